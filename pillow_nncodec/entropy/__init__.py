@@ -1,0 +1,1 @@
+"""Entropy coding shared by both formats (spec/entropy.md)."""

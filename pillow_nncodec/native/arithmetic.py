@@ -1,0 +1,38 @@
+"""Small integer helpers for kernels."""
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.native.c import address, declare, f64, i32, memcpy, u32, u64
+
+
+@cfunc
+@inline
+@nogil
+def clamp(value: i32, low: i32, high: i32) -> i32:
+    return min(max(value, low), high)
+
+
+@cfunc
+@inline
+@nogil
+def magnitude(value: i32) -> i32:
+    return -value if value < 0 else value
+
+
+@cfunc
+@inline
+@nogil
+def log_steps(value: u32, fraction_bits: i32) -> i32:
+    """For value >= 1: the position of the top bit, followed by the `fraction_bits` bits below it."""
+    # A double holds every u32 exactly, so its exponent is a portable count of leading zeros.
+    exact: f64 = value
+    pattern = declare(u64)
+    memcpy(address(pattern), address(exact), 8)
+    return (pattern >> (52 - fraction_bits)) - (1023 << fraction_bits)
+
+
+@cfunc
+@inline
+@nogil
+def bit_length(value: u32) -> i32:
+    return max(log_steps(value, 0) + 1, 0)

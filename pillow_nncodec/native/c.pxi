@@ -1,0 +1,47 @@
+# The C vocabulary of the kernels, as Cython sees it. `c.py` gives mypy the same names.
+import cython
+from cython import address, cast, declare, sizeof
+from cython import pointer as Ptr, pointer as Ref, bint, void, Py_ssize_t as isize
+from cython import uchar as u8, schar as i8, ushort as u16, short as i16, uint as u32, int as i32
+from cython import ulonglong as u64, longlong as i64, float as f32, double as f64
+
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from libc.math cimport exp2f, fabsf, log2f, rintf, sqrtf
+from libc.string cimport memcmp, memcpy, memset
+
+cdef extern from *:
+    """
+    #if defined(__GNUC__)
+    #define ALWAYS_INLINE __attribute__((always_inline))
+    #else
+    #define ALWAYS_INLINE
+    #endif
+    #if defined(__GNUC__) && defined(__x86_64__)
+    #define HAS(feature) __builtin_cpu_supports(feature)
+    #else
+    #define HAS(feature) 0
+    #endif
+    #define cpu_has_avx2() (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
+    #define cpu_has_avx512() (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))
+    """
+    int cpu_has_avx2()
+    int cpu_has_avx512()
+
+
+cdef inline void* buffer_start(source, Py_ssize_t size, int flags) except? NULL:
+    cdef Py_buffer view
+    PyObject_GetBuffer(source, &view, flags)
+    cdef void* start = view.buf
+    cdef Py_ssize_t length = view.len
+    PyBuffer_Release(&view)
+    if not 0 <= size <= length:
+        raise ValueError(f"a kernel needs {size} bytes and was given {length}")
+    return start
+
+
+cdef inline void* readable(source, Py_ssize_t size) except? NULL:
+    return buffer_start(source, size, PyBUF_C_CONTIGUOUS)
+
+
+cdef inline void* writable(target, Py_ssize_t size) except? NULL:
+    return buffer_start(target, size, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE)

@@ -1,0 +1,66 @@
+"""Compile every `*_kernels.py` module in place. Run it after editing a kernel: only what changed is rebuilt."""
+
+import os
+import platform
+import sysconfig
+from pathlib import Path
+
+from Cython.Build import cythonize
+from Cython.Compiler import Errors
+from link import PACKAGE, ROOT, link, write_if_changed
+from setuptools import Distribution, Extension
+
+BUILD = Path("build") / "kernels"
+MSVC = sysconfig.get_platform().startswith("win")
+FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
+QUIET = [] if MSVC else ["-Wno-attributes", "-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare"]
+AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
+AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
+X86 = not MSVC and sysconfig.get_platform().endswith("x86_64") and platform.machine() == "x86_64"
+VECTOR_VARIANTS = {"_avx2": AVX2, "_avx512": AVX512} if X86 else {}
+DIRECTIVES = {
+    "language_level": 3,
+    "infer_types": True,
+    "cdivision": True,
+    "legacy_implicit_noexcept": True,
+    "binding": False,
+}
+
+
+def extensions() -> list[Extension]:
+    found = []
+    for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
+        text = link(unit, BUILD)
+        variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
+        for suffix, flags in variants.items():
+            name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
+            source = BUILD / f"{name.replace('.', '_')}.pyx"
+            write_if_changed(source, text)
+            found.append(
+                Extension(
+                    name,
+                    [str(source)],
+                    define_macros=[("Py_LIMITED_API", "0x030B0000")],
+                    extra_compile_args=FLAGS + QUIET + flags,
+                    py_limited_api=True,
+                )
+            )
+    return found
+
+
+def compile_kernels() -> list[Path]:
+    """Return the libraries, relative to the project's root."""
+    os.chdir(ROOT)
+    Errors.LEVEL = 3  # or every kernel draws a warning about legacy_implicit_noexcept
+    modules = cythonize(extensions(), compiler_directives=DIRECTIVES, quiet=True)
+    command = Distribution({"ext_modules": modules}).get_command_obj("build_ext")
+    command.build_lib = "."
+    command.build_temp = str(BUILD / "objects")
+    command.parallel = os.cpu_count()
+    command.ensure_finalized()
+    command.run()
+    return [Path(command.get_ext_fullpath(module.name)) for module in modules]
+
+
+if __name__ == "__main__":
+    compile_kernels()
