@@ -1,0 +1,1 @@
+"""Pictures to files and back: what is the same for every profile."""

@@ -1,0 +1,1 @@
+"""The container that both formats share (spec/container.md)."""

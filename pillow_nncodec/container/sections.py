@@ -1,0 +1,123 @@
+"""Sections: a kind, a length, a payload and a checksum."""
+
+import io
+import zlib
+from collections.abc import Iterable, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
+
+from construct import ConstructError, Int8ub, Int32ub, Struct
+
+from pillow_nncodec import limits
+from pillow_nncodec.container.fields import Layout, Uvar, parse_exactly
+from pillow_nncodec.errors import ChecksumError, LimitError, MalformedError, UnsupportedError
+
+SECTION_START = Struct("kind" / Int8ub, "length" / Uvar)
+CHECKSUM = Int32ub
+CHECKSUM_BYTES = CHECKSUM.sizeof()
+SKIPPABLE_BIT = 0x20
+
+
+class Kind(IntEnum):
+    """Capital letters are critical, small ones skippable."""
+
+    FRAME = ord("F")
+    PARAMETERS = ord("H")
+    TABLE = ord("T")
+    PALETTE = ord("P")
+    COLOUR_KEY = ord("K")
+    EIGENVECTORS = ord("V")
+    MEANS = ord("M")
+    FILTER = ord("W")
+    BOUND = ord("B")
+    OCTANTS = ord("O")
+    INDICES = ord("I")
+    COEFFICIENTS = ord("C")
+    RESIDUALS = ord("R")
+    ICC_PROFILE = ord("i")
+    EXIF = ord("e")
+    XMP = ord("x")
+    DPI = ord("d")
+    COMMENT = ord("c")
+    LOOP = ord("l")
+    PREVIEW = ord("p")
+
+
+_KNOWN = frozenset(Kind)
+
+
+class Section(NamedTuple):
+    kind: int
+    payload: bytes
+    offset: int = 0  # of the kind byte, in a file that was read
+
+    @property
+    def name(self) -> str:
+        return kind_name(self.kind)
+
+    @property
+    def skippable(self) -> bool:
+        return bool(self.kind & SKIPPABLE_BIT)
+
+    @property
+    def size(self) -> int:
+        """Bytes in the file, framing included."""
+        return 1 + len(Uvar.build(len(self.payload))) + len(self.payload) + CHECKSUM_BYTES
+
+    def parse(self, layout: Layout, rule: str, **context: Any) -> Any:
+        return parse_exactly(layout, self.payload, f"{self.name} section", rule=rule, offset=self.offset, **context)
+
+    def malformed(self, cause: str, rule: str) -> MalformedError:
+        return MalformedError(f"bad {self.name} section: {cause}", rule=rule, offset=self.offset)
+
+
+def kind_name(kind: int) -> str:
+    return Kind(kind).name.lower().replace("_", " ") if kind in _KNOWN else f"0x{kind:02x}"
+
+
+def build_section(section: Section, covered: bytes = b"") -> bytes:
+    """`covered` is what else the checksum protects: the header, for a file's first section."""
+    start = SECTION_START.build({"kind": section.kind, "length": len(section.payload)})
+    checksum = zlib.crc32(section.payload, zlib.crc32(covered + start))
+    return b"".join((start, section.payload, CHECKSUM.build(checksum)))
+
+
+def build_sections(sections: Iterable[Section]) -> bytes:
+    return b"".join(map(build_section, sections))
+
+
+def parse_sections(data: bytes, offset: int, covered: bytes = b"") -> list[Section]:
+    """The sections that fill `data`, which lies at `offset` in its file."""
+    stream = io.BytesIO(data)
+    sections: list[Section] = []
+    while (begin := stream.tell()) < len(data):
+        at = offset + begin
+        if len(sections) == limits.MAX_SECTIONS:
+            raise LimitError(f"more than {limits.MAX_SECTIONS} sections in a row", rule="C8", offset=at)
+        try:
+            start = SECTION_START.parse_stream(stream)
+        except ConstructError:
+            raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
+        end = stream.tell() + start.length
+        if end + CHECKSUM_BYTES > len(data):
+            raise MalformedError("a section overruns the space given to it", rule="C6", offset=at)
+        section = Section(start.kind, stream.read(start.length), at)
+        if CHECKSUM.parse_stream(stream) != zlib.crc32(memoryview(data)[begin:end], zlib.crc32(covered)):
+            raise ChecksumError(f"file is damaged: the section at byte {at} fails its checksum", rule="C7", offset=at)
+        if not section.skippable and section.kind not in _KNOWN:
+            raise UnsupportedError(
+                f"critical section {section.name} is not known to this release of pillow-nncodec",
+                rule="C9",
+                offset=at,
+            )
+        sections.append(section)
+    return sections
+
+
+def expect(sections: Sequence[Section], kinds: Sequence[Kind], offset: int) -> Sequence[Section]:
+    """Return `sections` if they are of exactly these kinds, in this order."""
+    if [section.kind for section in sections] != list(kinds):
+        found = ", ".join(section.name for section in sections) or "none"
+        wanted = ", ".join(map(kind_name, kinds)) or "none"
+        raise MalformedError(f"expected sections: {wanted}; found: {found}", rule="C10", offset=offset)
+    return sections

@@ -1,0 +1,1 @@
+"""HPCA: PCA across colours, then across blocks (spec/hpca.md)."""

@@ -1,0 +1,23 @@
+"""The limits of spec/container.md. They bind writing as well as reading."""
+
+MAX_SIDE = 1 << 24
+MAX_PIXELS = 1 << 28
+MAX_SAMPLES = 1 << 31
+MAX_BANDS = 4096
+MAX_TILES = 1 << 16
+MAX_FRAMES = 1 << 16
+MAX_SECTIONS = 64  # in one frame's head, or in one tile
+MAX_HEAD_BYTES = 1 << 27  # a frame's metadata and model together
+
+
+def size_complaint(width: int, height: int, bands: int) -> str | None:
+    """Why a frame of this size is refused, if it is."""
+    if max(width, height) > MAX_SIDE:
+        return f"{width}x{height} has a side longer than the limit of {MAX_SIDE:,}"
+    if width * height > MAX_PIXELS:
+        return f"{width}x{height} is over the limit of {MAX_PIXELS:,} pixels"
+    if bands > MAX_BANDS:
+        return f"{bands} bands is over the limit of {MAX_BANDS:,}"
+    if width * height * bands > MAX_SAMPLES:
+        return f"{width}x{height}x{bands} is over the limit of {MAX_SAMPLES:,} samples"
+    return None

@@ -1,0 +1,106 @@
+"""The coding options of `save` and `encode`, checked in one place."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+_CHOICES = {"profile": ("main", "paper"), "tune": ("visual", "psnr"), "winner": ("angle", "distance")}
+_RANGES: dict[str, tuple[type, float, float]] = {
+    "quality": (Real, 0, 100),
+    "psnr": (Real, 1, 200),
+    "max_error": (Integral, 0, 65535),
+    "max_bytes": (Integral, 1, math.inf),
+    "effort": (Integral, 1, 9),
+    "threads": (Integral, 1, math.inf),
+    "colors": (Integral, 1, 65536),
+    "block_size": (Integral, 1, 4096),
+    "color_block_size": (Integral, 1, 4096),
+    "components": (Integral, 1, 3),
+    "eigenvectors": (Integral, 0, 4096),
+}
+_FIDELITY = ("quality", "psnr", "max_error", "lossless", "max_bytes")
+_HPCA_PAPER = ("block_size", "color_block_size", "components", "eigenvectors")
+
+
+@dataclass(frozen=True)
+class Options:
+    """Checked options. None means "not given"; `lossless=True` arrives as `max_error=0`."""
+
+    profile: str = "main"
+    quality: float | None = None
+    psnr: float | None = None
+    max_error: int | None = None
+    max_bytes: int | None = None
+    tune: str = "visual"
+    effort: int = 5
+    threads: int | None = None
+    colors: int | None = None
+    winner: str = "angle"
+    block_size: int | None = None
+    color_block_size: int | None = None
+    components: int | None = None
+    eigenvectors: int | None = None
+
+
+OPTION_NAMES = frozenset(field.name for field in fields(Options)) | {"lossless"}
+
+
+def parse_options(format: str, keywords: Mapping[str, Any]) -> Options:
+    """Pick the coding options for "CPN" or "HPCA" out of `keywords`, ignoring all other names."""
+    given = {
+        name: checked(name, value) for name, value in keywords.items() if name in OPTION_NAMES and value is not None
+    }
+    if given.get("lossless") is False:
+        del given["lossless"]
+    if given.get("max_error") == 0:
+        given.pop("lossless", None)
+    _refuse_contradictions(format, given)
+    if given.pop("lossless", False):
+        given["max_error"] = 0
+    if "psnr" in given or "max_error" in given:
+        given["tune"] = "psnr"
+    return Options(**given)
+
+
+def checked(name: str, value: Any) -> Any:
+    """The value as a plain Python object, or a ValueError naming the option."""
+    if name in _CHOICES:
+        if not isinstance(value, str) or value not in _CHOICES[name]:
+            raise ValueError(f"{name} must be {' or '.join(map(repr, _CHOICES[name]))}, not {value!r}")
+        return value
+    if name not in _RANGES:
+        if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
+            raise ValueError(f"{name} must be True or False, not {value!r}")
+        return bool(value)
+    kind, low, high = _RANGES[name]
+    is_number = isinstance(value, kind) and not isinstance(value, bool)
+    if not is_number or not low <= value <= high:
+        span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
+        raise ValueError(f"{name} must be {'an integer' if kind is Integral else 'a number'} {span}, not {value!r}")
+    return int(value) if kind is Integral else float(value)
+
+
+def _refuse_contradictions(format: str, given: Mapping[str, Any]) -> None:
+    profile = given.get("profile", "main")
+    applies = {
+        "colors": (format == "CPN", "CPN"),
+        "winner": ((format, profile) == ("CPN", "paper"), "CPN with profile='paper'"),
+        **dict.fromkeys(_HPCA_PAPER, ((format, profile) == ("HPCA", "paper"), "HPCA with profile='paper'")),
+        **dict.fromkeys(_FIDELITY[1:], (profile == "main", "profile='main'")),
+    }
+    for name, (allowed, place) in applies.items():
+        if name in given and not allowed:
+            raise ValueError(f"{name} applies only to {place}")
+    fidelity = [name for name in _FIDELITY if name in given]
+    if len(fidelity) > 1:
+        raise ValueError(f"{fidelity[0]} and {fidelity[1]} contradict each other: give one of them")
+    for name in ("psnr", "max_error", "lossless"):
+        if name in given and "colors" in given:
+            raise ValueError(f"colors and {name} contradict each other: give one of them")
+    for name in ("psnr", "max_error"):
+        if name in given and given.get("tune") == "visual":
+            raise ValueError(f"{name} implies tune='psnr', which contradicts tune='visual'")

@@ -1,0 +1,112 @@
+"""Pixels in memory, and what their bands mean."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Samples: TypeAlias = NDArray[Any]  # (height, width, bands) of one of SAMPLE_TYPES
+SAMPLE_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.int16))
+
+
+class Colour(IntEnum):
+    BILEVEL = 0  # samples are 0 or 1
+    GREY = 1
+    GREY_ALPHA = 2
+    PALETTE = 3
+    PALETTE_ALPHA = 4
+    RGB = 5
+    RGB_ALPHA = 6
+    CMYK = 7
+    BANDS = 8  # any number of bands, with no meaning attached
+
+    @property
+    def bands(self) -> int | None:
+        return (1, 1, 2, 1, 2, 3, 4, 4, None)[self]
+
+    @property
+    def has_alpha(self) -> bool:
+        """Alpha is the last band, and is not premultiplied."""
+        return self in (Colour.GREY_ALPHA, Colour.PALETTE_ALPHA, Colour.RGB_ALPHA)
+
+    @property
+    def has_palette(self) -> bool:
+        return self in (Colour.PALETTE, Colour.PALETTE_ALPHA)
+
+
+class Box(NamedTuple):
+    """A rectangle as Pillow gives it: right and bottom are outside."""
+
+    left: int
+    top: int
+    right: int
+    bottom: int
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.bottom - self.top, self.right - self.left
+
+    @property
+    def slices(self) -> tuple[slice, slice]:
+        return slice(self.top, self.bottom), slice(self.left, self.right)
+
+    def overlap(self, other: "Box") -> "Box":
+        return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
+
+    def within(self, outer: "Box") -> "Box":
+        """The same rectangle, measured from the corner of `outer`."""
+        return Box(self.left - outer.left, self.top - outer.top, self.right - outer.left, self.bottom - outer.top)
+
+
+class Grid(NamedTuple):
+    """Tiles in raster order. Those on the right and bottom edges are cut to the picture."""
+
+    width: int
+    height: int
+    tile_width: int
+    tile_height: int
+
+    @property
+    def columns(self) -> int:
+        return -(-self.width // self.tile_width)
+
+    @property
+    def tiles(self) -> int:
+        return self.columns * -(-self.height // self.tile_height)
+
+    def box(self, tile: int) -> Box:
+        row, column = divmod(tile, self.columns)
+        left, top = column * self.tile_width, row * self.tile_height
+        return Box(left, top, min(left + self.tile_width, self.width), min(top + self.tile_height, self.height))
+
+    def boxes(self) -> list[Box]:
+        return [self.box(tile) for tile in range(self.tiles)]
+
+    def touching(self, box: Box) -> list[int]:
+        rows = range(box.top // self.tile_height, -(-box.bottom // self.tile_height))
+        columns = range(box.left // self.tile_width, -(-box.right // self.tile_width))
+        return [row * self.columns + column for row in rows for column in columns]
+
+
+@dataclass(frozen=True)
+class Picture:
+    """One frame to encode. `samples` has native byte order and any strides, and is never written to."""
+
+    samples: Samples
+    colour: Colour
+    palette: NDArray[np.uint8] | None = None  # (entries, 4) RGBA in the source's order, with a palette colour
+    keep_hidden: bool = False  # samples under transparent pixels are data like any other
+
+    @property
+    def height(self) -> int:
+        return int(self.samples.shape[0])
+
+    @property
+    def width(self) -> int:
+        return int(self.samples.shape[1])
+
+    @property
+    def bands(self) -> int:
+        return int(self.samples.shape[2])
