@@ -1,4 +1,4 @@
-"""Every way in which a file can fail to decode. The names are those of spec/container.md."""
+"""Every way in which a file can fail to decode. The names are those of spec/README.md."""
 
 from typing import ClassVar
 

@@ -32,6 +32,8 @@ class _Uvar(Layout):
         raise IntegerError(f"an integer is longer than {UVAR_BYTES} bytes")
 
     def _build(self, value: int, stream: IO[bytes], context: Any, path: str) -> int:
+        if not 0 <= value < 1 << 7 * UVAR_BYTES:
+            raise ValueError(f"{value} is outside the range that a file can hold, 0 to {(1 << 7 * UVAR_BYTES) - 1:,}")
         stream.write(VarInt.build(value))
         return value
 

@@ -48,6 +48,9 @@ class FrameHeader:
 def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths: list[int]) -> Section:
     """`lengths` are those of the head and of each tile, in bytes."""
     grid = frame.grid
+    tile_height, tile_width = grid.box(0).shape
+    if complaint := limits.tiling_complaint(grid.tiles, tile_width * tile_height * frame.bands):
+        raise ValueError(complaint)
     flags = (
         MORE * frame.more
         | EXACT * frame.exact
@@ -64,8 +67,8 @@ def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths:
         "width": grid.width,
         "height": grid.height,
         "duration": frame.duration,
-        "tile_width": min(grid.tile_width, grid.width),
-        "tile_height": min(grid.tile_height, grid.height),
+        "tile_width": tile_width,
+        "tile_height": tile_height,
         "head_length": lengths[0],
         "index": Uvar[grid.tiles].build(lengths[1:]),
     }
@@ -76,10 +79,9 @@ def parse_frame_section(
     section: Section, file_size: tuple[int, int], previous: FrameHeader | None
 ) -> tuple[FrameHeader, list[int]]:
     """The frame's header, and the lengths of its head and tiles."""
+    _check_known(section)
     fields = section.parse(FRAME, "C12")
     flags, at = fields.flags, section.offset
-    if fields.layout >> 4 >= len(SAMPLE_TYPES) or fields.layout & 15 > max(Colour) or flags & RESERVED:
-        raise UnsupportedError("a frame's layout is not known to this release of pillow-nncodec", rule="C13", offset=at)
     colour, dtype = Colour(fields.layout & 15), SAMPLE_TYPES[fields.layout >> 4]
     if dtype != np.uint8 and (colour.has_palette or colour == Colour.BILEVEL):
         raise section.malformed("bilevel and palette frames have 8-bit samples", "C14")
@@ -116,11 +118,21 @@ def _checked_grid(section: Section, fields: Any, file_size: tuple[int, int], ban
         raise section.malformed("the frame is empty", "C16")
     if complaint := limits.size_complaint(width, height, bands):
         raise LimitError(complaint, rule="C17", offset=section.offset)
-    if not fields.flags & TILED:
-        return Grid(width, height, width, height)
-    if not (0 < fields.tile_width <= width and 0 < fields.tile_height <= height):
+    tile_width, tile_height = (fields.tile_width, fields.tile_height) if fields.flags & TILED else (width, height)
+    if not (0 < tile_width <= width and 0 < tile_height <= height):
         raise section.malformed("a tile is empty or larger than the frame", "C18")
-    grid = Grid(width, height, fields.tile_width, fields.tile_height)
-    if grid.tiles > limits.MAX_TILES:
-        raise LimitError(f"more than {limits.MAX_TILES:,} tiles", rule="C19", offset=section.offset)
+    grid = Grid(width, height, tile_width, tile_height)
+    if complaint := limits.tiling_complaint(grid.tiles, tile_width * tile_height * bands):
+        raise LimitError(complaint, rule="C19", offset=section.offset)
     return grid
+
+
+def _check_known(section: Section) -> None:
+    """Comes before parsing, as a later version may give the frames that it adds other fields."""
+    if len(section.payload) < 2:
+        return
+    layout, flags = section.payload[:2]
+    if layout >> 4 >= len(SAMPLE_TYPES) or layout & 15 > Colour.BANDS or flags & RESERVED:
+        raise UnsupportedError(
+            "a frame's layout is not known to this release of pillow-nncodec", rule="C13", offset=section.offset
+        )

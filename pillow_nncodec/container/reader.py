@@ -57,8 +57,9 @@ class Reader:
         return parse_sections(self._read(*frame.bounds[:2]), frame.bounds[0])
 
     def tile(self, frame: Frame, tile: int) -> list[Section]:
+        """The tile's critical sections."""
         start, end = frame.bounds[tile + 1 : tile + 3]
-        return parse_sections(self._read(start, end), start)
+        return [section for section in parse_sections(self._read(start, end), start) if not section.skippable]
 
     def check_extent(self, frame: Frame) -> None:
         """The file holds all of this frame, and nothing follows the last."""

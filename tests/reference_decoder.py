@@ -1,0 +1,38 @@
+"""Compare the package with the decoder that is extracted from spec/."""
+
+import io
+
+from conformance.reference import container
+from pillow_nncodec.codec.decoding import FrameDecoder
+from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.errors import FormatError
+
+
+def spec_outcome(data):
+    """Each frame's (samples, palette) as lists, or the error as (name, rule, offset)."""
+    try:
+        frames = container.decode(data)
+    except container.Invalid as error:
+        return error.name, error.rule, error.offset
+    return [([[list(pixel) for pixel in row] for row in frame.samples], frame.palette) for frame in frames]
+
+
+def package_outcome(data):
+    frames, samples = [], None
+    try:
+        reader = Reader(io.BytesIO(data))
+        for frame in reader.frames():
+            reader.check_extent(frame)
+            decoder = FrameDecoder(reader, frame)
+            samples, palette = decoder.decode(None, samples, 1), decoder.layers.palette
+            frames.append((samples.tolist(), None if palette is None else palette.tolist()))
+    except FormatError as error:
+        return error.name, error.rule, error.offset
+    return frames
+
+
+def assert_decoders_agree(data):
+    """Returns the outcome. The spec's decoder is slow, so keep pictures tiny."""
+    outcome = spec_outcome(data)
+    assert package_outcome(data) == outcome
+    return outcome
