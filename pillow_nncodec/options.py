@@ -20,7 +20,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "block_size": (Integral, 1, 4096),
     "color_block_size": (Integral, 1, 4096),
     "components": (Integral, 1, 3),
-    "eigenvectors": (Integral, 0, 4096),
+    "eigenvectors": (Integral, 0, 512),
 }
 _FIDELITY = ("quality", "psnr", "max_error", "lossless", "max_bytes")
 _HPCA_PAPER = ("block_size", "color_block_size", "components", "eigenvectors")

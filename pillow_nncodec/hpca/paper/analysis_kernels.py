@@ -1,0 +1,128 @@
+"""InterPCA's passes over the pixels."""
+
+from typing import Final
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.native.c import (
+    Ptr,
+    array,
+    cast,
+    declare,
+    f32,
+    f64,
+    fabsf,
+    i32,
+    i64,
+    isize,
+    readable,
+    sqrtf,
+    u8,
+    void,
+    writable,
+)
+
+SWEEPS: Final = 4  # Jacobi's method converges quadratically: more would not show in a float
+
+
+@cfunc
+@nogil
+def block_statistics(
+    pixels: Ptr[u8], stride: isize, height: isize, width: isize, mean: Ptr[f32], scatter: Ptr[f32]
+) -> void:
+    """The mean colour, and the 3x3 sum of products of the differences from it."""
+    sums = declare(array(i64, 3))
+    products = declare(array(i64, 9))
+    for at in range(9):
+        products[at] = 0
+    for at in range(3):
+        sums[at] = 0
+    for y in range(height):
+        for x in range(width):
+            pixel = pixels + y * stride + 3 * x
+            for one in range(3):
+                sums[one] += pixel[one]
+                for other in range(one + 1):
+                    products[3 * one + other] += cast(i32, pixel[one]) * pixel[other]
+    share: f64 = 1.0 / (height * width)
+    for one in range(3):
+        mean[one] = sums[one] * share
+        for other in range(one + 1):
+            scatter[3 * one + other] = products[3 * one + other] - sums[one] * share * sums[other]
+            scatter[3 * other + one] = scatter[3 * one + other]
+
+
+def measure_blocks(pixels: object, height: isize, width: isize, size: isize, means: object, scatters: object) -> None:
+    """Fill float32 `means` (blocks, 3) and `scatters` (blocks, 3, 3) from RGB pixels."""
+    down: isize = (height + size - 1) // size
+    across: isize = (width + size - 1) // size
+    source = cast(Ptr[u8], readable(pixels, 3 * height * width))
+    mean = cast(Ptr[f32], writable(means, 12 * down * across))
+    scatter = cast(Ptr[f32], writable(scatters, 36 * down * across))
+    with nogil:
+        for block in range(down * across):
+            top: isize = block // across * size
+            left: isize = block % across * size
+            corner = source + 3 * (top * width + left)
+            rows: isize = min(size, height - top)
+            block_statistics(corner, 3 * width, rows, min(size, width - left), mean + 3 * block, scatter + 9 * block)
+
+
+@cfunc
+@inline
+@nogil
+def turn(first: Ptr[f32], second: Ptr[f32], cosine: f32, sine: f32) -> void:
+    before: f32 = first[0]
+    first[0] = cosine * before - sine * second[0]
+    second[0] = sine * before + cosine * second[0]
+
+
+@cfunc
+@inline
+@nogil
+def rotate(matrix: Ptr[f32], vectors: Ptr[f32], one: isize, other: isize) -> void:
+    """A Jacobi rotation, which zeroes matrix[one, other]."""
+    coupling: f32 = matrix[3 * one + other]
+    gap: f32 = matrix[4 * other] - matrix[4 * one]
+    if fabsf(coupling) <= 1e-5 * fabsf(gap) + 1e-6:
+        return
+    root: f32 = sqrtf(gap * gap + 4 * coupling * coupling)
+    tangent: f32 = 2 * coupling / (gap + root if gap >= 0 else gap - root)
+    cosine: f32 = 1 / sqrtf(1 + tangent * tangent)
+    for at in range(3):
+        turn(matrix + 3 * one + at, matrix + 3 * other + at, cosine, cosine * tangent)
+        turn(vectors + 3 * one + at, vectors + 3 * other + at, cosine, cosine * tangent)
+    for at in range(3):
+        turn(matrix + 3 * at + one, matrix + 3 * at + other, cosine, cosine * tangent)
+
+
+def diagonalise(matrices: object, eigenvectors: object, count: isize) -> None:
+    """Leave the eigenvalues of symmetric 3x3 float32 matrices on their diagonals, and the vectors in rows.
+
+    LAPACK takes ten times as long on matrices this small.
+    """
+    matrix = cast(Ptr[f32], writable(matrices, 36 * count))
+    vectors = cast(Ptr[f32], writable(eigenvectors, 36 * count))
+    with nogil:
+        for block in range(count):
+            for at in range(9):
+                vectors[9 * block + at] = at % 4 == 0
+        for _ in range(SWEEPS):
+            for pair in range(3):
+                for block in range(count):  # innermost, so that the divisions of many blocks overlap
+                    rotate(matrix + 9 * block, vectors + 9 * block, pair // 2, min(pair + 1, 2))
+
+
+def project(pixels: object, height: isize, width: isize, size: isize, forms: object, plane: object) -> None:
+    """Fill a float32 plane. Each block has a row of `forms`: the weights of R, G and B, and a constant."""
+    across: isize = (width + size - 1) // size
+    source = cast(Ptr[u8], readable(pixels, 3 * height * width))
+    form_of = cast(Ptr[f32], readable(forms, 16 * ((height + size - 1) // size) * across))
+    out = cast(Ptr[f32], writable(plane, 4 * height * width))
+    with nogil:
+        for y in range(height):
+            for column in range(across):
+                form = form_of + 4 * (y // size * across + column)
+                red, green, blue, constant = form[0], form[1], form[2], form[3]
+                for at in range(y * width + column * size, y * width + min(column * size + size, width)):
+                    out[at] = red * source[3 * at] + green * source[3 * at + 1] + blue * source[3 * at + 2] + constant

@@ -1,0 +1,76 @@
+"""IntraPCA: the blocks of a plane are the rows of a matrix, of which a low rank is kept."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.hpca.paper.constants import PLANE_BITS, SCALE_BITS, SUM_BITS
+from pillow_nncodec.hpca.paper.layout import Blocks
+from pillow_nncodec.hpca.paper.rounding import Floats, peaks, signed_bytes, stepped_bytes
+
+_SPARE_VECTORS = 16  # carried along by the iteration, so that the last wanted ones converge too
+_ITERATIONS = 3
+
+
+class Factors(NamedTuple):
+    step: int
+    means: NDArray[np.int8]  # (blocks,)
+    vectors: NDArray[np.int8]  # (blocks, k)
+    scales: NDArray[np.uint16]  # (k,)
+    coefficients: NDArray[np.int8]  # (k, samples of a block)
+
+
+class IntraPCA:
+    def __init__(self, plane: Floats, blocks: Blocks, most: int) -> None:
+        """Find the `most` leading components, which is no more than the matrix's smaller side."""
+        matrix = _block_matrix(plane, blocks)
+        self._step, self._means = stepped_bytes(matrix @ np.full(blocks.area, 1 / blocks.area, np.float32))
+        matrix -= (self._means * np.float32(self._step / (1 << PLANE_BITS)))[:, None]
+        # The paper's covariance is blocks x blocks. The matrix's smaller side gives the same components.
+        self._transposed = blocks.number < blocks.area
+        self._tall = matrix.T if self._transposed else matrix
+        energies, self._axes = _leading_axes(self._tall, most)
+        total = np.einsum("ij,ij->i", matrix, matrix).sum(dtype=np.float64)
+        self.errors = (total - energies.cumsum()) / matrix.size  # per sample, keeping 1, 2, ... components
+
+    def keep(self, count: int) -> Factors:
+        axes = self._axes[:count]
+        projections = axes @ self._tall.T
+        vectors, rows = (axes, projections) if self._transposed else (projections, axes)
+        vector_steps, row_steps = peaks(vectors, 1) / 127, peaks(rows, 1) / 127
+        scales = np.rint((vector_steps * row_steps)[:, 0] * (1 << SCALE_BITS + SUM_BITS + PLANE_BITS))
+        return Factors(
+            self._step,
+            self._means,
+            signed_bytes(vectors / vector_steps).T,
+            scales.clip(max=65535).astype(np.uint16),
+            signed_bytes(rows / row_steps),
+        )
+
+
+def _block_matrix(plane: Floats, blocks: Blocks) -> Floats:
+    missing = (blocks.down * blocks.height - plane.shape[0], blocks.across * blocks.width - plane.shape[1])
+    if any(missing):
+        plane = np.pad(plane, [(0, count) for count in missing], mode="edge")
+    cut = plane.reshape(blocks.down, blocks.height, blocks.across, blocks.width).swapaxes(1, 2)
+    return cut.copy().reshape(blocks.number, blocks.area)
+
+
+def _leading_axes(tall: Floats, count: int) -> tuple[NDArray[np.float64], Floats]:
+    """The `count` leading right singular vectors, as rows, after their squared singular values."""
+    side, carried = tall.shape[1], count + _SPARE_VECTORS
+    if side <= max(256, 4 * carried):
+        return _eigenpairs(tall.T @ tall, count)
+    # Subspace iteration, whose cost grows with the matrix's area and not with the cube of its side.
+    basis = np.random.default_rng(0).standard_normal((side, carried), np.float32)
+    for _ in range(_ITERATIONS):
+        basis = np.linalg.qr(tall.T @ (tall @ basis)).Q.astype(np.float32)
+    reduced = tall @ basis
+    energies, axes = _eigenpairs(reduced.T @ reduced, count)
+    return energies, axes @ basis.T
+
+
+def _eigenpairs(gram: Floats, count: int) -> tuple[NDArray[np.float64], Floats]:
+    values, vectors = np.linalg.eigh(gram)
+    return values[::-1][:count].astype(np.float64), np.ascontiguousarray(vectors.T[::-1][:count])
