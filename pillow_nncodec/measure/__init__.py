@@ -1,0 +1,1 @@
+"""Size, fidelity and time of image codecs, for `nncodec compare` and the benchmark."""

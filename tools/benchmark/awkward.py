@@ -1,0 +1,158 @@
+"""Inputs and options that nothing was tuned to, each beside a peer: through Pillow, the arrays and the command."""
+
+import io
+import math
+import tempfile
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import imagecodecs
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw, ImageSequence
+
+from pillow_nncodec import arrays
+from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP, Codec, decode
+from pillow_nncodec.measure.fidelity import image_psnr, psnr
+from pillow_nncodec.measure.trials import Point, timed, trial
+from tools.benchmark.cache import Cache
+from tools.benchmark.inputs import is_still, load
+from tools.benchmark.results import Findings, Pair, Suite, Target
+from tools.benchmark.running import confined
+from tools.benchmark.scale import LARGE, process_time
+
+_SMALL = (960, 640)
+_JPEG_2000 = Codec("lossless JPEG 2000", "JPEG2000")
+_TIFF = Codec("deflated TIFF", "TIFF", {"compression": "tiff_adobe_deflate"})
+_PILLOW_LOOP = """
+import pathlib, sys, PIL.Image
+source, target, suffix = map(pathlib.Path, sys.argv[1:])
+target.mkdir()
+for path in source.iterdir():
+    PIL.Image.open(path).save(target / f"{path.stem}.{suffix}", lossless=True)
+"""
+
+
+def _pair(name: str, image: Image.Image, ours: Codec, peer: Codec) -> Pair:
+    for codec in (ours, peer):
+        codec.warm_up(image)
+    return Pair(name, ours.name, peer.name, ours.trial(image), peer.trial(image))
+
+
+def _noise(shape: tuple[int, ...], levels: int = 256) -> NDArray[Any]:
+    return np.random.default_rng(0).integers(0, levels, shape, np.uint8)
+
+
+def _stills(large: Image.Image, photo: Image.Image) -> Iterator[Pair]:
+    faded = photo.copy()
+    faded.putalpha(Image.radial_gradient("L").resize(photo.size).point(lambda level: 3 * (200 - level)))
+    deep = Image.fromarray(np.asarray(photo).sum(axis=2, dtype=np.uint16) * 5 + _noise(photo.size[::-1], 5))
+    cases = {  # the image, and the peers of HPCA and of CPN
+        "32x32 icon": (photo.resize((32, 32)), AVIF, LOSSLESS_WEBP),
+        "12 megapixels": (large, AVIF, PNG),
+        "20,000x40 strip": (large.resize((20000, 40)), AVIF, PNG),
+        "noise": (Image.fromarray(_noise((512, 512, 3))), AVIF, LOSSLESS_WEBP),
+        "flat": (Image.new("RGB", (2000, 2000), "teal"), AVIF, LOSSLESS_WEBP),
+        "dithered": (photo.convert("P").convert("RGB"), AVIF, LOSSLESS_WEBP),
+        "alpha": (faded, AVIF, LOSSLESS_WEBP),
+        "CMYK": (photo.convert("CMYK"), JPEG, _TIFF),
+        "16-bit grey": (deep, _JPEG_2000, PNG),
+    }
+    for name, (image, hpca_peer, cpn_peer) in cases.items():
+        yield _pair(name, image, HPCA, hpca_peer)
+        yield _pair(name, image, CPN, cpn_peer)
+
+
+def _animation(photo: Image.Image) -> Iterator[Pair]:
+    frames = [photo.resize((128, 96)).quantize(64).convert("RGB")] * 500
+    for number in range(len(frames)):
+        frames[number] = frames[number].copy()
+        ImageDraw.Draw(frames[number]).circle((number % 128, number % 96), 8, "red")
+
+    def last_frame(data: bytes) -> Image.Image:
+        *_, last = (frame.copy() for frame in ImageSequence.Iterator(decode(data)))
+        return last
+
+    def point(codec: Codec) -> Point:
+        encode = partial(codec.using(save_all=True, append_images=frames[1:], duration=40).encode, frames[0])
+        return trial(encode, last_frame, partial(image_psnr, frames[-1]))
+
+    for ours, peer in ((HPCA, WEBP), (CPN, LOSSLESS_WEBP)):
+        yield Pair("500 frames", ours.name, peer.name, point(ours), point(peer))
+
+
+def _cube(photo: Image.Image) -> Iterator[Pair]:
+    spectra = 8 + 7 * np.sin(np.outer((1, 2, 3), np.linspace(0, 3, 200)))
+    cube = (np.asarray(photo.resize((192, 128))) @ spectra).astype(np.uint16) + _noise((128, 192, 200), 16)
+    score = partial(psnr, cube)
+    peer = trial(lambda: bytes(imagecodecs.jpeg2k_encode(cube, planar=False)), imagecodecs.jpeg2k_decode, score)
+    for name, options in {"HPCA": {}, "HPCA lossless": {"lossless": True}}.items():
+        ours = trial(partial(arrays.encode, cube, "hpca", threads=1, **options), arrays.decode, score)
+        yield Pair("array of 200 bands", name, _JPEG_2000.name, ours, peer)
+
+
+def _options(photo: Image.Image) -> Iterator[Pair]:
+    settings: list[tuple[str, Any]] = [("psnr", 38), ("max_error", 2), ("lossless", True), ("max_bytes", 60_000)]
+    settings += [("effort", effort) for effort in range(1, 10) if effort != 5]
+    for codec in (HPCA, CPN):
+        plain = codec.trial(photo)
+        for name, value in settings:
+            ours = codec.using(**{name: value}).trial(photo)
+            yield Pair("photo", f"{codec.name} `{name}={value}`", f"{codec.name}, no options", ours, plain)
+
+
+def _thumbnail(large: Image.Image) -> tuple[Target, float]:
+    data = HPCA.encode(large)
+    _, small = timed(lambda: Image.open(io.BytesIO(data)).thumbnail((256, 256)))
+    return Target("HPCA `thumbnail()` of 12 megapixels, time", "full decode", 0.25), small / timed(
+        lambda: decode(data)
+    )[1]
+
+
+def library(path: Path, cache: Cache) -> Findings:
+    large = load(path, "RGB").resize(LARGE)
+    photo = large.resize(_SMALL)
+    with confined(1):
+        pairs = [*_stills(large, photo), *_animation(photo), *_cube(photo), *_options(photo)]
+        figures = [
+            (Target(f"{pair.our_name} encode time", pair.peer_name, 2.5), pair.ours.encode_time / pair.peer.encode_time)
+            for pair in pairs
+            if "psnr=" in pair.our_name
+        ]
+        return Findings([*figures, _thumbnail(large)], pairs=pairs)
+
+
+def command(path: Path, cache: Cache) -> Findings:
+    """Wall time on all processors, from PNG and back to it, beside a plain Pillow loop that writes lossless WebP."""
+    large = load(path, "RGB").resize(LARGE)
+    corners = [(48 * (number % 80), 48 * (number // 80)) for number in range(2000)]
+    folders = {
+        "folder of 2,000 small files": [large.crop((x, y, x + 48, y + 48)) for x, y in corners],
+        "one file of 12 megapixels": [large.quantize(64, Image.Quantize.FASTOCTREE)],
+    }
+    return Findings(pairs=[_converted(name, images) for name, images in folders.items()])
+
+
+def _converted(name: str, images: list[Image.Image]) -> Pair:
+    with tempfile.TemporaryDirectory() as scratch:
+        source, cpn, webp, from_cpn, from_webp = (f"{scratch}/{number}" for number in range(5))
+        Path(source).mkdir()
+        for number, image in enumerate(images):
+            image.save(f"{source}/{number}.png", compress_level=1)
+
+        def point(there: list[str], folder: str, back: list[str]) -> Point:
+            times = process_time(there), process_time(back)
+            return Point(sum(file.stat().st_size for file in Path(folder).iterdir()), math.nan, *times)
+
+        convert, loop = ["-m", "pillow_nncodec", "convert", "--quiet"], ["-c", _PILLOW_LOOP]
+        ours = point([*convert, source, "-o", cpn, "--to", "cpn"], cpn, [*convert, cpn, "-o", from_cpn, "--to", "png"])
+        peer = point([*loop, source, webp, "webp"], webp, [*loop, webp, from_webp, "png"])
+    return Pair(name, "`nncodec convert` to CPN", "Pillow loop to lossless WebP", ours, peer)
+
+
+SUITES = {
+    "awkward": Suite(("large",), is_still, library, alone=True),
+    "command": Suite(("large",), is_still, command, alone=True),
+}
