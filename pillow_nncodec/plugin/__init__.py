@@ -1,0 +1,37 @@
+"""The Pillow plugin. Registration hands Pillow stubs, which load the codec when a file needs it."""
+
+from functools import partial
+from typing import IO, TYPE_CHECKING
+
+from pillow_nncodec.signatures import SIGNATURES
+
+if TYPE_CHECKING:
+    from PIL import Image, ImageFile
+
+
+def register() -> None:
+    """Make CPN and HPCA known to Pillow. Calling it again is harmless."""
+    from PIL import Image
+
+    for format in SIGNATURES:
+        Image.register_open(format, partial(_open, format), partial(_accept, format))
+        Image.register_save(format, partial(_save, format, False))
+        Image.register_save_all(format, partial(_save, format, True))
+        Image.register_extension(format, f".{format.lower()}")
+        Image.register_mime(format, f"image/x-{format.lower()}")
+
+
+def _accept(format: str, prefix: bytes) -> bool:
+    return prefix.startswith(SIGNATURES[format])
+
+
+def _open(format: str, fp: IO[bytes], filename: str | bytes = "") -> "ImageFile.ImageFile":
+    from pillow_nncodec.plugin.image_file import CpnImageFile, HpcaImageFile
+
+    return (CpnImageFile if format == "CPN" else HpcaImageFile)(fp, filename)
+
+
+def _save(format: str, all_frames: bool, image: "Image.Image", fp: IO[bytes], filename: str | bytes) -> None:
+    from pillow_nncodec.plugin.saving import encode_image
+
+    fp.write(encode_image(image, format, image.encoderinfo, all_frames=all_frames))

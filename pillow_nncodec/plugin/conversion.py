@@ -1,0 +1,130 @@
+"""Pillow images of any mode to pictures that a profile can hold, with their transparency."""
+
+from numbers import Integral
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pillow_nncodec.options import Options
+from pillow_nncodec.picture import Colour, Picture
+from pillow_nncodec.plugin.storage import MODES, WIDE_MODES, read_samples
+
+_CONVERSIONS = {"La": "LA", "RGBa": "RGBA", "RGBX": "RGB", "YCbCr": "RGB", "HSV": "RGB", "LAB": "RGB"}
+_CPN_EXACT_COLOURS = 16384
+
+
+class Storable(NamedTuple):
+    """An image in a mode that the profile takes, with the transparency that is not in its bands."""
+
+    image: Image.Image
+    palette: NDArray[np.uint8] | None = None
+    colour_key: tuple[int, ...] | None = None
+
+
+def make_storable(image: Image.Image, transparency: Any, format: str, options: Options) -> Storable:
+    """`transparency` is as in `Image.info`. The caller's image is never changed."""
+    if 0 in image.size:
+        raise ValueError("cannot save an empty image")
+    if image.mode == "F":
+        raise ValueError(
+            f"cannot save mode F as {format}, which holds integers of up to 16 bits: scale and round the data "
+            "to uint16 or int16 first, or save it as TIFF"
+        )
+    if image.mode in _CONVERSIONS:
+        image = image.convert(_CONVERSIONS[image.mode])
+    if image.mode in ("P", "PA"):
+        palette = _palette(image, transparency)
+        if (format, options.profile) == ("CPN", "main"):
+            return Storable(image, palette)
+        image = _apply_palette(image, palette)
+    elif key := _colour_key(image, transparency):
+        if image.mode in WIDE_MODES or _is_coded_exactly(image, format, options):
+            return Storable(image, colour_key=key)
+        image = _key_to_alpha(image, key)
+    return Storable(_for_paper(image) if options.profile == "paper" else image)
+
+
+def to_picture(storable: Storable, threads: int | None) -> Picture:
+    image = storable.image
+    if image.mode in WIDE_MODES:
+        return Picture(read_samples(image, _sixteen_bit_type(image), threads), Colour.GREY)
+    return Picture(read_samples(image, np.uint8, threads), MODES[image.mode].colour, storable.palette)
+
+
+def _sixteen_bit_type(image: Image.Image) -> type[np.integer[Any]]:
+    """Signed where mode I allows it, as only signed samples reopen in that mode."""
+    if image.mode != "I":
+        return np.uint16
+    low, high = image.im.getextrema()
+    for dtype in (np.int16, np.uint16):
+        if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
+            return dtype
+    raise ValueError(
+        f"cannot save values from {low} to {high}, which do not fit 16 bits: shift or scale the data into "
+        "0 to 65535 or -32768 to 32767 first, or save it as TIFF"
+    )
+
+
+def _palette(image: Image.Image, transparency: Any) -> NDArray[np.uint8]:
+    """RGBA entries for the whole palette and for any index used past its end, which Pillow shows as black."""
+    entries = np.full((256, 4), (0, 0, 0, 255), np.uint8)
+    given = np.array(image.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+    entries[: len(given)] = given
+    if image.mode == "PA":
+        entries[:, 3] = 255
+    elif isinstance(transparency, bytes):
+        entries[: len(transparency), 3] = list(transparency[:256])
+    elif isinstance(transparency, Integral) and 0 <= int(transparency) < 256:
+        entries[int(transparency), 3] = 0
+    elif isinstance(transparency, tuple):
+        entries[(entries[:, :3] == transparency[:3]).all(axis=1), 3] = 0
+    if len(given) == 256:
+        return entries
+    indices = image if image.mode == "P" else image.getchannel(0)
+    return entries[: max(len(given), int(indices.im.getextrema()[1]) + 1)]
+
+
+def _apply_palette(image: Image.Image, palette: NDArray[np.uint8]) -> Image.Image:
+    plain = image.copy()
+    plain.info.pop("transparency", None)
+    plain.putpalette(palette.tobytes(), "RGBA")
+    return plain.convert("RGBA" if image.mode == "PA" or palette[:, 3].min() < 255 else "RGB")
+
+
+def _colour_key(image: Image.Image, transparency: Any) -> tuple[int, ...] | None:
+    """None also for a value left behind by an image of another mode."""
+    if image.mode not in ("1", "L", "RGB", *WIDE_MODES):
+        return None
+    bands = len(image.getbands())
+    key = tuple(transparency) if isinstance(transparency, tuple | list) else (transparency,) * bands
+    if len(key) != bands or not all(isinstance(sample, Integral) for sample in key):
+        return None
+    return tuple(int(bool(sample)) if image.mode == "1" else int(sample) & 0xFFFF for sample in key)
+
+
+def _is_coded_exactly(image: Image.Image, format: str, options: Options) -> bool:
+    if options.profile == "paper":
+        return False
+    if options.max_error == 0:
+        return True
+    lossy_options = (options.quality, options.psnr, options.max_error, options.max_bytes, options.colors)
+    if any(option is not None for option in lossy_options):
+        return False
+    return image.mode == "1" or (format == "CPN" and image.getcolors(_CPN_EXACT_COLOURS) is not None)
+
+
+def _key_to_alpha(image: Image.Image, key: tuple[int, ...]) -> Image.Image:
+    keyed = image._new(image.im)  # shares the pixels
+    keyed.info["transparency"] = key if image.mode == "RGB" else key[0] * (255 if image.mode == "1" else 1)
+    return keyed.convert("RGBA" if image.mode == "RGB" else "LA")
+
+
+def _for_paper(image: Image.Image) -> Image.Image:
+    """Grey or RGB, where that loses nothing. The profile refuses the rest."""
+    if image.mode == "1":
+        return image.convert("L")
+    if image.mode in ("LA", "RGBA") and image.getchannel("A").getextrema() == (255, 255):
+        return image.convert(image.mode[:-1])
+    return image
