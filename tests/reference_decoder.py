@@ -3,8 +3,7 @@
 import io
 
 from conformance.reference import container
-from pillow_nncodec.codec.decoding import FrameDecoder
-from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.codec.validation import checked_frames
 from pillow_nncodec.errors import FormatError
 
 
@@ -18,17 +17,11 @@ def spec_outcome(data):
 
 
 def package_outcome(data):
-    frames, samples = [], None
     try:
-        reader = Reader(io.BytesIO(data))
-        for frame in reader.frames():
-            reader.check_extent(frame)
-            decoder = FrameDecoder(reader, frame)
-            samples, palette = decoder.decode(None, samples, 1), decoder.layers.palette
-            frames.append((samples.tolist(), None if palette is None else palette.tolist()))
+        frames = list(checked_frames(io.BytesIO(data), 1))
     except FormatError as error:
         return error.name, error.rule, error.offset
-    return frames
+    return [(samples.tolist(), None if palette is None else palette.tolist()) for samples, palette in frames]
 
 
 def assert_decoders_agree(data):
