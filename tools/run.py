@@ -1,0 +1,70 @@
+"""Set up .venv with a development install, then show both formats at work or run the tests (Python 3.11 or later).
+
+python3 tools/run.py demo [IMAGE ...]
+python3 tools/run.py test [PYTEST ARGUMENT ...]
+"""
+
+import os
+import subprocess
+import sys
+import tomllib
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+PIP_INSTALL = ("-m", "pip", "install", "--quiet", "--disable-pip-version-check")
+OUTPUT = ROOT / "build" / "demo"
+
+
+def main(job: str = "", *arguments: str) -> None:
+    if job == "demo" and Path(sys.prefix) == ENVIRONMENT:
+        demo(arguments)
+    elif job == "demo":
+        install(".")
+        python(__file__, job, *arguments)
+    elif job == "test":
+        install(".[test]")
+        python("-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments, cwd=ROOT)
+    else:
+        sys.exit(__doc__)
+
+
+def install(requirement: str) -> None:
+    if not PYTHON.exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    print("Installing into .venv. Compiling the kernels takes a few minutes the first time.", flush=True)
+    # With the build tools kept in .venv, later runs compile only what has changed.
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    python(*PIP_INSTALL, *project["build-system"]["requires"], "editables")
+    python(*PIP_INSTALL, "--no-build-isolation", "--editable", requirement, cwd=ROOT)
+
+
+def python(*arguments: str, cwd: Path | None = None) -> None:
+    if status := subprocess.run([PYTHON, *arguments], cwd=cwd, check=False).returncode:
+        sys.exit(status)
+
+
+def demo(paths: tuple[str, ...]) -> None:
+    """Only Pillow is imported: the install has registered the formats."""
+    from PIL import Image, ImageOps
+
+    if paths:
+        images = [(Path(path).name, Image.open(path)) for path in paths]
+    else:
+        fractal = Image.effect_mandelbrot((1024, 768), (-0.76, 0.09, -0.72, 0.12), 200)
+        images = [("mandelbrot", ImageOps.colorize(ImageOps.equalize(fractal), "navy", "white", "orange"))]
+    OUTPUT.mkdir(parents=True, exist_ok=True)
+    for name, image in images:
+        for extension in ("cpn", "hpca"):
+            path = OUTPUT / f"{name}.{extension}"
+            image.save(path)
+            with Image.open(path) as reopened:
+                reopened.load()
+            fidelity = "exact" if reopened.info["lossless"] else "lossy"
+            print(f"{path}: {reopened.mode} {reopened.size}, {path.stat().st_size:,} bytes, {fidelity}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
