@@ -5,6 +5,7 @@ import threading
 import numpy as np
 
 from pillow_nncodec.codec.layers import Layers
+from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Samples
@@ -15,7 +16,9 @@ class FrameDecoder:
         self._reader = reader
         self._frame = frame
         self._reading = threading.Lock()
-        self.layers = Layers(reader.header, frame.header, reader.head(frame), frame.bounds[0])
+        head = reader.head(frame)
+        parse_metadata(head)  # so that a file is refused alike on every route
+        self.layers = Layers(reader.header, frame.header, head, frame.bounds[0])
 
     def decode(self, box: Box | None = None, previous: Samples | None = None, threads: int | None = None) -> Samples:
         """Read and decode only the tiles under `box`. `previous` is the whole frame before, if this one uses it."""

@@ -1,5 +1,6 @@
 """The full check of a file against the specification."""
 
+import io
 from collections import deque
 from collections.abc import Iterator
 from typing import IO
@@ -8,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.codec.decoding import FrameDecoder
+from pillow_nncodec.container.preview import faults_of_preview, parse_preview
 from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.container.sections import Kind
 from pillow_nncodec.picture import Samples
 
 
@@ -26,4 +29,9 @@ def checked_frames(file: IO[bytes], threads: int | None = None) -> Iterator[tupl
     for frame in reader.frames():
         decoder = FrameDecoder(reader, frame)
         samples = decoder.decode(None, samples, threads)
+        for section in reader.head(frame):
+            if section.kind == Kind.PREVIEW:
+                preview = parse_preview(section, frame.header)
+                with faults_of_preview(section):
+                    validate(io.BytesIO(preview.file), threads)
         yield samples, decoder.layers.palette

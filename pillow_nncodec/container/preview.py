@@ -1,11 +1,13 @@
 """The preview section: a reduced copy of a frame, as a small file of its own."""
 
 import io
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from construct import GreedyBytes, Int8ub, Struct
 
-from pillow_nncodec.container.frames import build_frame_section
+from pillow_nncodec.container.frames import FrameHeader, build_frame_section
 from pillow_nncodec.container.header import HEADER_BYTES
 from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.container.sections import Kind, Section, build_section
@@ -20,20 +22,38 @@ class Preview(NamedTuple):
 
 
 def find_preview(reader: Reader, frame: Frame) -> Preview | None:
-    """The frame's preview. One that does not match the frame is skipped, like any section a reader cannot use."""
-    section = next((section for section in reader.head(frame) if section.kind == Kind.PREVIEW), None)
-    if section is None:
-        return None
-    try:
-        fields = section.parse(PREVIEW, "")
-        small = Reader(io.BytesIO(fields.file)).frame(0).header
-    except FormatError:
-        return None
-    full = frame.header
-    if fields.factor < 2 or (small.colour, small.dtype) != (full.colour, full.dtype) or full.colour.has_palette:
-        return None
+    """The frame's first usable preview. The frame itself can stand in for one that is faulty."""
+    for section in reader.head(frame):
+        if section.kind == Kind.PREVIEW:
+            with suppress(FormatError):
+                return parse_preview(section, frame.header)
+    return None
+
+
+def parse_preview(section: Section, full: FrameHeader) -> Preview:
+    """Checks everything but the preview's own tiles."""
+    fields = section.parse(PREVIEW, "M7")
+    if fields.factor < 2 or full.colour.has_palette:
+        raise section.malformed("its factor is below 2, or the frame has a palette", "M7")
+    with faults_of_preview(section):
+        reader = Reader(io.BytesIO(fields.file))
+        head = reader.head(reader.frame(0))
+    small = reader.frame(0).header
     reduced = (-(-full.grid.height // fields.factor), -(-full.grid.width // fields.factor), full.bands)
-    return Preview(fields.factor, fields.file) if small.shape == reduced else None
+    if (small.shape, small.colour, small.dtype) != (reduced, full.colour, full.dtype):
+        raise section.malformed("it is not a reduced copy of the frame", "M7")
+    if small.more or any(inner.kind == Kind.PREVIEW for inner in head):
+        raise section.malformed("it has a second frame, or a preview of its own", "M7")
+    return Preview(fields.factor, fields.file)
+
+
+@contextmanager
+def faults_of_preview(section: Section) -> Iterator[None]:
+    """Report a fault in the nested file at the section that holds it."""
+    try:
+        yield
+    except FormatError as error:
+        raise section.malformed(str(error), "M7") from None
 
 
 def add_preview(file: bytes, preview: Preview) -> bytes:
