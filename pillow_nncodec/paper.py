@@ -1,10 +1,10 @@
-"""What the two paper profiles have in common: they hold 8-bit grey and RGB, one frame at a time."""
+"""What the two paper profiles have in common: they hold 8-bit grey and RGB in strips."""
 
 import numpy as np
 
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.errors import MalformedError
-from pillow_nncodec.picture import Colour, Picture
+from pillow_nncodec.picture import Colour, Grid, Picture
 
 _COLOURS = (Colour.GREY, Colour.RGB)
 
@@ -21,8 +21,18 @@ def check_picture(picture: Picture) -> None:
     raise ValueError(f"profile='paper' holds only 8-bit grey and RGB, not {cause}: use profile='main'")
 
 
-def check_frame(frame: FrameHeader, offset: int, *, layout_rule: str, previous_rule: str) -> None:
+def check_frame(frame: FrameHeader, offset: int, rule: str) -> None:
     if frame.dtype != np.uint8 or frame.colour not in _COLOURS:
-        raise MalformedError("a frame of the paper profile is not 8-bit grey or RGB", rule=layout_rule, offset=offset)
-    if frame.uses_previous:
-        raise MalformedError("a frame of the paper profile refers to another", rule=previous_rule, offset=offset)
+        raise MalformedError("a frame of the paper profile is not 8-bit grey or RGB", rule=rule, offset=offset)
+
+
+def strips(picture: Picture, pixels: int, unit: int = 1) -> Grid:
+    """Tiles of about `pixels` or fewer, as wide as can be, with sides in whole `unit`s. They bound working memory."""
+
+    def share(length: int, longest: int) -> int:
+        units = -(-length // unit)
+        parts = -(-units // max(longest // unit, 1))
+        return min(-(-units // parts) * unit, length)
+
+    width = share(picture.width, pixels // min(unit, picture.height))
+    return Grid(picture.width, picture.height, width, share(picture.height, pixels // width))

@@ -6,21 +6,22 @@ from pillow_nncodec.container.sections import Section
 from pillow_nncodec.hpca.blas import single_threaded_blas
 from pillow_nncodec.hpca.paper.constants import MAX_EIGENVECTORS
 from pillow_nncodec.hpca.paper.inter import InterPCA, plain_planes
-from pillow_nncodec.hpca.paper.intra import Factors, IntraPCA
-from pillow_nncodec.hpca.paper.layout import Blocks, Parameters, Tile, build_tile
+from pillow_nncodec.hpca.paper.intra import IntraPCA
+from pillow_nncodec.hpca.paper.layout import NO_VALUES, Blocks, Plane, Tile, build_tile
 from pillow_nncodec.hpca.paper.rounding import Floats, stepped_bytes
 from pillow_nncodec.options import Options
-from pillow_nncodec.paper import check_picture
+from pillow_nncodec.paper import check_picture, strips
 from pillow_nncodec.parallel import map_threads
-from pillow_nncodec.picture import Grid, Picture, Samples
+from pillow_nncodec.picture import Picture, Samples
 from pillow_nncodec.profile import Coded
 
-_DEFAULT_BLOCK_SIZE = 8  # larger blocks show as patches of colour
+_PAPER_BLOCK_SIZE = 16
+_QUICK_BLOCK_SIZE = 8  # for IntraPCA with k left open: a quarter of the work, for about the same bytes
 _DEFAULT_QUALITY = 80
 _PSNR_AT_QUALITY = {0: 22, 10: 27, 50: 33, 80: 37, 90: 40, 100: 48}
-_COLOUR_SHARE = 0.5  # of the error allowed, the most that InterPCA may use up
-_STRIP_PIXELS = 1 << 23  # bounds the working memory; the paper's largest image is still one strip
-_NOTHING = np.empty(0, np.int8)
+_COLOUR_SHARES = {1: 0.25, 2: 0.5}  # of the error allowed, the most that InterPCA may use up at each q
+_LEAST_SHARE = 0.5  # and the least that is left to IntraPCA
+_STRIP_PIXELS = 1 << 23  # the paper's largest image is still one strip
 
 
 class Encoder:
@@ -29,60 +30,51 @@ class Encoder:
         if options.quality is not None and options.eigenvectors is not None:
             raise ValueError("quality and eigenvectors contradict each other: give one of them")
         self._picture, self._options = picture, options
-        self._block_size = options.block_size or _DEFAULT_BLOCK_SIZE
-        self._colour_block_size = options.color_block_size or self._block_size
+        self._block_size = options.block_size or (_PAPER_BLOCK_SIZE if options.eigenvectors else _QUICK_BLOCK_SIZE)
+        self._colour_block_size = options.color_block_size or options.block_size or _PAPER_BLOCK_SIZE
         quality = _DEFAULT_QUALITY if options.quality is None else options.quality
         psnr = np.interp(quality, list(_PSNR_AT_QUALITY), list(_PSNR_AT_QUALITY.values()))
         self._allowed_error = 255**2 / 10 ** (float(psnr) / 10)
 
     def encode(self) -> Coded:
         picture = self._picture
-        unit = max(self._block_size, self._colour_block_size)
-        strips = -(-picture.height * picture.width // _STRIP_PIXELS)
-        grid = Grid(picture.width, picture.height, picture.width, -(-picture.height // (strips * unit)) * unit)
+        grid = strips(picture, _STRIP_PIXELS, max(self._block_size, self._colour_block_size))
         with single_threaded_blas():
             parts = [picture.samples[box.slices] for box in grid.boxes()]
             return Coded(grid, (), map_threads(self._encode_tile, parts, self._options.threads))
 
     def _encode_tile(self, samples: Samples) -> list[Section]:
         pixels = np.ascontiguousarray(samples)
-        bands = pixels.shape[2]
-        components = min(self._options.components or 1, bands)
-        colour_vectors = colour_means = _NOTHING
-        allowed_error = self._allowed_error
-        if components < bands:
+        sizes = self._block_size, self._colour_block_size
+        if pixels.shape[2] == 3 and self._options.components != 3:
             inter = InterPCA(pixels, self._colour_block_size)
-            while not self._options.components and inter.error(components) > _COLOUR_SHARE * allowed_error:
-                components += 1
-        if components < bands:
-            colour_vectors, planes = inter.keep(components)
-            colour_means = inter.means
-            allowed_error -= min(inter.error(components), _COLOUR_SHARE * allowed_error)
-        else:
-            planes = plain_planes(pixels)
-        factors = self._factorise(planes, allowed_error)
-        steps, means, vectors, scales, coefficients = zip(*factors, strict=True)
-        tile = Tile(
-            Parameters(self._block_size, self._colour_block_size, len(scales[0]), components),
-            bytes(steps),
-            colour_vectors,
-            np.array(vectors),
-            colour_means,
-            np.array(means),
-            np.array(scales),
-            np.array(coefficients),
+            enough = (q for q, share in _COLOUR_SHARES.items() if inter.error(q) <= share * self._allowed_error)
+            if components := self._options.components or next(enough, None):
+                vectors, planes = inter.keep(components)
+                # A q that the caller fixed may put the aim out of reach; IntraPCA then does not chase it.
+                allowed = max(self._allowed_error - inter.error(components), _LEAST_SHARE * self._allowed_error)
+                return build_tile(Tile(*sizes, inter.means, vectors, self._factorise(planes, allowed)))
+        return build_tile(
+            Tile(*sizes, NO_VALUES, NO_VALUES, self._factorise(plain_planes(pixels), self._allowed_error))
         )
-        return build_tile(tile)
 
-    def _factorise(self, planes: Floats, allowed_error: float) -> list[Factors]:
+    def _factorise(self, planes: Floats, allowed_error: float) -> list[Plane]:
         wanted = self._options.eigenvectors
         if wanted == 0:
-            no_scales = np.empty(0, np.uint16)
-            return [Factors(step, _NOTHING, _NOTHING, no_scales, values) for step, values in map(stepped_bytes, planes)]
+            return [Plane(step, NO_VALUES, NO_VALUES, NO_VALUES, values) for step, values in map(stepped_bytes, planes)]
         blocks = Blocks.of(planes.shape[1:], self._block_size)
-        count = min(wanted or MAX_EIGENVECTORS, blocks.number, blocks.area)
-        analyses = [IntraPCA(plane, blocks, count) for plane in planes]
-        if wanted is None:
-            errors = np.sum([analysis.errors for analysis in analyses], axis=0)
-            count = min(int(np.count_nonzero(errors > allowed_error)) + 1, count)
-        return [analysis.keep(count) for analysis in analyses]
+        most = min(wanted or MAX_EIGENVECTORS, blocks.number, blocks.area)
+        analyses = [IntraPCA(plane, blocks, most) for plane in planes]
+        ranks = [most] * len(planes) if wanted else _fewest_ranks(analyses, allowed_error)
+        return list(map(IntraPCA.keep, analyses, ranks))
+
+
+def _fewest_ranks(analyses: list[IntraPCA], allowed_error: float) -> list[int]:
+    """One component of each plane, then those that gain most, until the error is allowed."""
+    gains = np.array([analysis.gains for analysis in analyses])
+    excess = sum(analysis.variance for analysis in analyses) - gains[:, 0].sum() - allowed_error
+    others = gains[:, 1:].ravel()
+    order = np.argsort(-others, kind="stable")
+    needed = order[others[order].cumsum() - others[order] < excess]
+    owners = np.arange(len(gains)).repeat(gains.shape[1] - 1)
+    return [1 + int(count) for count in np.bincount(owners[needed], minlength=len(gains))]

@@ -1,24 +1,14 @@
 """IntraPCA: the blocks of a plane are the rows of a matrix, of which a low rank is kept."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.hpca.paper.constants import PLANE_BITS, SCALE_BITS, SUM_BITS
-from pillow_nncodec.hpca.paper.layout import Blocks
+from pillow_nncodec.hpca.paper.layout import Blocks, Plane
 from pillow_nncodec.hpca.paper.rounding import Floats, peaks, signed_bytes, stepped_bytes
 
 _SPARE_VECTORS = 16  # carried along by the iteration, so that the last wanted ones converge too
 _ITERATIONS = 3
-
-
-class Factors(NamedTuple):
-    step: int
-    means: NDArray[np.int8]  # (blocks,)
-    vectors: NDArray[np.int8]  # (blocks, k)
-    scales: NDArray[np.uint16]  # (k,)
-    coefficients: NDArray[np.int8]  # (k, samples of a block)
 
 
 class IntraPCA:
@@ -32,15 +22,16 @@ class IntraPCA:
         self._tall = matrix.T if self._transposed else matrix
         energies, self._axes = _leading_axes(self._tall, most)
         total = np.einsum("ij,ij->i", matrix, matrix).sum(dtype=np.float64)
-        self.errors = (total - energies.cumsum()) / matrix.size  # per sample, keeping 1, 2, ... components
+        self.variance = float(total) / matrix.size
+        self.gains = energies / matrix.size  # what each component takes off that squared error per sample
 
-    def keep(self, count: int) -> Factors:
+    def keep(self, count: int) -> Plane:
         axes = self._axes[:count]
         projections = axes @ self._tall.T
         vectors, rows = (axes, projections) if self._transposed else (projections, axes)
         vector_steps, row_steps = peaks(vectors, 1) / 127, peaks(rows, 1) / 127
         scales = np.rint((vector_steps * row_steps)[:, 0] * (1 << SCALE_BITS + SUM_BITS + PLANE_BITS))
-        return Factors(
+        return Plane(
             self._step,
             self._means,
             signed_bytes(vectors / vector_steps).T,

@@ -1,12 +1,11 @@
 """A tile's four sections, and the arrays they hold."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from math import prod
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
-from construct import Bytes, Int8ub, Struct, this
+from construct import Array, Bytes, Int8ub, Struct, this
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.fields import Uvar
@@ -14,26 +13,18 @@ from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.hpca.paper.constants import MAX_BLOCK_SIZE, MAX_EIGENVECTORS
 
 TILE_KINDS = (Kind.PARAMETERS, Kind.EIGENVECTORS, Kind.MEANS, Kind.COEFFICIENTS)
+NO_VALUES = np.empty(0, np.int8)
 
 PARAMETERS = Struct(
     "block_size" / Uvar,
     "colour_block_size" / Uvar,
-    "eigenvectors" / Uvar,
     "components" / Int8ub,
     "steps" / Bytes(this.components),
+    "ranks" / Array(this.components, Uvar),
 )
-
-
-def _arrays(*names: str) -> Struct:
-    return Struct(*(name / Bytes(this._.lengths[name]) for name in names))
-
-
-EIGENVECTORS = _arrays("colour_vectors", "block_vectors")
-MEANS = _arrays("colour_means", "block_means")
-COEFFICIENTS = _arrays("scales", "coefficients")
-_ARRAY_SECTIONS = ((EIGENVECTORS, "HP7"), (MEANS, "HP8"), (COEFFICIENTS, "HP9"))
-_TYPES = {"scales": np.dtype(">u2")}
-_SIGNED_BYTE = np.dtype(np.int8)
+EIGENVECTORS = Struct("colour_vectors" / Bytes(this._.colour), "block_vectors" / Bytes(this._.planes))
+MEANS = Struct("colour_means" / Bytes(this._.colour), "block_means" / Bytes(this._.planes))
+COEFFICIENTS = Struct("scales" / Bytes(this._.scales), "coefficients" / Bytes(this._.planes))
 
 
 class Blocks(NamedTuple):
@@ -58,66 +49,82 @@ class Blocks(NamedTuple):
         return self.down * self.across
 
 
-class Parameters(NamedTuple):
-    block_size: int  # the paper's n, for IntraPCA
-    colour_block_size: int  # and for InterPCA
-    eigenvectors: int  # k; 0 turns IntraPCA off
-    components: int  # q; as many as there are bands turns InterPCA off
+class Plane(NamedTuple):
+    """One component. With no scales, IntraPCA is off and `coefficients` are its samples."""
 
-    def array_shapes(self, shape: Sequence[int]) -> dict[str, tuple[int, ...]]:
-        """For a tile of this (height, width, bands)."""
-        q, k = self.components, self.eigenvectors
-        blocks = Blocks.of(shape, self.block_size)
-        colour_blocks = Blocks.of(shape, self.colour_block_size).number if q < shape[2] else 0
-        return {
-            "colour_vectors": (colour_blocks, q, 3),
-            "block_vectors": (q, blocks.number, k),
-            "colour_means": (colour_blocks, 3),
-            "block_means": (q, blocks.number if k else 0),
-            "scales": (q, k),
-            "coefficients": (q, k, blocks.area) if k else (q, shape[0], shape[1]),
-        }
+    step: int  # the unit of the means, or of the samples
+    means: NDArray[np.int8]  # (blocks,)
+    vectors: NDArray[np.int8]  # (blocks, k)
+    scales: NDArray[Any]  # (k,)
+    coefficients: NDArray[np.int8]  # (k, samples of a block)
 
 
-@dataclass(frozen=True)
-class Tile:
-    parameters: Parameters
-    steps: bytes  # for each plane, the unit of its block means or, without IntraPCA, of its samples
-    colour_vectors: NDArray[np.int8]
-    block_vectors: NDArray[np.int8]
-    colour_means: NDArray[np.int8]
-    block_means: NDArray[np.int8]
-    scales: NDArray[np.uint16]
-    coefficients: NDArray[np.int8]
+class Tile(NamedTuple):
+    """With as many planes as bands, InterPCA is off. A parsed tile's arrays are flat."""
+
+    block_size: int
+    colour_block_size: int
+    colour_means: NDArray[np.int8]  # (colour blocks, 3)
+    colour_vectors: NDArray[np.int8]  # (colour blocks, q, 3)
+    planes: Sequence[Plane]
 
 
 def build_tile(tile: Tile) -> list[Section]:
-    payloads = [PARAMETERS.build({**tile.parameters._asdict(), "steps": tile.steps})]
-    for layout, _ in _ARRAY_SECTIONS:
-        names = [str(field.name) for field in layout.subcons]
-        fields = {name: getattr(tile, name).astype(_TYPES.get(name, _SIGNED_BYTE)).tobytes() for name in names}
-        payloads.append(layout.build(fields, lengths={name: len(data) for name, data in fields.items()}))
+    steps, means, vectors, scales, coefficients = zip(*tile.planes, strict=True)
+    parameters = {"components": len(steps), "steps": bytes(steps), "ranks": list(map(len, scales))}
+    payloads = [
+        PARAMETERS.build(tile._asdict() | parameters),
+        _joined([tile.colour_vectors, *vectors]),
+        _joined([tile.colour_means, *means]),
+        _joined([*(part.astype(">u2") for part in scales), *coefficients]),
+    ]
     return list(map(Section, TILE_KINDS, payloads))
 
 
 def parse_tile(sections: Sequence[Section], shape: Sequence[int]) -> Tile:
-    parameters, steps = _parse_parameters(sections[0], shape[2])
-    shapes = parameters.array_shapes(shape)
-    types = {name: _TYPES.get(name, _SIGNED_BYTE) for name in shapes}
-    lengths = {name: prod(shapes[name]) * types[name].itemsize for name in shapes}
-    fields = {}
-    for section, (layout, rule) in zip(sections[1:], _ARRAY_SECTIONS, strict=True):
-        fields.update(section.parse(layout, rule, lengths=lengths))
-    arrays: dict[str, Any] = {name: np.frombuffer(fields[name], types[name]).reshape(shapes[name]) for name in shapes}
-    return Tile(parameters, steps, **arrays)
+    """`shape` is the tile's (height, width, bands)."""
+    height, width, bands = shape
+    given = _parse_parameters(sections[0], bands)
+    blocks = Blocks.of(shape, given.block_size)
+    colours = 3 * Blocks.of(shape, given.colour_block_size).number if given.components < bands else 0
+    vector_counts = [rank * blocks.number for rank in given.ranks]
+    mean_counts = [blocks.number if rank else 0 for rank in given.ranks]
+    value_counts = [rank * blocks.area or height * width for rank in given.ranks]
+    vectors = sections[1].parse(EIGENVECTORS, "HP6", colour=colours * given.components, planes=sum(vector_counts))
+    means = sections[2].parse(MEANS, "HP7", colour=colours, planes=sum(mean_counts))
+    values = sections[3].parse(COEFFICIENTS, "HP8", scales=2 * sum(given.ranks), planes=sum(value_counts))
+    planes = map(
+        Plane,
+        given.steps,
+        _split(means.block_means, mean_counts),
+        _split(vectors.block_vectors, vector_counts),
+        _split(values.scales, given.ranks, ">u2"),
+        _split(values.coefficients, value_counts),
+    )
+    return Tile(
+        given.block_size,
+        given.colour_block_size,
+        np.frombuffer(means.colour_means, np.int8),
+        np.frombuffer(vectors.colour_vectors, np.int8),
+        list(planes),
+    )
 
 
-def _parse_parameters(section: Section, bands: int) -> tuple[Parameters, bytes]:
-    fields = section.parse(PARAMETERS, "HP3")
+def _parse_parameters(section: Section, bands: int) -> Any:
+    fields = section.parse(PARAMETERS, "HP2")
     if not (0 < fields.block_size <= MAX_BLOCK_SIZE and 0 < fields.colour_block_size <= MAX_BLOCK_SIZE):
-        raise section.malformed(f"a block size is not from 1 to {MAX_BLOCK_SIZE}", "HP4")
-    if fields.eigenvectors > MAX_EIGENVECTORS:
-        raise section.malformed(f"more than {MAX_EIGENVECTORS} eigenvectors", "HP5")
+        raise section.malformed(f"a block size is not from 1 to {MAX_BLOCK_SIZE}", "HP3")
     if not 0 < fields.components <= bands:
-        raise section.malformed(f"{fields.components} components for {bands} bands", "HP6")
-    return Parameters(*(fields[name] for name in Parameters._fields)), fields.steps
+        raise section.malformed(f"{fields.components} components for {bands} bands", "HP4")
+    if max(fields.ranks) > MAX_EIGENVECTORS:
+        raise section.malformed(f"more than {MAX_EIGENVECTORS} eigenvectors", "HP5")
+    return fields
+
+
+def _joined(arrays: Iterable[NDArray[Any]]) -> bytes:
+    return b"".join(array.tobytes() for array in arrays)
+
+
+def _split(data: bytes, counts: Sequence[int], dtype: str = "i1") -> list[NDArray[Any]]:
+    values = np.frombuffer(data, dtype)
+    return [values[end - count : end] for count, end in zip(counts, accumulate(counts), strict=True)]
