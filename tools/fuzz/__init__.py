@@ -1,0 +1,1 @@
+"""Fuzzing of the package's own parsers and decoders, with checksums repaired."""
