@@ -16,6 +16,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "max_bytes": (Integral, 1, math.inf),
     "effort": (Integral, 1, 9),
     "threads": (Integral, 1, math.inf),
+    "frame": (Integral, 0, math.inf),
     "colors": (Integral, 1, 65536),
     "block_size": (Integral, 1, 4096),
     "color_block_size": (Integral, 1, 4096),

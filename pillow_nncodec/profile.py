@@ -22,6 +22,7 @@ class Coded:
     tiles: Sequence[Sequence[Section]]
     exact: bool = False
     uses_previous: bool = False
+    squared_error: float | None = None  # of the decoded samples, plainly summed, if the encoder knows it exactly
 
 
 class Encoder(Protocol):
@@ -40,6 +41,13 @@ class TunableEncoder(Encoder, Protocol):
 
     def encode_near(self, mean_squared_error: float) -> Coded:
         """Aim at this error per sample. Size falls smoothly as it rises; later calls reuse the first's analysis."""
+
+
+class TableEncoder(TunableEncoder, Protocol):
+    """An encoder that is exact by itself when the picture has few enough colours."""
+
+    def holds_exactly(self) -> bool:
+        """Whether `encode` is exact once `max_error` is set."""
 
 
 class Decoder(Protocol):

@@ -1,8 +1,10 @@
-"""A frame's layers, decoded one tile at a time."""
+"""A frame's layers, decoded one tile at a time: the profile's base, and the error-bound layer over it."""
 
 from collections.abc import Sequence
 
-from pillow_nncodec.codec.profiles import decoder_class
+import numpy as np
+
+from pillow_nncodec.codec.profiles import decoder_class, leaves_alpha
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Kind, Section, expect
@@ -12,8 +14,26 @@ from pillow_nncodec.picture import Samples
 class Layers:
     def __init__(self, file: Header, frame: FrameHeader, head: Sequence[Section], offset: int = 0) -> None:
         model = [section for section in head if not section.skippable and section.kind != Kind.COLOUR_KEY]
-        self._base = decoder_class(file.format, file.profile)(frame, model, offset)
-        self.palette = self._base.palette
+        self._base = self._bound = None
+        if any(section.kind == Kind.BOUND for section in model):
+            from pillow_nncodec.bound.decoder import BoundDecoder  # most files have no use for its kernels
+
+            self._bound = BoundDecoder(frame, expect(model[-1:], [Kind.BOUND], offset)[0])
+            model.pop()
+        if self._bound is None or self._bound.has_base:
+            self._base = decoder_class(file.format, file.profile)(frame, model, offset)
+        else:
+            expect(model, [], offset)
+        self.palette = self._base.palette if self._base else None
+        self._opaque = frame.colour.has_alpha and leaves_alpha(file.format, file.profile)
+        self._base_kinds = self._base.tile_kinds if self._base else ()
+        self._tile_kinds = [*self._base_kinds, *(self._bound.tile_kinds if self._bound else ())]
 
     def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None, offset: int = 0) -> None:
-        self._base.decode_tile(expect(sections, self._base.tile_kinds, offset), out, previous)
+        expect(sections, self._tile_kinds, offset)
+        if self._base:
+            self._base.decode_tile(sections[: len(self._base_kinds)], out, previous)
+            if self._opaque:
+                out[:, :, -1] = np.iinfo(out.dtype).max
+        if self._bound:
+            self._bound.decode_tile(sections[len(self._base_kinds) :], out)

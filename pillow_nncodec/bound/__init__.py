@@ -1,0 +1,1 @@
+"""The error-bound layer that both main profiles share (spec/bound.md)."""

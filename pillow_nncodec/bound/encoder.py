@@ -1,0 +1,159 @@
+"""Code one group of bands of one tile, by whichever method suits it."""
+
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.bound.constants import STREAMS
+from pillow_nncodec.bound.fitting import can_fit, fit_weights, plain_weights, scattered
+from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Method, Prediction
+from pillow_nncodec.bound.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
+from pillow_nncodec.bound.matched_kernels import code_matched
+from pillow_nncodec.bound.predicted_vector_kernels import code_predicted
+from pillow_nncodec.bound.taps import stored_weights
+from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.entropy.sequence import pack_integers
+from pillow_nncodec.hpca.blas import single_threaded_blas
+from pillow_nncodec.native.dispatch import fastest
+from pillow_nncodec.picture import Grid, Samples
+
+
+class _Effort(NamedTuple):
+    points: int  # pixels that the fixed predictor is fitted to
+    history: int
+    rates: Sequence[int]
+    trial_side: int  # of the square on which the rates are compared
+
+
+_EFFORTS = (
+    *[_Effort(1024, 4, (0,), 0)] * 2,
+    _Effort(2048, 8, (2,), 0),
+    *[_Effort(4096, 12, (0, 1, 3), 128)] * 3,
+    *[_Effort(16384, 20, (0, 1, 2, 3, 4), 256)] * 2,
+    _Effort(65536, 32, range(7), 512),
+)
+_TILE_PIXELS = 1 << 19
+_TILE_SAMPLES = 1 << 23
+_TILE_SIDE = 1 << 13
+_SMALL_TILE = 4096  # samples; both methods are simply tried
+_MATCHED_SUFFICES = 0.15  # bits per sample
+
+
+def choose_grid(height: int, width: int, bands: int) -> Grid:
+    """Equal tiles, as square as the picture allows, for a frame with no base layer."""
+    pixels = min(_TILE_PIXELS, _TILE_SAMPLES // bands)
+    if height * width <= pixels and max(height, width) <= _TILE_SIDE:
+        return Grid(width, height, width, height)
+    tile_width = _even_part(width, min(max(math.isqrt(pixels), pixels // height), _TILE_SIDE))
+    return Grid(width, height, tile_width, _even_part(height, min(pixels // tile_width, _TILE_SIDE)))
+
+
+def _even_part(length: int, limit: int) -> int:
+    return math.ceil(length / math.ceil(length / limit))
+
+
+def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: float = 0) -> Section:
+    """No sample will be off by more than `step // 2`. About `finer_share` of them are coded with `step - 2`."""
+    plain = index_plainly(np.ascontiguousarray(samples))
+    if not plain.ranges.tops.any():
+        return _section(Method.MATCHED, plain, b"")
+    indexed = skip_unused_values(plain) if step == 1 else plain
+    sections = []
+    if samples.size <= _SMALL_TILE or is_repetitive(plain.samples):
+        sections.append(_matched(indexed if step == 1 else snap_to_levels(plain, step)))
+        if 8 * len(sections[0].payload) < _MATCHED_SUFFICES * samples.size or indexed.ranges.tops.max() == 1:
+            return sections[0]
+    sections.append(_predicted(indexed, _EFFORTS[effort - 1], step, finer_share))
+    return min(sections, key=lambda section: len(section.payload))
+
+
+def is_repetitive(samples: Samples) -> bool:
+    """Whether pixels equal their neighbours, or each other, as often as in graphics."""
+    rows, columns = scattered(samples, 512)
+    here = samples[rows, columns]
+    same = (here == samples[rows - 1, columns]).all(1) | (here == samples[rows, columns - 1]).all(1)
+    if samples.shape[2] == 1:
+        return bool(same.mean() > 0.6)
+    return bool(same.mean() > 0.4 or len(set(map(bytes, here))) < len(here) // 2)
+
+
+def _section(method: Method, indexed: Indexed, body: bytes) -> Section:
+    lows, mapped = indexed.ranges.lows.copy(), np.zeros_like(indexed.ranges.lows)
+    gaps: list[NDArray[np.int64]] = []
+    for band, levels in indexed.levels.items():
+        lows[band], mapped[band] = levels[0], 1
+        gaps.append(np.diff(levels) - 1)
+    ranges = pack_integers([lows, indexed.ranges.tops, mapped])
+    packed_gaps = pack_integers(np.concatenate(gaps)) if gaps else b""
+    fields = {"ranges_length": len(ranges), "ranges": ranges, "gaps_length": len(packed_gaps), "gaps": packed_gaps}
+    return Section(Kind.RESIDUALS, RESIDUALS.build({"method": method, **fields, "body": body}))
+
+
+def _write_streams(write: Callable[[NDArray[np.uint8]], list[int]], count: int, capacity: int) -> list[bytes]:
+    """Buffers are sized for any ordinary tile, and grow for one that is not."""
+    buffers = np.empty((count, capacity + 64), np.uint8)
+    lengths = write(buffers)
+    if min(lengths) < 0:
+        return _write_streams(write, count, 4 * capacity)
+    return [buffer[:length].tobytes() for buffer, length in zip(buffers, lengths, strict=True)]
+
+
+def _matched(indexed: Indexed) -> Section:
+    samples, ranges, _ = indexed
+    (stream,) = _write_streams(lambda out: [code_matched(samples, 0, ranges, out[0], False)], 1, 2 * samples.nbytes)
+    return _section(Method.MATCHED, indexed, stream)
+
+
+def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float) -> Section:
+    height, width, bands = indexed.samples.shape
+    history = min(effort.history, bands - 1)
+    if can_fit(indexed.samples):
+        with single_threaded_blas():
+            weights = fit_weights(indexed.samples, indexed.ranges, history, step, effort.points)
+    else:
+        history = min(history, 1)
+        weights = plain_weights(bands, history, follow=bands > 1)
+    prediction = Prediction(history, 0, step, _diagonals_holding(finer_share, width, height), weights)
+    prediction = prediction._replace(rate=_best_rate(indexed, prediction, effort))
+    streams = _predicted_streams(indexed, prediction)
+    packed = pack_integers(weights[stored_weights(bands, history)])
+    fields = {
+        "history": history,
+        "rate": prediction.rate,
+        "finer_diagonals": prediction.finer_diagonals,
+        "weights_length": len(packed),
+        "weights": packed,
+        "lengths": [len(stream) for stream in streams[:-1]],
+        "streams": b"".join(streams),
+    }
+    return _section(Method.PREDICTED, indexed, PREDICTED.build(fields))
+
+
+def _diagonals_holding(share: float, width: int, height: int) -> int:
+    if not share:
+        return 0
+    if width == 1:
+        return round(share * height)
+    diagonals = np.arange(width + 2 * (height - 1))
+    lengths = np.minimum(diagonals >> 1, height - 1) + 1 - (np.maximum(diagonals - width + 2, 0) >> 1)
+    return int(np.searchsorted(lengths.cumsum(), share * width * height)) + 1
+
+
+def _predicted_streams(indexed: Indexed, prediction: Prediction) -> list[bytes]:
+    samples, ranges, _ = indexed
+    kernel = fastest(code_predicted)
+    return _write_streams(lambda out: kernel(samples, 0, ranges, prediction, out, False), STREAMS, samples.nbytes // 2)
+
+
+def _best_rate(indexed: Indexed, prediction: Prediction, effort: _Effort) -> int:
+    if len(effort.rates) == 1:
+        return effort.rates[0]
+    height, width, _ = indexed.samples.shape
+    rows, columns = min(effort.trial_side, -(-height // 2)), min(effort.trial_side, -(-width // 2))
+    middle = indexed.samples[(height - rows) // 2 :, (width - columns) // 2 :][:rows, :columns]
+    trial = indexed._replace(samples=np.ascontiguousarray(middle))
+    trials = [prediction._replace(rate=rate, finer_diagonals=0) for rate in effort.rates]
+    return min(trials, key=lambda tried: sum(map(len, _predicted_streams(trial, tried)))).rate

@@ -1,0 +1,124 @@
+"""Least-squares weights for the fixed predictor."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.bound.constants import WEIGHT_BITS
+from pillow_nncodec.bound.layout import Ranges
+from pillow_nncodec.bound.taps import Tap, taps_for
+from pillow_nncodec.picture import Samples
+
+_NORTH, _WEST = Tap(0, 0, -1), Tap(0, -1, 0)
+_ONE = 1 << WEIGHT_BITS
+_OWN_FEATURES = len(taps_for(0)) - 1
+_FEWEST_POINTS = 200  # below this, fitted weights cost more than they save
+_NOISE_SHARE = 0.7
+_VALUES_AT_ONCE = 1 << 18
+_GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+
+def scattered(samples: Samples, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Rows and columns of up to `count` pixels, spread evenly but in no pattern that a picture would share."""
+    height, width, _ = samples.shape
+    pixels = height * width
+    if count >= pixels:
+        return np.divmod(np.arange(pixels), width)
+    order = np.arange(count)
+    return np.divmod(((order + order**2 * _GOLDEN_RATIO % 1) * (pixels / count)).astype(np.intp), width)
+
+
+def plain_weights(bands: int, history: int, follow: bool) -> NDArray[np.int32]:
+    """The mean of west and north, moved as the band before moved if `follow`."""
+    chosen = {_NORTH: _ONE // 2, _WEST: _ONE // 2}
+    if follow:
+        chosen |= {Tap(1, 0, 0): _ONE, Tap(1, 0, -1): -_ONE // 2, Tap(1, -1, 0): -_ONE // 2}
+    return np.tile(np.array([*(chosen.get(tap, 0) for tap in taps_for(history)), 0], np.int32), (bands, 1))
+
+
+def can_fit(samples: Samples) -> bool:
+    return bool(samples.shape[0] * samples.shape[1] >= _FEWEST_POINTS)
+
+
+def fit_weights(samples: Samples, ranges: Ranges, history: int, step: int, points: int) -> NDArray[np.int32]:
+    """Weights from about `points` pixels, for neighbours that will have been quantised by `step`."""
+    bands, taps = samples.shape[2], taps_for(history)
+    around = _neighbours(samples, ranges, points, history, step)
+    basis = _basis(history)
+    weights = np.zeros((bands, len(taps) + 1), np.int32)
+    at_once = max(1, _VALUES_AT_ONCE // (len(taps) * around[0, 0].shape[1]))
+    for first in range(0, bands, at_once):
+        end = min(first + at_once, bands)
+        inputs = np.stack([around[dx, dy][history + first - back : history + end - back] for back, dx, dy in taps], 1)
+        north = around[0, -1][history + first : history + end]
+        target = around[None][first:end] - north
+        usable = np.arange(first, end)[:, None] >= (np.abs(basis) * [tap.back for tap in taps]).max(1)
+        features = (basis * usable[:, :, None]).astype(np.float32) @ inputs
+        solution, bias = _solve(features, target, step)
+        weights[first:end, :-1] = solution @ basis
+        weights[first:end, -1] = bias
+    weights[:, taps.index(_NORTH)] += _ONE
+    return weights
+
+
+def _neighbours(
+    samples: Samples, ranges: Ranges, points: int, history: int, step: int
+) -> dict[tuple[int, int] | None, NDArray[np.float32]]:
+    """For each offset, a (history + bands, points) array of indices; under None, those to be predicted."""
+    if samples.shape[1] == 1:
+        samples = samples.transpose(1, 0, 2)
+    height, width, bands = samples.shape
+    rows, columns = scattered(samples, points)
+    pixels = samples.reshape(-1, bands)
+    found: dict[tuple[int, int] | None, NDArray[np.float32]] = {}
+    noise = np.random.default_rng(0)
+    for dx, dy in dict.fromkeys([(0, 0), *(tap[1:] for tap in taps_for(history))]):
+        # As in the decoder, a tap outside the tile slides along its diagonal.
+        diagonals = np.clip(columns + dx + 2 * (rows + dy), 0, width + 2 * height - 3)
+        y = np.clip(rows + dy, np.maximum(diagonals - width + 2, 0) >> 1, np.minimum(diagonals >> 1, height - 1))
+        values = found[dx, dy] = np.zeros((history + bands, len(rows)), np.float32)
+        np.subtract(pixels.take(y * (width - 2) + diagonals, 0).T, ranges.lows[:, None], out=values[history:])
+        if (dx, dy) == (0, 0):
+            found[None] = values[history:].copy()
+        if step > 1:
+            values[history:] += noise.integers(-(step // 2), step // 2 + 1, values[history:].shape) * _NOISE_SHARE
+    return found
+
+
+@cache
+def _basis(history: int) -> NDArray[np.int32]:
+    """Features as sums of taps. They are differences, so that rounding a weight shifts no level."""
+    taps = taps_for(history)
+    rows = []
+    for tap in sorted(taps, key=lambda tap: tap.back):
+        if tap.back == 0:
+            terms = {tap: 1, _NORTH: -1}
+        elif tap.dx or tap.dy:
+            terms = {tap: 1, Tap(tap.back, 0, 0): -1}
+        elif tap.back > 1:
+            terms = {tap: 1, Tap(tap.back - 1, 0, 0): -1}
+        else:
+            terms = {tap: 1, _NORTH: -1}
+            rows.append([int(other == tap) for other in taps])
+        if tap != _NORTH:
+            rows.append([terms.get(other, 0) for other in taps])
+    return np.array(rows, np.int32)
+
+
+def _solve(
+    features: NDArray[np.float32], target: NDArray[np.float32], step: int
+) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
+    """Busy pixels count for less, as they do in the size of the file."""
+    count = features.shape[1]
+    design = np.empty((len(features), count + 2, features.shape[2]))
+    design[:, :count], design[:, count], design[:, count + 1] = features, 1, target
+    activity = np.abs(features[:, :_OWN_FEATURES]).mean(1)
+    design /= ((activity + 0.1 * activity.mean(1, keepdims=True) + step) ** 0.5)[:, None]
+    products = design @ design.transpose(0, 2, 1)
+    system, moments = products[:, :-1, :-1], products[:, :-1, -1]
+    system += np.eye(count + 1)
+    solution = np.linalg.solve(system, moments[:, :, None])[:, :-1, 0]
+    weights = np.rint(np.clip(solution, -8, 8) * _ONE)
+    bias = (moments[:, -1] - (system[:, -1, :-1] * weights).sum(1) / _ONE) / system[:, -1, -1]
+    return weights.astype(np.int32), np.rint(16 * bias).astype(np.int32)

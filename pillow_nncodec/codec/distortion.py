@@ -1,0 +1,52 @@
+"""Squared error as `psnr=` counts it."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.picture import Colour, Picture, Samples
+
+
+def hides_samples(picture: Picture) -> bool:
+    """Whether colour counts only as far as alpha shows it."""
+    return picture.colour.has_alpha and not picture.keep_hidden
+
+
+def counted_samples(picture: Picture) -> int:
+    return picture.width * picture.height * (4 if hides_samples(picture) else picture.bands)
+
+
+def peak(picture: Picture) -> int:
+    """255 for 8 bits, and otherwise the picture's own range."""
+    if picture.samples.itemsize == 1:
+        return 255
+    return int(picture.samples.max()) - int(picture.samples.min())
+
+
+def total_error(picture: Picture, original: Samples, decoded: Samples) -> float:
+    differences = _differences(picture, original, decoded).ravel()
+    return float(np.einsum("i,i", differences, differences))
+
+
+def pixel_errors(picture: Picture, original: Samples, decoded: Samples) -> NDArray[np.float64]:
+    differences = _differences(picture, original, decoded)
+    errors: NDArray[np.float64] = np.einsum("yxb,yxb->yx", differences, differences)
+    return errors
+
+
+def _differences(picture: Picture, original: Samples, decoded: Samples) -> NDArray[np.float64]:
+    if hides_samples(picture):
+        original, decoded = _premultiplied(original, picture.colour), _premultiplied(decoded, picture.colour)
+    differences: NDArray[np.float64] = np.subtract(original, decoded, dtype=np.float64)
+    return differences
+
+
+def _premultiplied(samples: Samples, colour: Colour) -> NDArray[Any]:
+    """As RGBA, rounded as Pillow rounds it."""
+    if colour == Colour.GREY_ALPHA:
+        samples = samples[:, :, [0, 0, 0, 1]]
+    alpha = samples[:, :, 3:]
+    shown: NDArray[np.float64] = np.rint(samples * (alpha / np.iinfo(samples.dtype).max))
+    shown[:, :, 3:] = alpha
+    return shown

@@ -1,0 +1,1 @@
+"""The fidelity promises: `max_error`, `psnr` and `max_bytes`."""
