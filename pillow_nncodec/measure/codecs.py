@@ -10,6 +10,7 @@ from PIL import AvifImagePlugin, Image
 
 from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import Point, trial
+from pillow_nncodec.plugin.image_file import NncodecImageFile
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,8 @@ class Codec:
 def decode(data: bytes) -> Image.Image:
     AvifImagePlugin.DEFAULT_MAX_THREADS = 1
     image = Image.open(io.BytesIO(data))
+    if isinstance(image, NncodecImageFile):
+        image.threads = 1
     image.load()
     return image
 

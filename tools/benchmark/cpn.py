@@ -12,7 +12,7 @@ from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import Point, timed, trial
 from tools.benchmark import peers
 from tools.benchmark.cache import Cache
-from tools.benchmark.inputs import has_few_colours, has_many_colours, is_still, is_transparent, load, plain
+from tools.benchmark.inputs import has_few_colours, is_still, is_transparent, load, needs_quantising, plain
 from tools.benchmark.rates import exact_trial, timed_curve
 from tools.benchmark.results import Findings, Suite, Target
 
@@ -103,7 +103,7 @@ def smaller_animation_size(path: Path, cache: Cache) -> int:
 
 SUITES = {
     "cpn": Suite(("graphics",), has_few_colours, exact, smallest_peer_size),
-    "cpn-lossy": Suite(("kodak", "graphics"), has_many_colours, lossy, pngquant_curve),
+    "cpn-lossy": Suite(("kodak", "graphics"), needs_quantising, lossy, pngquant_curve),
     "cpn-icons": Suite(("graphics",), is_icon, icons),
     "cpn-gifs": Suite(("everyday",), lambda path: path.suffix.lower() == ".gif", gifs, smaller_animation_size),
 }

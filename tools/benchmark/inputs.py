@@ -52,8 +52,9 @@ def has_few_colours(path: Path) -> bool:
     return is_still(path) and load(path).getcolors(EXACT_COLOURS) is not None
 
 
-def has_many_colours(path: Path) -> bool:
-    return is_still(path) and not has_few_colours(path)
+def needs_quantising(path: Path) -> bool:
+    """Two of the Kodak photos have few colours, and count all the same."""
+    return is_still(path) and (path.parent.name == "kodak" or not has_few_colours(path))
 
 
 def _pixels(path: Path) -> int:

@@ -1,0 +1,1 @@
+"""The `nncodec` command. Modules that declare a command load NumPy and Pillow only once it runs."""

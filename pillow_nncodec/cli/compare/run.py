@@ -1,0 +1,120 @@
+"""Comparing the formats on each image: the table and the picture."""
+
+import math
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import NamedTuple
+
+from PIL import Image, ImageOps
+
+from pillow_nncodec.cli.compare.contest import Entry, Round, play
+from pillow_nncodec.cli.compare.picture import draw, telling_boxes
+from pillow_nncodec.cli.convert.dropping import reduced
+from pillow_nncodec.cli.convert.fitting import fitted, mode_for
+from pillow_nncodec.cli.convert.metadata import orientation_only
+from pillow_nncodec.cli.convert.reading import read
+from pillow_nncodec.cli.convert.settings import Settings
+from pillow_nncodec.cli.convert.stills import Array
+from pillow_nncodec.cli.convert.targets import readable_extensions
+from pillow_nncodec.cli.files import PIPE, Search, check_vacant, open_input, shown, write_file
+from pillow_nncodec.cli.terminal import columns, complain, progress, say
+from pillow_nncodec.cli.workers import Failure, attempt, run_batches
+from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP
+
+_SUFFIX = ".compare.png"
+_LOSSY = (HPCA, CPN, AVIF, WEBP, JPEG)
+_EXACT = tuple(
+    replace(codec, name=f"{name} lossless", ladder=())
+    for name, codec in (
+        ("HPCA", HPCA.using(lossless=True)),
+        ("CPN", CPN.using(lossless=True)),
+        ("WebP", LOSSLESS_WEBP),
+    )
+)
+_ONE_PLAIN_PICTURE = Settings("AVIF", "", drop=frozenset(("frames", "depth")))  # grey, RGB or RGBA of 8 bits
+
+
+class Request(NamedTuple):
+    quality: int | None
+    budget: int | None
+    folder: str | None  # for the pictures
+    overwrite: bool
+    processes: int
+
+
+def run(paths: Sequence[str], request: Request) -> int:
+    search = Search(readable_extensions())
+    with_curves = request.folder is not None and find_spec("matplotlib") is not None
+    drawn: set[str] = set()
+
+    def compare_one(path: str) -> None:
+        target = None
+        if request.folder is not None:
+            target = os.path.join(request.folder, os.path.basename("pipe" if path == PIPE else path) + _SUFFIX)
+            if target in drawn:
+                raise FileExistsError(f"{target} shows another image of the same name")
+            check_vacant(target, request.overwrite)
+        picture = _compare(path, request, with_curves)
+        if target:
+            write_file(target, PNG.encode(picture), request.overwrite, path)
+            drawn.add(target)
+            say(f"  Picture: {target}")
+
+    for path in [path for path in search.expand(paths) if path in paths or not path.endswith(_SUFFIX)]:
+        if isinstance(outcome := attempt(compare_one, path), Failure):
+            search.fail(path, outcome.cause)
+    if drawn and not with_curves:
+        complain("note", "the curves need matplotlib: pip install 'pillow-nncodec[plot]'")
+    return 1 if search.failures else 0
+
+
+def _load(path: str) -> Image.Image:
+    """Upright 8-bit sRGB pixels with no metadata, which every format can take."""
+    notes: set[str] = set()
+    with open_input(path) as file:
+        still = reduced(read(file, _ONE_PLAIN_PICTURE, None, notes), _ONE_PLAIN_PICTURE.drop, notes)
+        if isinstance(still, Array):
+            raise ValueError(f"the other formats cannot hold {still.describe()}")
+        image = ImageOps.exif_transpose(still) if orientation_only(still) else still.copy()
+    image = fitted(image, mode_for(image, _ONE_PLAIN_PICTURE.format), False, notes)
+    image.info = {}
+    for note in sorted(notes):
+        complain(shown(path), "note", note)
+    return image
+
+
+def _compare(path: str, request: Request, with_curves: bool) -> Image.Image:
+    image = _load(path)
+    boxes = telling_boxes(image)
+    budget = request.budget or len(HPCA.using(quality=request.quality, threads=request.processes).encode(image))
+    codecs = [codec for codec in (*_LOSSY, *_EXACT, PNG) if codec is not JPEG or image.mode != "RGBA"]
+    entries = _play_all(path, [Round(codec, image, boxes, budget, with_curves) for codec in codecs], request.processes)
+    pixels = image.width * image.height
+    heading = ("format", "quality", "bytes", "bits/pixel", "PSNR dB", "encode ms", "decode ms")
+    say(f"{shown(path)}: {image.width}x{image.height} {image.mode}, lossy formats within {budget:,} bytes")
+    say(*columns([heading, *(_row(entry, pixels, budget) for entry in entries)]))
+    lossy = [entry for entry in entries if entry.quality is not None]
+    return draw([image.crop(box) for box in boxes], lossy, pixels, with_curves)
+
+
+def _play_all(path: str, rounds: Sequence[Round], processes: int) -> list[Entry]:
+    """The entries in the rounds' order. A format that cannot hold the image is left out, with a note."""
+    entries: dict[str, Entry] = {}
+    with closing(run_batches(play, [[round] for round in rounds], processes)) as outcomes:
+        for round, outcome in progress(outcomes, len(rounds), "Comparing"):
+            if isinstance(outcome, Failure):
+                complain(shown(path), "note", f"{round.codec.name} is left out", outcome.cause)
+            else:
+                entries[outcome.name] = outcome
+    return [entries[round.codec.name] for round in rounds if round.codec.name in entries]
+
+
+def _row(entry: Entry, pixels: int, budget: int) -> tuple[str, ...]:
+    size, score, *times = entry.point
+    name = entry.name + " (does not fit)" * (entry.quality is not None and size > budget)
+    quality = "" if entry.quality is None else str(entry.quality)
+    fidelity = "exact" if math.isinf(score) else f"{score:.2f}"
+    return name, quality, f"{size:,}", f"{8 * size / pixels:.3f}", fidelity, *(f"{1000 * time:,.1f}" for time in times)

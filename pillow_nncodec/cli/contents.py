@@ -1,0 +1,61 @@
+"""What a file holds, as plain data for `nncodec info`."""
+
+from collections import Counter
+from typing import IO, Any
+
+from pillow_nncodec.container.header import HEADER_BYTES, VERSION
+from pillow_nncodec.container.metadata import Metadata, parse_metadata
+from pillow_nncodec.container.reader import Frame, Reader
+
+
+def describe(file: IO[bytes]) -> dict[str, Any]:
+    """The sections' bytes add up to the file's. The metadata is the first frame's."""
+    reader = Reader(file)
+    counts, sizes = Counter({"header": 1}), Counter({"header": HEADER_BYTES})
+    frames = []
+    for frame in reader.frames():
+        reader.check_extent(frame)
+        frames.append(_describe_frame(frame))
+        for tile in range(-1, frame.header.grid.tiles):
+            sections = [frame.section, *reader.head(frame)] if tile < 0 else reader.tile(frame, tile)
+            for section in sections:
+                counts[section.name] += 1
+                sizes[section.name] += section.size
+    if skipped := reader.size - sizes.total():
+        counts["skipped"], sizes["skipped"] = 1, skipped
+    return {
+        **reader.header._asdict(),
+        "version": VERSION,
+        "bytes": reader.size,
+        "lossless": all(frame["lossless"] for frame in frames),
+        "metadata": _describe_metadata(parse_metadata(reader.head(reader.frame(0)))),
+        "sections": [{"name": name, "count": counts[name], "bytes": size} for name, size in sizes.items()],
+        "frames": frames,
+    }
+
+
+def _describe_frame(frame: Frame) -> dict[str, Any]:
+    header = frame.header
+    return {
+        **header.grid._asdict(),
+        "tiles": header.grid.tiles,
+        "colour": header.colour.name.lower().replace("_", " ").replace("rgb", "RGB").replace("cmyk", "CMYK"),
+        "bands": header.bands,
+        "dtype": header.dtype.name,
+        "lossless": header.exact,
+        "duration": None if header.duration is None else header.duration / 1000,
+        "offset": frame.section.offset,
+        "bytes": frame.bounds[-1] - frame.section.offset,
+    }
+
+
+def _describe_metadata(metadata: Metadata) -> dict[str, Any]:
+    described: dict[str, Any] = {}
+    for name, value in metadata._asdict().items():
+        if name == "comment" and value:
+            described[name] = value.decode(errors="backslashreplace")
+        elif isinstance(value, bytes):
+            described[f"{name}_bytes"] = len(value)
+        elif value is not None:
+            described[name] = value
+    return described

@@ -1,0 +1,184 @@
+"""Which files `convert` reads and writes, and that it never harms one."""
+
+import os
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+from PIL import Image
+
+from pillow_nncodec.cli.convert.command import convert
+from pillow_nncodec.options import Options
+
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
+
+
+def tree(folder="."):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def put(image, *names):
+    for name in names:
+        Path(name).parent.mkdir(parents=True, exist_ok=True)
+        image.save(name)
+
+
+def test_one_file_there_and_back(nncodec, photo):
+    put(photo, "a.png")
+    outcome = nncodec("convert a.png a.cpn")
+    assert (outcome.status, outcome.err) == (0, "")
+    assert outcome.out.startswith(f"Converted 1 file: {os.path.getsize('a.png') / 1000:.1f} kB to ")
+    assert nncodec("convert a.cpn b.PNG --quiet") == (0, "", "")
+    with Image.open("b.PNG") as back:
+        assert back.tobytes() == photo.tobytes()
+
+
+@pytest.mark.parametrize("jobs", [1, 2])
+def test_tree_is_mirrored_and_a_bad_file_does_not_stop_it(nncodec, photo, jobs):
+    put(photo, "in/A.JPG", "in/two words/žluťoučký 猫.Png", "in/v1.2.tif")
+    Path("in/bad.png").write_bytes(Path("in/two words/žluťoučký 猫.Png").read_bytes()[:200])
+    Path("in/notes.txt").write_text("no image")
+    Path("in/._A.JPG").write_text("what macOS leaves behind")
+    outcome = nncodec(f"convert in out --to HPCA -j {jobs}")
+    assert tree("out") == ["A.hpca", "two words/žluťoučký 猫.hpca", "v1.2.hpca"]
+    assert outcome.status == 1
+    assert outcome.err.startswith(f"nncodec: {Path('in/bad.png')}: image file is truncated")
+    assert outcome.err.count("\n") == 1
+    assert outcome.out.endswith("; 1 failed; 2 passed over.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "written"),
+    [
+        ("x/a.png --to cpn", ["x/a.cpn"]),
+        ("x/a.png y/b.png --to cpn", ["x/a.cpn", "y/b.cpn"]),
+        ("x/a.png x/a.png --to cpn", ["x/a.cpn"]),
+        ("x --to .cpn", ["x/a.cpn"]),
+        ("x/a.png y --to cpn", ["y/a.cpn"]),
+        ("x/a.png new/ --to cpn", ["new/a.cpn"]),
+        ("x/a.png y/b.png new --to cpn", ["new/a.cpn", "new/b.cpn"]),
+        ("x y -o new --to cpn", ["new/x/a.cpn", "new/y/b.cpn"]),
+        ("x/a.png blob --to cpn", ["blob"]),
+        ("x y both.cpn --combine", ["both.cpn"]),
+    ],
+)
+def test_where_outputs_go(nncodec, photo, arguments, written):
+    put(photo, "x/a.png", "y/b.png")
+    assert nncodec(f"convert -j 1 {arguments}").status == 0
+    assert tree() == sorted(["x/a.png", "y/b.png", *written])
+
+
+@pytest.mark.parametrize("destination", ["", "in/out"])
+def test_second_run_does_not_convert_the_first_one_s_outputs(nncodec, photo, destination):
+    put(photo, "in/a.png")
+    nncodec(f"convert in {destination} --to cpn")
+    before = tree()
+    assert nncodec(f"convert in {destination} --to cpn --overwrite").status == 0
+    assert tree() == before
+
+
+def test_overwrites_only_when_told_and_only_with_a_good_file(nncodec, photo):
+    put(photo, "a.png")
+    Path("bad.png").write_text("no image")
+    Path("a.cpn").write_text("precious")
+    assert nncodec("convert a.png a.cpn") == (1, "", "nncodec: a.png: a.cpn exists; --overwrite replaces it\n")
+    assert nncodec("convert bad.png a.cpn -f") == (1, "", "nncodec: bad.png: not an image that Pillow can read\n")
+    assert Path("a.cpn").read_text() == "precious"
+    assert nncodec("convert a.png a.cpn -f").status == 0
+    assert nncodec("validate a.cpn").status == 0
+
+
+def test_two_inputs_for_one_output_are_both_refused(nncodec, photo):
+    put(photo, "in/a.png", "in/a.jpg", "in/b.png")
+    outcome = nncodec("convert in out --to cpn --overwrite")
+    assert (outcome.status, tree("out"), outcome.err.count("a.cpn too")) == (1, ["b.cpn"], 2)
+
+
+def test_an_input_is_never_another_s_output(nncodec, photo):
+    put(photo, "a.png", "b.png")
+    before = Path("b.png").read_bytes()
+    assert "which is an input" in nncodec("convert a.png b.png -o b.png --combine -f").err
+    assert Path("b.png").read_bytes() == before
+
+
+@pytest.mark.parametrize("interruption", [KeyboardInterrupt(), OSError(28, "No space left on device")])
+def test_interrupted_write_leaves_nothing(nncodec, photo, monkeypatch, interruption):
+    def stop(*_):
+        raise interruption
+
+    put(photo, "a.png")
+    monkeypatch.setattr(os, "replace", stop)
+    outcome = nncodec("convert a.png a.cpn")
+    expected = (1, "cannot write a.cpn: No space") if isinstance(interruption, OSError) else (130, "interrupted")
+    assert (outcome.status, tree()) == (expected[0], ["a.png"])
+    assert expected[1] in outcome.err
+
+
+@posix
+def test_private_files_stay_private(nncodec, photo):
+    put(photo, "private.png", "public.png", "old.bmp")
+    os.chmod("private.png", 0o600)
+    os.chmod("old.bmp", 0o600)
+    nncodec("convert private.png new.bmp")
+    nncodec("convert public.png old.bmp -f")
+    assert [os.stat(name).st_mode & 0o777 for name in ("new.bmp", "old.bmp")] == [0o600, 0o600]
+
+
+@posix
+def test_named_pipes_are_neither_replaced_nor_waited_for(nncodec, photo):
+    put(photo, "in/a.png")
+    os.mkfifo("in/pipe.png")
+    assert "not a regular file" in nncodec("convert in/a.png -o in/pipe.png -f").err
+    assert nncodec("convert in out --to bmp").out.endswith("1 passed over.\n")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "cause"),
+    [
+        ("a.png", 2, "--to"),
+        ("a.png a.xyz", 2, "no format is written as .xyz"),
+        ("a.png b.cpn --to hpca", 2, "contradicts"),
+        ("a.png a.png b.cpn", 2, "--combine"),
+        ("- --to cpn", 2, "a pipe needs"),
+        ("a.png a.hpca --quality 101", 2, "quality must be"),
+        ("a.png a.hpca --quality 50 --lossless", 2, "contradict"),
+        ("a.png a.hpca --colors 8", 2, "colors applies only to CPN"),
+        ("a.png a.jpg --lossless", 2, "--lossless does not apply to JPEG"),
+        ("a.png a.hpca --dpi 0", 2, "--dpi"),
+        ("a.png a.hpca --max-bytes 5", 1, "nncodec: a.png: "),
+        ("missing.png a.cpn", 1, "missing.png: No such file"),
+        ("empty.png a.cpn", 1, "empty.png: the file is empty"),
+        ("a.png empty.png a.cpn --combine", 1, "empty.png: the file is empty"),
+        ("nothing --to cpn", 1, "nothing: holds no file"),
+    ],
+)
+def test_errors_are_one_line(nncodec, photo, arguments, status, cause):
+    put(photo, "a.png")
+    Path("empty.png").touch()
+    Path("nothing").mkdir()
+    outcome = nncodec(f"convert {arguments}")
+    assert (outcome.status, outcome.err.count("\n"), tree()) == (status, 1, ["a.png", "empty.png"])
+    assert cause in outcome.err
+
+
+def test_every_coding_option_has_a_flag():
+    assert {field.name for field in fields(Options)} <= {parameter.name for parameter in convert.params}
+
+
+@pytest.mark.parametrize(
+    ("name", "flags", "keywords"),
+    [
+        ("a.hpca", "-q 35 --effort 2 --tune psnr", {"quality": 35, "effort": 2, "tune": "psnr"}),
+        ("a.hpca", "--max-error 3 --dpi 300x150", {"max_error": 3, "dpi": (300, 150)}),
+        ("a.hpca", "--profile paper --block-size 4", {"profile": "paper", "block_size": 4}),
+        ("a.cpn", "--colors 9 --comment hé --xmp packet", {"colors": 9, "comment": "hé", "xmp": b"<x/>"}),
+        ("a.jpg", "-q 35", {"quality": 35}),
+    ],
+)
+def test_flags_give_the_bytes_that_save_gives(nncodec, photo, name, flags, keywords):
+    put(photo, "a.png")
+    Path("packet").write_bytes(b"<x/>")
+    assert nncodec(f"convert a.png {name} {flags}").status == 0
+    photo.save(f"saved-{name}", **keywords)
+    assert Path(name).read_bytes() == Path(f"saved-{name}").read_bytes()

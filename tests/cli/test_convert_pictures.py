@@ -1,0 +1,211 @@
+"""What survives `convert`, and what it refuses to lose."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence
+
+import pillow_nncodec
+from pillow_nncodec.cli.convert.deep_writers import deep_png
+from pillow_nncodec.measure.fidelity import image_psnr
+
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+# The same profile with the red and green primaries exchanged.
+SWAPPED = SRGB.replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")
+DURATIONS = [30, 250, 80]
+
+
+def load(name):
+    return Image.open(io.BytesIO(Path(name).read_bytes()))
+
+
+def deep(*shape, dtype=np.uint16):
+    limits = np.iinfo(dtype)
+    return np.random.default_rng(1).integers(limits.min, limits.max, shape, dtype, endpoint=True)
+
+
+def moving_square(background):
+    frames = [Image.new("RGBA", (24, 16), background) for _ in DURATIONS]
+    for number, frame in enumerate(frames):
+        frame.paste((200, 31 * number, 7, 255), (6 * number, 2, 6 * number + 5, 9))
+    return frames
+
+
+@pytest.mark.parametrize("target", ["png", "tif", "webp --lossless", "jp2", "tga", "qoi", "ico"])
+@pytest.mark.parametrize("kind", ["RGBA", "LA", "palette", "key"])
+def test_transparency_of_any_kind_is_kept(nncodec, photo, kind, target):
+    if kind in ("RGBA", "LA"):
+        photo.putalpha(photo.getchannel("G"))
+        photo.convert(kind).save("a.png")
+    elif kind == "palette":
+        photo.quantize(16).save("a.png", transparency=bytes(range(0, 256, 16)))
+    else:
+        photo.save("a.png", transparency=photo.getpixel((0, 0)))
+    assert nncodec("convert a.png a.cpn").status == nncodec(f"convert a.cpn b.{target}").status == 0
+    assert load(f"b.{target.split()[0]}").convert("RGBA").tobytes() == load("a.png").convert("RGBA").tobytes()
+
+
+@pytest.mark.parametrize("target", ["jpg", "bmp", "gif", "ppm", "pdf"])
+def test_transparency_is_dropped_only_when_asked(nncodec, target):
+    Image.new("RGBA", (8, 8), (0, 0, 0, 51)).save("a.png")
+    outcome = nncodec(f"convert a.png a.{target}")
+    assert (outcome.status, Path(f"a.{target}").exists()) == (1, False)
+    assert "--drop alpha" in outcome.err
+    assert "put on white" in nncodec(f"convert a.png a.{target} --drop alpha").err
+    assert target == "pdf" or load(f"a.{target}").convert("RGB").getpixel((4, 4)) == (204, 204, 204)
+
+
+def test_opaque_alpha_is_no_loss(nncodec, photo):
+    photo.convert("RGBA").save("a.png")
+    assert nncodec("convert a.png a.bmp --quiet") == (0, "", "")
+    assert load("a.bmp").tobytes() == photo.tobytes()
+
+
+@pytest.mark.parametrize("target", ["gif", "png", "webp --lossless", "hpca --lossless"])
+@pytest.mark.parametrize("background", [(9, 9, 9, 255), (0, 0, 0, 0)])
+def test_animations_keep_frames_durations_and_loop(nncodec, target, background):
+    frames = moving_square(background)
+    frames[0].save("a.png", append_images=frames[1:], duration=DURATIONS, loop=3)
+    assert nncodec("convert a.png a.cpn").status == nncodec(f"convert a.cpn b.{target}").status == 0
+    back = load(f"b.{target.split()[0]}")
+    assert back.info["loop"] == 3
+    for frame, original, duration in zip(ImageSequence.Iterator(back), frames, DURATIONS, strict=True):
+        assert (image_psnr(original, frame), frame.info["duration"]) == (float("inf"), duration)
+
+
+def test_gif_that_plays_once_still_does(nncodec):
+    frames = moving_square("black")
+    frames[0].save("a.gif", append_images=frames[1:], duration=DURATIONS)
+    for target in ("webp", "gif"):
+        nncodec(f"convert a.gif b.{target}")
+    assert (load("b.webp").info["loop"], load("b.gif").info.get("loop")) == (1, None)
+
+
+def test_gif_keeps_colours_that_fit_its_palette(nncodec):
+    pixels = deep(15, 17, 4, dtype=np.uint8)
+    pixels[:, :, 3] = 255
+    pixels[0, :3, 3] = 0
+    Image.fromarray(pixels).save("a.png")
+    assert nncodec("convert a.png a.gif").err == ""
+    assert image_psnr(load("a.png"), load("a.gif")) == float("inf")
+
+
+def test_pages_of_different_sizes(nncodec, photo):
+    photo.save("a.png")
+    photo.convert("1").resize((9, 7)).save("b.png")
+    assert nncodec("convert a.png b.png all.cpn --combine").status == nncodec("convert all.cpn all.tif").status == 0
+    pages = [(page.mode, page.size) for page in ImageSequence.Iterator(load("all.tif"))]
+    assert pages == [("RGB", photo.size), ("1", (9, 7))]
+    for target in ("webp", "jpg", "npy"):
+        assert "--drop frames" in nncodec(f"convert all.cpn all.{target}").err
+    assert "first frame" in nncodec("convert all.cpn first.png --drop frames").err
+    assert load("first.png").tobytes() == photo.tobytes()
+
+
+@pytest.mark.parametrize("target", ["jpg -q 95", "png", "webp -q 95", "avif -q 95", "tif", "bmp"])
+def test_picture_looks_the_same(nncodec, photo, target):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    photo.save("a.png", icc_profile=SWAPPED, exif=exif, dpi=(300, 300))
+    assert nncodec("convert a.png a.cpn").status == nncodec(f"convert a.cpn b.{target}").status == 0
+    back = load(f"b.{target.split()[0]}")
+    expected = photo.transpose(Image.Transpose.ROTATE_270)
+    if target == "bmp":
+        expected = Image.merge("RGB", [expected.getchannel(band) for band in "GRB"])
+    else:
+        assert back.info["icc_profile"] == SWAPPED
+    assert back.format in ("WEBP", "AVIF") or round(back.info["dpi"][0]) == 300
+    assert image_psnr(expected, ImageOps.exif_transpose(back)) > 28
+
+
+@pytest.mark.parametrize("source", ["jpg", "tif"])
+@pytest.mark.parametrize("target", ["hpca", "jpg", "png", "webp"])
+def test_position_is_kept_only_when_asked(nncodec, photo, source, target):
+    exif = Image.Exif()
+    exif[ExifTags.IFD.GPSInfo] = {ExifTags.GPS.GPSMapDatum: "my home"}
+    photo.save(
+        f"a.{source}", exif=exif.tobytes(), **({"xmp": b"my home", "comment": b"my home"} if source == "jpg" else {})
+    )
+    assert "--keep-metadata" in nncodec(f"convert a.{source} b.{target}").err
+    assert not load(f"b.{target}").info.keys() & {"exif", "xmp", "comment"}
+    nncodec(f"convert a.{source} c.{target} --keep-metadata")
+    assert load(f"c.{target}").getexif().get_ifd(ExifTags.IFD.GPSInfo) == {ExifTags.GPS.GPSMapDatum: "my home"}
+
+
+@pytest.mark.parametrize("layout", [{}, {"byteorder": ">"}, {"compression": "zlib", "predictor": True}])
+@pytest.mark.parametrize("bands", [3, 4])
+def test_sixteen_bit_colour_keeps_every_bit(nncodec, bands, layout):
+    samples = deep(9, 13, bands)
+    tifffile.imwrite("a.tif", samples, photometric="rgb", extrasamples=["unassalpha"] * (bands - 3), **layout)
+    assert "Pillow has no mode" in nncodec("convert a.tif a.hpca --lossless").err
+    np.testing.assert_array_equal(pillow_nncodec.decode(Path("a.hpca").read_bytes()), samples)
+    assert nncodec("convert a.hpca b.png").status == nncodec("convert b.png b.tif").status == 0
+    np.testing.assert_array_equal(load("b.png"), samples >> 8)
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), samples)
+
+
+def test_sixteen_bit_grey_with_alpha_or_a_transparent_colour(nncodec):
+    samples = deep(5, 4, 3)
+    Path("alpha.png").write_bytes(deep_png(samples[:, :, :2], {}))
+    Image.fromarray(samples[:, :, 0]).save("key.png", transparency=int(samples[0, 0, 0]))
+    nncodec("convert alpha.png key.png --to npy -j 1")
+    np.testing.assert_array_equal(np.load("alpha.npy"), samples[:, :, :2])
+    assert np.flatnonzero(np.load("key.npy")[:, :, 1] != 65535).tolist() == [0]
+
+
+@pytest.mark.parametrize("source", ["planar.tif", "pages.tif", "a.ppm", "a.sgi", "grey.png", "colour.png"])
+def test_depth_is_dropped_only_when_asked(nncodec, source):
+    samples = np.full((8, 8, 3), 100 * 257, np.uint16)
+    tifffile.imwrite("planar.tif", samples.transpose(2, 0, 1), photometric="rgb", planarconfig=2, compression="zlib")
+    with tifffile.TiffWriter("pages.tif") as pages:
+        pages.write(np.full((8, 8, 3), 100, np.uint8), photometric="rgb")
+        pages.write(samples, photometric="rgb")
+    Path("a.ppm").write_bytes(b"P6 8 8 65535\n" + samples.tobytes())
+    Image.new("L", (8, 8), 100).save("a.sgi", bpc=2)
+    Image.fromarray(samples[:, :, 0]).save("grey.png")
+    Path("colour.png").write_bytes(deep_png(samples, {}))
+    assert "--drop depth" in nncodec(f"convert {source} b.webp --lossless").err
+    assert "reduced to 8 bits" in nncodec(f"convert {source} b.webp --lossless --drop depth").err
+    assert load("b.webp").convert("RGB").getpixel((3, 3)) == (100, 100, 100)
+
+
+def test_band_that_pillow_skips_is_noticed(nncodec):
+    tifffile.imwrite("a.tif", deep(4, 4, 4, dtype=np.uint8), photometric="rgb", extrasamples=["unspecified"])
+    assert "has 4 bands, of which Pillow reads 3" in nncodec("convert a.tif a.hpca").err
+
+
+@pytest.mark.parametrize(
+    "array", [deep(6, 5, 12), deep(6, 5, 1), deep(6, 5, dtype=np.int16), deep(6, 5, 3, dtype=np.uint8)]
+)
+def test_arrays_come_back_as_they_were(nncodec, array):
+    np.save("a.npy", array)
+    for step in ("a.npy a.hpca --lossless", "a.hpca b.npy", "a.hpca b.tif"):
+        assert nncodec(f"convert {step}").status == 0
+    np.testing.assert_array_equal(np.load("b.npy"), array, strict=True)
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), array.squeeze())
+
+
+@pytest.mark.parametrize(
+    ("array", "target", "cause"),
+    [
+        (deep(6, 5, 12), "png", "12 bands of uint16"),
+        (np.full((4, 4), 0.5), "hpca", "float"),
+        (np.full((4, 4), -1, np.int16), "png", "--drop depth"),
+        (np.zeros(7, np.uint8), "cpn", "shape (7,)"),
+        (np.array([[{}]]), "cpn", "allow_pickle"),
+    ],
+)
+def test_arrays_that_do_not_fit_are_refused(nncodec, array, target, cause):
+    np.save("a.npy", array)
+    outcome = nncodec(f"convert a.npy a.{target}")
+    assert outcome.status == 1
+    assert cause in outcome.err
+
+
+def test_unexpected_loss_is_told(nncodec):
+    Image.fromarray(deep(140, 140, 3, dtype=np.uint8)).save("a.png")
+    assert "--lossless" in nncodec("convert a.png a.cpn").err
+    assert nncodec("convert a.png b.cpn --colors 16").err == ""

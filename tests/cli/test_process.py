@@ -1,0 +1,69 @@
+"""What shows only in a real process: pipes, signals, terminals and imports."""
+
+import io
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+
+from pillow_nncodec.cli.workers import Failure, run_batches
+
+COMMAND = [sys.executable, "-m", "pillow_nncodec"]
+posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and terminals")
+
+
+def test_pipes(photo):
+    data = io.BytesIO()
+    photo.save(data, "PNG")
+    done = subprocess.run([*COMMAND, "convert", "-", "-", "--to", "cpn"], input=data.getvalue(), capture_output=True)
+    assert done.stderr.startswith(b"Converted 1 file")
+    assert Image.open(io.BytesIO(done.stdout)).tobytes() == photo.tobytes()
+
+
+@pytest.mark.parametrize(("arguments", "unneeded"), [(["convert", "-h"], "numpy"), (["info", "a.cpn"], ".encod")])
+def test_start_imports_only_what_it_needs(tmp_path, photo, arguments, unneeded):
+    photo.save(tmp_path / "a.cpn")
+    environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
+    done = subprocess.run([*COMMAND, *arguments], cwd=tmp_path, env=environment, capture_output=True, check=True)
+    imported = done.stderr.decode()
+    assert [name in imported for name in ("click", "PIL", unneeded)] == [True, False, False]
+
+
+@posix
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_progress_bar_and_interruption(tmp_path, photo, interruption):
+    (tmp_path / "in").mkdir()
+    photo.resize((400, 300)).save(tmp_path / "a.png")
+    for number in range(400):
+        os.link(tmp_path / "a.png", tmp_path / "in" / f"{number}.png")
+    screen, terminal = os.openpty()
+    with subprocess.Popen(
+        [*COMMAND, "convert", "in", "out", "--to", "hpca", "-j", "2"],
+        cwd=tmp_path,
+        stderr=terminal,
+        start_new_session=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # a background job inherits it ignored
+    ) as process:
+        os.close(terminal)
+        shown = b""
+        while b" 2/400" not in shown:
+            shown += os.read(screen, 4096)
+        os.killpg(process.pid, interruption)
+        while b"interrupted" not in shown:
+            shown += os.read(screen, 4096)
+    os.close(screen)
+    assert (process.returncode, b"Traceback" in shown) == (130, False)
+    written = list((tmp_path / "out").iterdir())
+    assert 0 < len(written) < 400
+    assert len({(path.suffix, path.read_bytes()) for path in written}) == 1
+
+
+def test_a_worker_that_dies_costs_only_its_own_job():
+    batches = [["1", "1/0"], ["__import__('os')._exit(9)", "2"], *([str(number)] for number in range(3, 12))]
+    outcomes = list(run_batches(eval, batches, 2))
+    assert sorted(value for _, value in outcomes if not isinstance(value, Failure)) == list(range(1, 12))
+    causes = sorted(value.cause for _, value in outcomes if isinstance(value, Failure))
+    assert causes == ["ZeroDivisionError: division by zero", "the process working on it crashed or ran out of memory"]
