@@ -1,5 +1,6 @@
 """Pillow images of any mode to pictures that a profile can hold, with their transparency."""
 
+from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -23,6 +24,14 @@ class Storable(NamedTuple):
     colour_key: tuple[int, ...] | None = None
 
 
+def options_for(image: Image.Image, transparency: Any, options: Options) -> Options:
+    """Pillow has no 16-bit mode with alpha, so only exact coding can keep such an image's transparent colour."""
+    free_to_choose = options.profile == "main" and options.max_bytes is None and options.colors is None
+    if free_to_choose and image.mode in WIDE_MODES and _colour_key(image, transparency):
+        return replace(options, max_error=0, quality=None, psnr=None, tune="psnr")
+    return options
+
+
 def make_storable(image: Image.Image, transparency: Any, format: str, options: Options) -> Storable:
     """`transparency` is as in `Image.info`. The caller's image is never changed."""
     if 0 in image.size:
@@ -34,14 +43,18 @@ def make_storable(image: Image.Image, transparency: Any, format: str, options: O
         )
     if image.mode in _CONVERSIONS:
         image = image.convert(_CONVERSIONS[image.mode])
+    elif image.mode == "P" and image.palette and image.palette.mode == "CMYK":
+        image = Image.merge("CMYK", image.convert("RGBA").split())  # Pillow looks all four inks up only as RGBA
     if image.mode in ("P", "PA"):
         palette = _palette(image, transparency)
         if (format, options.profile) == ("CPN", "main"):
             return Storable(image, palette)
         image = _apply_palette(image, palette)
     elif key := _colour_key(image, transparency):
-        if image.mode in WIDE_MODES or _is_coded_exactly(image, format, options):
+        if _is_coded_exactly(image, format, options):
             return Storable(image, colour_key=key)
+        if image.mode in WIDE_MODES:
+            raise ValueError("a 16-bit image with a transparent colour can be saved only with lossless=True")
         image = _key_to_alpha(image, key)
     return Storable(_for_paper(image) if options.profile == "paper" else image)
 
@@ -112,7 +125,9 @@ def _is_coded_exactly(image: Image.Image, format: str, options: Options) -> bool
     lossy_options = (options.quality, options.psnr, options.max_error, options.max_bytes, options.colors)
     if any(option is not None for option in lossy_options):
         return False
-    return image.mode == "1" or (format == "CPN" and image.getcolors(_CPN_EXACT_COLOURS) is not None)
+    if format == "CPN":
+        return image.mode != "RGB" or image.getcolors(_CPN_EXACT_COLOURS) is not None
+    return image.mode == "1"
 
 
 def _key_to_alpha(image: Image.Image, key: tuple[int, ...]) -> Image.Image:

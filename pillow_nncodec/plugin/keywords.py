@@ -28,6 +28,10 @@ def choose_metadata(image: Image.Image, colour: Colour, keywords: Mapping[str, A
     )
 
 
+def choose_transparency(image: Image.Image, keywords: Mapping[str, Any]) -> Any:
+    return keywords.get("transparency", image.info.get("transparency"))
+
+
 def choose_duration(duration: Any, number: int) -> int | None:
     """Frame `number`'s microseconds, from milliseconds for all frames or a sequence of them."""
     if hasattr(duration, "__len__") and not isinstance(duration, str | bytes):

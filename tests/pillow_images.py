@@ -1,0 +1,56 @@
+"""Small images of every mode, and short ways through `save` and `open`."""
+
+import io
+from functools import cache
+
+import numpy as np
+import pytest
+from PIL import Image
+from skimage import data
+
+import pillow_nncodec
+
+pillow_nncodec.register()
+
+both_formats = pytest.mark.parametrize("format", ["CPN", "HPCA"])
+
+
+@cache
+def _astronaut():
+    return Image.fromarray(data.astronaut())
+
+
+def photo(width=61, height=47):
+    return _astronaut().resize((width, height), Image.Resampling.LANCZOS)
+
+
+def noise(mode, size=(23, 17), seed=0):
+    """Any 8-bit or 16-bit mode, with every byte random."""
+    generator = np.random.default_rng(seed)
+    image = Image.frombytes(mode, size, generator.bytes(size[0] * size[1] * 4))
+    if mode in ("P", "PA"):
+        image.putpalette(generator.bytes(768))
+    return image
+
+
+def saved(image, format, **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()
+
+
+def opened(file):
+    return Image.open(io.BytesIO(file))
+
+
+def reopened(image, format, **options):
+    return opened(saved(image, format, **options))
+
+
+def rgba(image):
+    return np.asarray(image.convert("RGBA"))
+
+
+def psnr(first, second):
+    error = np.mean((np.asarray(first, float) - np.asarray(second, float)) ** 2)
+    return 10 * np.log10(255**2 / error) if error else np.inf

@@ -1,0 +1,131 @@
+import numpy as np
+import pytest
+from PIL import Image
+from pillow_images import both_formats, noise, opened, photo, psnr, reopened, rgba, saved
+
+import pillow_nncodec
+
+
+@both_formats
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "RGB", "RGBA", "CMYK", "I;16"])
+def test_modes_reopen_as_themselves(format, mode):
+    image = noise(mode)
+    assert reopened(image, format).mode == mode
+    exact = reopened(image, format, lossless=True)
+    assert (exact.format, exact.mode, exact.info["lossless"]) == (format, mode, True)
+    assert exact.tobytes() == image.tobytes()
+
+
+@pytest.mark.parametrize("mode", ["P", "PA"])
+def test_cpn_keeps_indices_and_palette_order(mode):
+    image = noise(mode)
+    image.putpalette([9, 9, 9] * 2 + image.getpalette()[6:])
+    result = reopened(image, "CPN")
+    assert (result.mode, result.tobytes(), result.getpalette()) == (mode, image.tobytes(), image.getpalette())
+
+
+def test_the_palette_is_there_before_load():
+    image = noise("P")
+    assert reopened(image, "CPN").palette.getdata()[1] == bytes(image.getpalette())
+
+
+@pytest.mark.parametrize(("mode", "stored"), [("P", "RGB"), ("PA", "RGBA")])
+def test_hpca_applies_the_palette(mode, stored):
+    image = noise(mode)
+    result = reopened(image, "HPCA", lossless=True)
+    assert result.mode == stored
+    assert np.array_equal(rgba(result), rgba(image))
+
+
+@pytest.mark.parametrize("palette", [None, [1, 2, 3]])
+def test_a_label_mask_may_use_indices_past_its_palette(palette):
+    mask = Image.frombytes("P", (3, 1), bytes([0, 7, 200]))
+    if palette:
+        mask.putpalette(palette)
+    assert reopened(mask, "CPN").tobytes() == bytes([0, 7, 200])
+
+
+@both_formats
+def test_a_palette_of_inks_becomes_cmyk(format):
+    image = Image.frombytes("P", (2, 1), bytes([1, 0]))
+    try:
+        image.putpalette([1, 2, 3, 4, 5, 6, 7, 8], "CMYK")
+    except ValueError:
+        pytest.skip("this Pillow has no CMYK palettes")
+    result = reopened(image, format, lossless=True)
+    assert (result.mode, result.tobytes()) == ("CMYK", bytes([5, 6, 7, 8, 1, 2, 3, 4]))
+
+
+@both_formats
+@pytest.mark.parametrize(
+    ("mode", "stored"),
+    [("YCbCr", "RGB"), ("HSV", "RGB"), ("LAB", "RGB"), ("RGBX", "RGB"), ("RGBa", "RGBA"), ("La", "LA")],
+)
+def test_other_modes_are_converted(format, mode, stored):
+    original = photo().convert(stored)
+    result = reopened(original.convert(mode), format, lossless=True)
+    assert result.mode == stored
+    assert psnr(result, original) > 38
+
+
+@both_formats
+@pytest.mark.parametrize(("mode", "order"), [("I;16", "<"), ("I;16L", "<"), ("I;16B", ">"), ("I;16N", "=")])
+def test_sixteen_bits_in_either_byte_order(format, mode, order):
+    values = np.arange(0, 65536, 257).reshape(16, 16) // 3
+    image = Image.frombytes(mode, (16, 16), values.astype(f"{order}u2").tobytes())
+    result = reopened(image, format, lossless=True)
+    assert result.mode == "I;16"
+    assert np.array_equal(result, values)
+
+
+@both_formats
+@pytest.mark.parametrize(("low", "high", "mode"), [(-32768, 32767, "I"), (0, 4095, "I"), (0, 65535, "I;16")])
+def test_mode_i_where_the_values_fit(format, low, high, mode):
+    values = np.linspace(low, high, 120).astype(np.int32).reshape(10, 12)
+    result = reopened(Image.fromarray(values), format, lossless=True)
+    assert result.mode == mode
+    assert np.array_equal(result, values)
+
+
+@both_formats
+@pytest.mark.parametrize("values", [np.int32([[0, 65536]]), np.int32([[-1, 32768]]), np.float32([[0.5, 1]])])
+def test_wider_data_is_refused_with_advice(format, values):
+    with pytest.raises(ValueError, match=r"16 bits.*scale"):
+        saved(Image.fromarray(values), format)
+
+
+@both_formats
+def test_an_empty_image_is_refused(format):
+    with pytest.raises(ValueError, match="empty"):
+        saved(Image.new("RGB", (0, 5)), format)
+
+
+@pytest.mark.parametrize("array", [np.zeros((4, 4, 5), np.uint8), np.zeros((4, 4, 3), np.uint16)])
+def test_a_file_with_no_pillow_mode_names_decode(array):
+    with pytest.raises(OSError, match=r"pillow_nncodec\.decode"):
+        opened(pillow_nncodec.encode(array, "hpca"))
+
+
+def test_a_single_band_array_opens_as_grey():
+    array = np.arange(12, dtype=np.uint8).reshape(3, 4, 1)
+    assert np.array_equal(opened(pillow_nncodec.encode(array, "hpca", lossless=True)), array[:, :, 0])
+
+
+@both_formats
+@pytest.mark.parametrize(("mode", "stored"), [("1", "L"), ("P", "RGB"), ("LA", "L"), ("RGBA", "RGB")])
+def test_paper_profiles_take_what_converts_without_loss(format, mode, stored):
+    assert reopened(photo().convert(mode), format, profile="paper").mode == stored
+
+
+@both_formats
+@pytest.mark.parametrize("mode", ["LA", "RGBA", "CMYK", "I;16"])
+def test_paper_profiles_refuse_the_rest(format, mode):
+    with pytest.raises(ValueError, match="paper"):
+        saved(noise(mode), format, profile="paper")
+
+
+@pytest.mark.parametrize(("mode", "size"), [("1", (701, 3100)), ("RGB", (70001, 2)), ("I;16B", (301, 500))])
+def test_images_larger_than_one_strip(mode, size):
+    values = np.add.outer(np.arange(size[1]), np.arange(size[0]) // 50) % 251
+    image = Image.fromarray(values.astype(np.uint8)).convert(mode, dither=Image.Dither.NONE)
+    assert np.array_equal(reopened(image, "CPN", threads=2), image)

@@ -1,0 +1,73 @@
+import io
+from functools import cache
+
+import pytest
+from pillow_images import noise, opened, photo, psnr, saved
+
+from pillow_nncodec.codec.validation import validate
+from pillow_nncodec.container.preview import Preview, add_preview
+
+
+@cache
+def with_preview(mode="RGB"):
+    return saved(photo(201, 151).convert(mode), "HPCA", preview=True)
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "CMYK", "P"])
+def test_draft_switches_to_the_preview(mode):
+    image, full = opened(with_preview(mode)), opened(with_preview(mode))
+    assert image.draft(None, (100, 70)) == (full.mode, (0, 0, 100.5, 75.5))
+    assert image.size == (101, 76)
+    assert image.draft(None, (10, 10)) is None
+    assert psnr(image, full.reduce(2)) > 28
+
+
+def test_a_preview_changes_no_pixel_of_the_full_image():
+    validate(io.BytesIO(with_preview()))
+    assert opened(with_preview()).tobytes() == opened(saved(photo(201, 151), "HPCA")).tobytes()
+
+
+def test_draft_declines_when_the_preview_is_too_small_or_too_late():
+    image = opened(with_preview())
+    assert image.draft(None, (101, 77)) is None
+    image.load()
+    assert image.draft(None, (10, 10)) is None
+    assert image.size == (201, 151)
+
+
+def test_thumbnail_needs_only_the_preview():
+    cut = opened(with_preview()[:-10])
+    cut.thumbnail((50, 50))
+    full = opened(with_preview()).copy()
+    full.thumbnail((50, 50))
+    assert psnr(cut, full) > 32
+
+
+@pytest.mark.parametrize(
+    "size", [(7, 9), (50, 500), (500, 50), (200, 151), (201, 150), (33.7, 25.2), (1, 1), (999, 999)]
+)
+def test_thumbnails_have_the_size_that_pillow_gives(size):
+    image, expected = opened(with_preview()), photo(201, 151)
+    image.thumbnail(size)
+    expected.thumbnail(size)
+    assert image.size == expected.size
+
+
+@pytest.mark.parametrize("small", [noise("RGB", (9, 9)), noise("L", (10, 10))])
+def test_a_preview_that_does_not_fit_is_ignored(small):
+    file = add_preview(saved(photo(20, 20), "HPCA"), Preview(2, saved(small, "HPCA")))
+    assert opened(file).draft(None, (1, 1)) is None
+
+
+@pytest.mark.parametrize(
+    ("format", "image", "options"),
+    [
+        ("CPN", photo(), {}),
+        ("HPCA", photo(), {"max_bytes": 9999}),
+        ("HPCA", photo(), {"append_images": [photo()]}),
+        ("HPCA", noise("I;16"), {}),
+    ],
+)
+def test_a_preview_that_cannot_be_given_is_refused(format, image, options):
+    with pytest.raises(ValueError, match="preview"):
+        saved(image, format, preview=True, **options)
