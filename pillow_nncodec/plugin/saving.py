@@ -1,7 +1,7 @@
 """`Image.save`: images and keywords to a whole file."""
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
-from contextlib import closing
+from contextlib import closing, suppress
 from itertools import chain
 from typing import Any
 
@@ -22,7 +22,7 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
     options = options_for(image, transparency, parse_options(format, keywords))
     preview = check_preview(keywords.get("preview"), format, options)
     appended = keywords.get("append_images") or ()
-    if all_frames and (appended or getattr(image, "is_animated", False)):
+    if all_frames and (appended or _may_have_frames(image)):
         if preview:
             raise ValueError("preview applies only to files of one frame")
         with closing(_frames(chain([image], appended))) as frames:
@@ -33,10 +33,15 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
     return with_preview(file, storable.image, preview, options) if format == "HPCA" else file
 
 
+def _may_have_frames(image: Image.Image) -> bool:
+    """A GIF finds out by seeking, which would undo any edits to its first frame."""
+    return image.format == "GIF" or bool(getattr(image, "is_animated", False))
+
+
 def _frames(images: Iterable[Image.Image]) -> Generator[Image.Image, None, None]:
     """Every frame, loaded. Each image is left at the frame where it was found."""
     for image in images:
-        if not getattr(image, "is_animated", False):
+        if not _may_have_frames(image):
             image.load()
             yield image
             continue
@@ -52,7 +57,8 @@ def _frames(images: Iterable[Image.Image]) -> Generator[Image.Image, None, None]
 def _like_its_successors(gif: Image.Image) -> Image.Image:
     """Pillow gives a GIF's first frame a palette and the rest none, and only like frames can share context."""
     first = gif.copy()
-    gif.seek(1)
+    with suppress(EOFError):
+        gif.seek(1)
     return first.convert(gif.mode) if first.mode == "P" and gif.mode in ("RGB", "RGBA") else first
 
 

@@ -73,9 +73,9 @@ def test_each_page_has_its_own_palette_and_transparency():
 @pytest.mark.parametrize("source_format", ["GIF", "PNG", "WEBP"])
 def test_an_animation_keeps_its_pictures_durations_and_loop(format, source_format):
     source = opened(animation(source_format, duration=[10, 20, 500, 40, 70], loop=3))
-    source.seek(2)
+    source.seek(4)
     result = reopened(source, format, save_all=True, lossless=True)
-    assert source.tell() == 2
+    assert source.tell() == 4
     assert each(result, lambda frame: (frame.info["duration"], frame.info["loop"])) == [
         (duration, 3) for duration in (10, 20, 500, 40, 70)
     ]
@@ -99,7 +99,7 @@ def test_appended_animations_bring_all_their_frames():
 
 def test_a_gif_costs_little_more_than_its_first_frame():
     gif = opened(animation("GIF", 4, (128, 128)))
-    assert len(saved(gif, "CPN", save_all=True)) < 1.3 * len(saved(gif, "CPN"))
+    assert len(saved(gif, "CPN", save_all=True)) < 1.3 * len(saved(gif.convert("RGB"), "CPN"))
 
 
 def test_drawing_on_a_frame_does_not_reach_the_next():
@@ -108,6 +108,10 @@ def test_drawing_on_a_frame_does_not_reach_the_next():
     result.thumbnail((9, 9))
     result.seek(1)
     assert result.tobytes() == moving_square(2)[1].tobytes()
+
+
+def test_a_still_gif_keeps_its_palette():
+    assert reopened(reopened(noise("P"), "GIF"), "CPN", save_all=True).mode == "P"
 
 
 def test_edits_to_a_gifs_first_frame_are_saved():

@@ -57,7 +57,7 @@ def test_private_exif_is_not_passed_on_from_our_own_files():
 
 
 @pytest.mark.parametrize(
-    "source", [ImageOps.exif_transpose(camera_jpeg()), reopened(photo(), "TIFF", exif=camera_exif())]
+    "source", [ImageOps.exif_transpose(camera_jpeg()), reopened(photo(), "TIFF", tiffinfo={ORIENTATION: 6})]
 )
 def test_a_picture_already_turned_is_not_turned_again(source):
     result = reopened(source, "CPN")

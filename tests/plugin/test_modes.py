@@ -48,9 +48,8 @@ def test_a_label_mask_may_use_indices_past_its_palette(palette):
 @both_formats
 def test_a_palette_of_inks_becomes_cmyk(format):
     image = Image.frombytes("P", (2, 1), bytes([1, 0]))
-    try:
-        image.putpalette([1, 2, 3, 4, 5, 6, 7, 8], "CMYK")
-    except ValueError:
+    image.putpalette([1, 2, 3, 4, 5, 6, 7, 8], "CMYK")
+    if image.palette.mode != "CMYK":
         pytest.skip("this Pillow has no CMYK palettes")
     result = reopened(image, format, lossless=True)
     assert (result.mode, result.tobytes()) == ("CMYK", bytes([5, 6, 7, 8, 1, 2, 3, 4]))

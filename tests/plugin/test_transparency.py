@@ -101,4 +101,4 @@ def test_hpca_shows_no_fringes_of_the_hidden_colour():
 def test_hpca_keeps_alpha_exact():
     image = photo()
     image.putalpha(noise("L", image.size))
-    assert reopened(image, "HPCA", quality=10).getchannel("A") == image.getchannel("A")
+    assert np.array_equal(reopened(image, "HPCA", quality=10).getchannel("A"), image.getchannel("A"))

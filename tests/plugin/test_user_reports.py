@@ -91,7 +91,7 @@ def test_every_option_has_an_effect(format, first, second):
 
 @both_formats
 def test_saving_again_and_again_does_not_wear_a_picture_down(format):
-    original = photo(160, 160)
+    original = photo(200, 200)
     first = latest = reopened(original, format)
     for _ in range(6):
         latest = reopened(latest, format)
