@@ -26,30 +26,47 @@ SWEEPS: Final = 4  # Jacobi's method converges quadratically: more would not sho
 
 
 @cfunc
+@inline
+@nogil
+def add_pixel(sums: Ptr[i32], pixel: Ptr[u8]) -> void:
+    """Add its three values, their squares, and their products in pairs."""
+    red: i32 = pixel[0]
+    green: i32 = pixel[1]
+    blue: i32 = pixel[2]
+    sums[0] += red
+    sums[1] += green
+    sums[2] += blue
+    sums[3] += red * red
+    sums[4] += green * green
+    sums[5] += blue * blue
+    sums[6] += red * green
+    sums[7] += red * blue
+    sums[8] += green * blue
+
+
+@cfunc
 @nogil
 def block_statistics(
     pixels: Ptr[u8], stride: isize, height: isize, width: isize, mean: Ptr[f32], scatter: Ptr[f32]
 ) -> void:
     """The mean colour, and the 3x3 sum of products of the differences from it."""
-    sums = declare(array(i64, 3))
-    products = declare(array(i64, 9))
+    totals = declare(array(i64, 9))
     for at in range(9):
-        products[at] = 0
-    for at in range(3):
-        sums[at] = 0
+        totals[at] = 0
+    row = declare(array(i32, 9))  # a row of the widest block fits 32 bits
     for y in range(height):
+        for at in range(9):
+            row[at] = 0
         for x in range(width):
-            pixel = pixels + y * stride + 3 * x
-            for one in range(3):
-                sums[one] += pixel[one]
-                for other in range(one + 1):
-                    products[3 * one + other] += cast(i32, pixel[one]) * pixel[other]
+            add_pixel(row, pixels + y * stride + 3 * x)
+        for at in range(9):
+            totals[at] += row[at]
     share: f64 = 1.0 / (height * width)
     for one in range(3):
-        mean[one] = sums[one] * share
-        for other in range(one + 1):
-            scatter[3 * one + other] = products[3 * one + other] - sums[one] * share * sums[other]
-            scatter[3 * other + one] = scatter[3 * one + other]
+        mean[one] = totals[one] * share
+        for other in range(3):
+            product: i64 = totals[3 + one] if one == other else totals[5 + one + other]
+            scatter[3 * one + other] = product - totals[one] * share * totals[other]
 
 
 def measure_blocks(pixels: object, height: isize, width: isize, size: isize, means: object, scatters: object) -> None:

@@ -18,9 +18,10 @@ from pillow_nncodec.profile import Coded
 _PAPER_BLOCK_SIZE = 16
 _QUICK_BLOCK_SIZE = 8  # for IntraPCA with k left open: a quarter of the work, for about the same bytes
 _DEFAULT_QUALITY = 80
-_PSNR_AT_QUALITY = {0: 22, 10: 27, 50: 33, 80: 37, 90: 40, 100: 48}
-_COLOUR_SHARES = {1: 0.25, 2: 0.5}  # of the error allowed, the most that InterPCA may use up at each q
+_PSNR_AT_QUALITY = {0: 22, 10: 27, 50: 33, 80: 37, 90: 40, 100: 44}
+_COLOUR_SHARES = {1: 0.08, 2: 0.5}  # of the error allowed, the most that InterPCA may use up at each q
 _LEAST_SHARE = 0.5  # and the least that is left to IntraPCA
+_VISIBLE_SHARE = 1 / 40  # a component worth this much is kept: in a smooth picture, its error is all at the edges
 _STRIP_PIXELS = 1 << 23  # the paper's largest image is still one strip
 
 
@@ -32,6 +33,8 @@ class Encoder:
         self._picture, self._options = picture, options
         self._block_size = options.block_size or (_PAPER_BLOCK_SIZE if options.eigenvectors else _QUICK_BLOCK_SIZE)
         self._colour_block_size = options.color_block_size or options.block_size or _PAPER_BLOCK_SIZE
+        # With k given there is no quality to aim at, and the paper's choice of q stands.
+        self._components = options.components or (None if options.eigenvectors is None else 1)
         quality = _DEFAULT_QUALITY if options.quality is None else options.quality
         psnr = np.interp(quality, list(_PSNR_AT_QUALITY), list(_PSNR_AT_QUALITY.values()))
         self._allowed_error = 255**2 / 10 ** (float(psnr) / 10)
@@ -46,10 +49,10 @@ class Encoder:
     def _encode_tile(self, samples: Samples) -> list[Section]:
         pixels = np.ascontiguousarray(samples)
         sizes = self._block_size, self._colour_block_size
-        if pixels.shape[2] == 3 and self._options.components != 3:
+        if pixels.shape[2] == 3 and self._components != 3:
             inter = InterPCA(pixels, self._colour_block_size)
             enough = (q for q, share in _COLOUR_SHARES.items() if inter.error(q) <= share * self._allowed_error)
-            if components := self._options.components or next(enough, None):
+            if components := self._components or next(enough, None):
                 vectors, planes = inter.keep(components)
                 # A q that the caller fixed may put the aim out of reach; IntraPCA then does not chase it.
                 allowed = max(self._allowed_error - inter.error(components), _LEAST_SHARE * self._allowed_error)
@@ -75,6 +78,7 @@ def _fewest_ranks(analyses: list[IntraPCA], allowed_error: float) -> list[int]:
     excess = sum(analysis.variance for analysis in analyses) - gains[:, 0].sum() - allowed_error
     others = gains[:, 1:].ravel()
     order = np.argsort(-others, kind="stable")
-    needed = order[others[order].cumsum() - others[order] < excess]
+    ranked = others[order]
+    needed = order[(ranked.cumsum() - ranked < excess) | (ranked > _VISIBLE_SHARE * allowed_error)]
     owners = np.arange(len(gains)).repeat(gains.shape[1] - 1)
     return [1 + int(count) for count in np.bincount(owners[needed], minlength=len(gains))]
