@@ -175,6 +175,14 @@ def arithmetic_vectors() -> Iterator[Vector]:
             replace(saturated, axes=range(-2, 3)),
         ),
         (
+            "plane-clamps-cancel",
+            "Two planes clamped at opposite ends, whose sum of -1 shows where the ends lie",
+            "HP12 HP14",
+            replace(
+                saturated, width=64, block_size=64, colour_block_size=1, weights=[127] * 5 + [-127] * 5, axes=[127]
+            ),
+        ),
+        (
             "channel-extremes",
             "The highest and lowest channels, and sums of the colour matrix",
             "HP14 HP16",
