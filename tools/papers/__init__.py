@@ -1,0 +1,1 @@
+"""Reproduces the tables of the two papers (docs/papers.md)."""
