@@ -39,7 +39,7 @@ _COMPRESSION = {
     ],
 }
 # Tables 3 and 4, by colours: dB with no neuron disconnected, then with each in turn.
-_ONE_DISCONNECTED = {
+_ONE_DISCONNECTED: dict[int, tuple[float, ...]] = {
     64: (20.08, 20.05, 19.86, 19.87, 20.07, 19.74, 20.06, 20.05, 19.82),
     32: (19.70, 19.41, 19.46, 19.02, 19.20),
 }

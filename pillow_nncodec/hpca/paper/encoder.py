@@ -21,7 +21,7 @@ _DEFAULT_QUALITY = 80
 _PSNR_AT_QUALITY = {0: 22, 10: 27, 50: 33, 80: 37, 90: 40, 100: 44}
 _COLOUR_SHARES = {1: 0.08, 2: 0.5}  # of the error allowed, the most that InterPCA may use up at each q
 _LEAST_SHARE = 0.5  # and the least that is left to IntraPCA
-_VISIBLE_SHARE = 1 / 40  # a component worth this much is kept: in a smooth picture, its error is all at the edges
+_VISIBLE_SHARE = 1 / 40  # of the error allowed, the gain for which an early component is kept anyway
 _STRIP_PIXELS = 1 << 23  # the paper's largest image is still one strip
 
 
@@ -79,6 +79,8 @@ def _fewest_ranks(analyses: list[IntraPCA], allowed_error: float) -> list[int]:
     others = gains[:, 1:].ravel()
     order = np.argsort(-others, kind="stable")
     ranked = others[order]
-    needed = order[(ranked.cumsum() - ranked < excess) | (ranked > _VISIBLE_SHARE * allowed_error)]
+    # A smooth picture meets the mean error with very few components, and then has all of that error at its edges.
+    visible = np.count_nonzero(ranked[: gains.shape[1] // 4] > _VISIBLE_SHARE * allowed_error)
+    needed = order[: max(visible, np.count_nonzero(ranked.cumsum() - ranked < excess))]
     owners = np.arange(len(gains)).repeat(gains.shape[1] - 1)
     return [1 + int(count) for count in np.bincount(owners[needed], minlength=len(gains))]
