@@ -106,9 +106,9 @@ def _compression(name: str, samples: Samples) -> Iterator[str]:
 def _robustness(samples: Samples) -> Iterator[str]:
     layers = {colours: _train(samples, colours) for colours in _ONE_DISCONNECTED}
     rows: list[list[object]] = []
-    for colours, (intact, *published) in _ONE_DISCONNECTED.items():
-        rows.append([colours, "None", intact, *_network_psnrs(samples, layers[colours])])
-        for neuron, decibels in enumerate(published):
+    for colours, published in _ONE_DISCONNECTED.items():
+        rows.append([colours, "None", published[0], *_network_psnrs(samples, layers[colours])])
+        for neuron, decibels in enumerate(published[1:]):
             rows.append([colours, neuron, decibels, *_network_psnrs(samples, layers[colours], [neuron])])
     yield markdown("Mandrill with one neuron of each octant disconnected", ["Colours", "Neuron", *_DB_COLUMNS], rows)
     rows = [
