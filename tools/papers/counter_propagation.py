@@ -22,7 +22,7 @@ _OCTANTS = 8
 _BETAS = (0.10, 0.15, 0.20, 0.25)  # one pass over the pixels at each
 
 # Tables 1 and 2: colours, KB of octants, KB of indices, ratio, dB.
-_COMPRESSION = {
+_COMPRESSION: dict[str, list[tuple[int, float, float, float, float | None]]] = {
     "Lena": [
         (256, 6.29, 14.44, 3.37, None),
         (128, 6.29, 11.56, 3.92, None),
