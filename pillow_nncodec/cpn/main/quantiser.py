@@ -1,0 +1,92 @@
+"""Lossy coding: from a quality or an error to a table and a price for bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.cpn.main.design import Designer
+from pillow_nncodec.cpn.main.layout import GATE_SHIFT, MATCHING
+from pillow_nncodec.cpn.main.lossy import LossyCoder
+from pillow_nncodec.options import Options
+from pillow_nncodec.picture import Colour, Picture
+from pillow_nncodec.profile import Coded
+
+EXACT_COLOURS = 1 << 14  # no lossy table is larger unless asked for, so a second save changes nothing
+DEFAULT_QUALITY = 70
+_GRAPHIC = 0.3  # sameness from which a picture is taken for a graphic
+_ATTEMPTS = 4
+
+
+class Style(NamedTuple):
+    """How freely error is traded for bits. All three are relative to the winners' error."""
+
+    price: float
+    masking: float
+    excess: float  # the error that this price usually adds
+
+
+STYLES = {
+    ("psnr", False): Style(0.8, 0, 0.5),
+    ("psnr", True): Style(0.2, 0, 0.08),
+    ("visual", False): Style(0.5, 0.5, 0.2),
+    ("visual", True): Style(0.15, 0.5, 0.04),
+}
+
+
+class Quantiser:
+    def __init__(self, picture: Picture, options: Options, sameness: float) -> None:
+        self._colour, self._options = picture.colour, options
+        self._most = options.colors or EXACT_COLOURS
+        if picture.palette is not None:
+            self._most = min(self._most, 256)
+            picture = _as_shown(picture, picture.palette)
+        self._picture = picture
+        is_graphic = sameness > _GRAPHIC
+        self._settings = MATCHING | 1 << GATE_SHIFT if is_graphic else 0
+        self._style = STYLES[options.tune, is_graphic]
+        self._designer = Designer(picture, options.threads)
+        self._coder: LossyCoder | None = None
+
+    def fewest_colours(self, quality: float) -> int:
+        return min(round(8 * 2 ** (quality / 25)), self._most)
+
+    def at_quality(self, quality: float | None) -> Coded:
+        """With `colors` alone, the table is as large as that allows."""
+        if quality is None and self._options.colors:
+            coder = self._train(self._most, self._most, 0)
+        else:
+            quality = DEFAULT_QUALITY if quality is None else quality
+            samples = self._picture.samples
+            colours = samples[..., : self._picture.bands - self._picture.colour.has_alpha]
+            peak = 255 if samples.itemsize == 1 else int(colours.max()) - int(colours.min())
+            error = colours.shape[2] * peak**2 / 10 ** ((25 + 0.28 * quality) / 10)
+            coder = self._train(min(round(8 * 2 ** (0.11 * quality)), self._most), self.fewest_colours(quality), error)
+        return coder.code(self._style.price, self._style.masking)
+
+    def near(self, mean_squared_error: float) -> Coded:
+        """A table that leaves room for the style's excess; the price of bits then makes up the rest."""
+        style = self._style
+        wanted = mean_squared_error * self._picture.bands
+        aim = wanted / (1 + style.excess)
+        for _ in range(_ATTEMPTS):
+            if self._coder and 0.35 < (wanted / max(self._coder.pixel_error, 1e-9) - 1) / style.excess < 2:
+                break
+            before, self._coder = self._coder, self._train(self._most, 1, aim)
+            if before and len(before) == len(self._coder):
+                break
+            aim *= min(wanted / (1 + style.excess) / max(self._coder.pixel_error, 1e-9), 2)
+        assert self._coder is not None
+        excess = max(wanted / max(self._coder.pixel_error, 1e-9) - 1, 0)
+        return self._coder.code(style.price * excess / style.excess, style.masking, excess)
+
+    def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
+        design = self._designer.design(most, least, pixel_error, self._options.effort)
+        return LossyCoder(self._picture, design, self._colour, self._settings, self._options.threads)
+
+
+def _as_shown(picture: Picture, palette: NDArray[np.uint8]) -> Picture:
+    samples = palette.take(picture.samples[..., 0], axis=0, mode="clip")
+    if picture.colour.has_alpha:
+        samples[..., 3] = picture.samples[..., 1]
+    return Picture(samples, Colour.RGB_ALPHA)

@@ -1,0 +1,64 @@
+"""The table and palette sections."""
+
+import numpy as np
+from construct import GreedyBytes, Int8ub, Struct
+from numpy.typing import NDArray
+
+from pillow_nncodec.container.fields import Uvar
+from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.cpn.main.coding_kernels import code_entry_list
+from pillow_nncodec.cpn.main.layout import LIGHT_GROUPS
+from pillow_nncodec.cpn.main.memory import hash_bits
+from pillow_nncodec.cpn.main.pixel_keys import Entries
+from pillow_nncodec.cpn.main.table import unsigned
+from pillow_nncodec.cpn.main.weights import starting_weights
+from pillow_nncodec.picture import Colour
+
+TABLE = Struct("settings" / Int8ub, "count" / Uvar, "entries" / GreedyBytes)
+PALETTE = Struct("last" / Int8ub, "entries" / GreedyBytes)
+_WORST_BYTES_PER_VALUE = 64  # 32 decisions at 16 bits each
+
+
+def table_section(entries: Entries, colour: Colour, settings: int) -> Section:
+    fields = {"settings": settings, "count": len(entries), "entries": pack_entries(entries, colour)}
+    return Section(Kind.TABLE, TABLE.build(fields))
+
+
+def palette_section(palette: NDArray[np.uint8]) -> Section:
+    fields = {"last": len(palette) - 1, "entries": pack_entries(palette, Colour.RGB_ALPHA)}
+    return Section(Kind.PALETTE, PALETTE.build(fields))
+
+
+def entry_weights(values: int) -> tuple[NDArray[np.uint32], int]:
+    bits = hash_bits(16 * values)
+    return starting_weights(True, LIGHT_GROUPS, bits), bits
+
+
+def pack_entries(entries: Entries, colour: Colour, weights: tuple[NDArray[np.uint32], int] | None = None) -> bytes:
+    values = np.ascontiguousarray(unsigned(entries), np.uint16)
+    stream = np.empty(values.size * _WORST_BYTES_PER_VALUE + 16, np.uint8)
+    start = weights or entry_weights(values.size)
+    length = code_entry_list(
+        *start, values, len(values), values.shape[1], _depth(entries, colour), stream, stream.size, False
+    )
+    return stream[:length].tobytes()
+
+
+def unpack_entries(stream: bytes, out: Entries, colour: Colour) -> Entries:
+    values = np.zeros(out.shape, np.uint16)
+    code_entry_list(
+        *entry_weights(values.size),
+        values,
+        len(values),
+        values.shape[1],
+        _depth(out, colour),
+        stream,
+        len(stream),
+        True,
+    )
+    out[...] = values ^ 32768 if out.dtype == np.int16 else values
+    return out
+
+
+def _depth(entries: Entries, colour: Colour) -> int:
+    return 1 if colour == Colour.BILEVEL else 8 * entries.itemsize
