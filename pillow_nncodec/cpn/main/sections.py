@@ -45,7 +45,7 @@ def pack_entries(entries: Entries, colour: Colour, weights: tuple[NDArray[np.uin
 
 
 def unpack_entries(stream: bytes, out: Entries, colour: Colour) -> Entries:
-    values = np.zeros(out.shape, np.uint16)
+    values = np.zeros_like(out, np.uint16)
     code_entry_list(
         *entry_weights(values.size),
         values,
