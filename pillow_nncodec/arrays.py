@@ -55,15 +55,19 @@ def picture_of(array: ArrayLike) -> Picture:
         )
     if samples.dtype == bool and samples.ndim == 2:
         return Picture(samples[:, :, None].astype(np.uint8), Colour.BILEVEL)
-    native = samples.dtype.newbyteorder("=")
-    if native not in SAMPLE_TYPES:
-        advice = "scale and round it" if samples.dtype.kind == "f" else "check that its values fit"
-        raise ValueError(f"cannot store {samples.dtype.name} data: {advice}, then convert it to uint8, uint16 or int16")
-    samples = samples.astype(native, copy=False)
+    samples = samples.astype(sample_type(samples.dtype), copy=False)
     if samples.ndim == 2:
         return Picture(samples[:, :, None], Colour.GREY)
-    colour = _COLOURS.get(samples.shape[2], Colour.BANDS) if native == np.uint8 else Colour.BANDS
+    colour = _COLOURS.get(samples.shape[2], Colour.BANDS) if samples.dtype == np.uint8 else Colour.BANDS
     return Picture(samples, colour, keep_hidden=True)
+
+
+def sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The same type in native byte order, or a ValueError that says what to do."""
+    if dtype.kind in "iu" and dtype.newbyteorder("=") in SAMPLE_TYPES:
+        return dtype.newbyteorder("=")
+    advice = "scale and round it" if dtype.kind == "f" else "check that its values fit"
+    raise ValueError(f"cannot store {dtype.name} data: {advice}, then convert it to uint8, uint16 or int16")
 
 
 def _page(picture: Picture, number: int, options: Mapping[str, Any]) -> "Page":

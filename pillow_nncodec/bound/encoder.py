@@ -1,7 +1,7 @@
 """Code one group of bands of one tile, by whichever method suits it."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -23,18 +23,23 @@ from pillow_nncodec.picture import Grid, Samples
 
 class _Effort(NamedTuple):
     points: int  # pixels that the fixed predictor is fitted to
+    rounds: int  # of that fit
     history: int
-    rates: Sequence[int]
-    trial_side: int  # of the square on which the rates are compared
+    rate: int
 
 
 _EFFORTS = (
-    *[_Effort(1024, 4, (0,), 0)] * 2,
-    _Effort(2048, 8, (2,), 0),
-    *[_Effort(4096, 12, (0, 1, 3), 128)] * 3,
-    *[_Effort(16384, 20, (0, 1, 2, 3, 4), 256)] * 2,
-    _Effort(65536, 32, range(7), 512),
+    _Effort(1024, 1, 3, 0),
+    _Effort(1024, 1, 3, 4),
+    _Effort(2048, 1, 6, 4),
+    _Effort(2048, 2, 8, 4),
+    _Effort(4096, 3, 12, 4),
+    _Effort(8192, 3, 16, 4),
+    _Effort(16384, 4, 24, 4),
+    _Effort(32768, 5, 32, 4),
+    _Effort(65536, 6, 32, 4),
 )
+_MANY_BANDS = 16  # beyond this, the bands before explain most of a sample, and less is spent on each
 _TILE_PIXELS = 1 << 19
 _TILE_SAMPLES = 1 << 23
 _TILE_SIDE = 1 << 13
@@ -110,14 +115,15 @@ def _matched(indexed: Indexed) -> Section:
 def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float) -> Section:
     height, width, bands = indexed.samples.shape
     history = min(effort.history, bands - 1)
+    if bands > _MANY_BANDS:
+        effort = effort._replace(points=effort.points // 3, rounds=1, rate=min(effort.rate, 1))
     if can_fit(indexed.samples):
         with single_threaded_blas():
-            weights = fit_weights(indexed.samples, indexed.ranges, history, step, effort.points)
+            weights = fit_weights(indexed.samples, indexed.ranges, history, step, effort.points, effort.rounds)
     else:
         history = min(history, 1)
-        weights = plain_weights(bands, history, follow=bands > 1)
-    prediction = Prediction(history, 0, step, _diagonals_holding(finer_share, width, height), weights)
-    prediction = prediction._replace(rate=_best_rate(indexed, prediction, effort))
+        weights = plain_weights(bands, history)
+    prediction = Prediction(history, effort.rate, step, _diagonals_holding(finer_share, width, height), weights)
     streams = _predicted_streams(indexed, prediction)
     packed = pack_integers(weights[stored_weights(bands, history)])
     fields = {
@@ -146,14 +152,3 @@ def _predicted_streams(indexed: Indexed, prediction: Prediction) -> list[bytes]:
     samples, ranges, _ = indexed
     kernel = fastest(code_predicted)
     return _write_streams(lambda out: kernel(samples, 0, ranges, prediction, out, False), STREAMS, samples.nbytes // 2)
-
-
-def _best_rate(indexed: Indexed, prediction: Prediction, effort: _Effort) -> int:
-    if len(effort.rates) == 1:
-        return effort.rates[0]
-    height, width, _ = indexed.samples.shape
-    rows, columns = min(effort.trial_side, -(-height // 2)), min(effort.trial_side, -(-width // 2))
-    middle = indexed.samples[(height - rows) // 2 :, (width - columns) // 2 :][:rows, :columns]
-    trial = indexed._replace(samples=np.ascontiguousarray(middle))
-    trials = [prediction._replace(rate=rate, finer_diagonals=0) for rate in effort.rates]
-    return min(trials, key=lambda tried: sum(map(len, _predicted_streams(trial, tried)))).rate

@@ -29,10 +29,10 @@ def scattered(samples: Samples, count: int) -> tuple[NDArray[np.intp], NDArray[n
     return np.divmod(((order + order**2 * _GOLDEN_RATIO % 1) * (pixels / count)).astype(np.intp), width)
 
 
-def plain_weights(bands: int, history: int, follow: bool) -> NDArray[np.int32]:
-    """The mean of west and north, moved as the band before moved if `follow`."""
+def plain_weights(bands: int, history: int) -> NDArray[np.int32]:
+    """The mean of west and north, moved as the band before moved."""
     chosen = {_NORTH: _ONE // 2, _WEST: _ONE // 2}
-    if follow:
+    if history:
         chosen |= {Tap(1, 0, 0): _ONE, Tap(1, 0, -1): -_ONE // 2, Tap(1, -1, 0): -_ONE // 2}
     return np.tile(np.array([*(chosen.get(tap, 0) for tap in taps_for(history)), 0], np.int32), (bands, 1))
 
@@ -41,7 +41,9 @@ def can_fit(samples: Samples) -> bool:
     return bool(samples.shape[0] * samples.shape[1] >= _FEWEST_POINTS)
 
 
-def fit_weights(samples: Samples, ranges: Ranges, history: int, step: int, points: int) -> NDArray[np.int32]:
+def fit_weights(
+    samples: Samples, ranges: Ranges, history: int, step: int, points: int, rounds: int
+) -> NDArray[np.int32]:
     """Weights from about `points` pixels, for neighbours that will have been quantised by `step`."""
     bands, taps = samples.shape[2], taps_for(history)
     around = _neighbours(samples, ranges, points, history, step)
@@ -55,7 +57,7 @@ def fit_weights(samples: Samples, ranges: Ranges, history: int, step: int, point
         target = around[None][first:end] - north
         usable = np.arange(first, end)[:, None] >= (np.abs(basis) * [tap.back for tap in taps]).max(1)
         features = (basis * usable[:, :, None]).astype(np.float32) @ inputs
-        solution, bias = _solve(features, target, step)
+        solution, bias = _solve(features, target, step, rounds)
         weights[first:end, :-1] = solution @ basis
         weights[first:end, -1] = bias
     weights[:, taps.index(_NORTH)] += _ONE
@@ -107,18 +109,21 @@ def _basis(history: int) -> NDArray[np.int32]:
 
 
 def _solve(
-    features: NDArray[np.float32], target: NDArray[np.float32], step: int
+    features: NDArray[np.float32], target: NDArray[np.float32], step: int, rounds: int
 ) -> tuple[NDArray[np.int32], NDArray[np.int32]]:
-    """Busy pixels count for less, as they do in the size of the file."""
+    """Pixels with large errors count for less, as they do in the size of the file. Each round finds them anew."""
     count = features.shape[1]
     design = np.empty((len(features), count + 2, features.shape[2]))
     design[:, :count], design[:, count], design[:, count + 1] = features, 1, target
     activity = np.abs(features[:, :_OWN_FEATURES]).mean(1)
-    design /= ((activity + 0.1 * activity.mean(1, keepdims=True) + step) ** 0.5)[:, None]
-    products = design @ design.transpose(0, 2, 1)
-    system, moments = products[:, :-1, :-1], products[:, :-1, -1]
-    system += np.eye(count + 1)
-    solution = np.linalg.solve(system, moments[:, :, None])[:, :-1, 0]
-    weights = np.rint(np.clip(solution, -8, 8) * _ONE)
+    spread = np.sqrt(activity + 0.1 * activity.mean(1, keepdims=True) + step)
+    for _ in range(rounds):
+        weighted = design / spread[:, None]
+        products = weighted @ weighted.transpose(0, 2, 1)
+        system, moments = products[:, :-1, :-1] + np.eye(count + 1), products[:, :-1, -1]
+        solution = np.linalg.solve(system, moments[:, :, None])[:, :, 0]
+        misses = np.abs(target - (solution[:, None] @ design[:, :-1])[:, 0])
+        spread = misses + 0.1 * (activity + misses.mean(1, keepdims=True)) + step / 2
+    weights = np.rint(np.clip(solution[:, :-1], -8, 8) * _ONE)
     bias = (moments[:, -1] - (system[:, -1, :-1] * weights).sum(1) / _ONE) / system[:, -1, -1]
     return weights.astype(np.int32), np.rint(16 * bias).astype(np.int32)

@@ -110,7 +110,7 @@ def code_miss(coder: Ref[RangeCoder], model: Ref[Model], pixel: u64, west: u64, 
     slot: isize = pixel * MIXER >> (64 - CACHE_BITS)
     if model.bands > 1:
         model.last_cached = code_counted(coder, address(model.is_cached[model.last_cached]), model.cache[slot] == pixel)
-    if model.last_cached:
+    if model.bands > 1 and model.last_cached:
         node: isize = 1
         for bit in range(CACHE_BITS - 1, -1, -1):
             node = 2 * node + code_counted(coder, address(model.cache_tree[node]), slot >> bit & 1)
@@ -158,7 +158,7 @@ def code_pixel(
             break
     else:
         pixel = code_miss(coder, model, pixel, west, north, corner)
-    model.wide_hits[wide] = min(hits + 1, 3) if hits and model.after_wide[wide] == pixel else 1
+    model.wide_hits[wide] = min(hits + 1, 3) if model.after_wide[wide] == pixel else 1
     model.after_wide[wide] = pixel
     model.after_narrow[narrow] = pixel
     return pixel
@@ -212,8 +212,9 @@ def code_pixels(
         row[width + 1] = row[width] = row[width - 1]
         if coder.decoding:
             for band in range(model.bands):
+                top: u16 = model.tops[band]  # a pixel remembered from other bands may be above it
                 for x in range(width):
-                    indices[x] = row[x] >> 16 * band
+                    indices[x] = min(cast(u16, row[x] >> 16 * band), top)
                 write_row(raster, first + band, y, indices)
 
 
@@ -233,12 +234,6 @@ def code_matched(samples: Any, first: isize, ranges: Any, stream: Any, decoding:
         memset(model, 0, sizeof(Model))
         for part in range((raster.bands + PIXEL_BANDS - 1) // PIXEL_BANDS):
             band: isize = part * PIXEL_BANDS
-            # Counters carry over from one set of bands to the next; remembered pixels might be out of range.
-            memset(model.after_wide, 0, sizeof(model.after_wide))
-            memset(model.wide_hits, 0, sizeof(model.wide_hits))
-            memset(model.after_narrow, 0, sizeof(model.after_narrow))
-            memset(model.cache, 0, sizeof(model.cache))
-            model.last_cached = 0
             model.bands = min(raster.bands - band, PIXEL_BANDS)
             model.tops = raster.tops + band
             code_pixels(address(coder), model, address(raster), band, rows, indices)

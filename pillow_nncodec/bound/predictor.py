@@ -197,7 +197,12 @@ def choose_contexts(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> vo
             + near.south_surprises[at + lane]
             - 6 * SURPRISE_ZERO
         )
-        level: i32 = logarithm(lanes.scale[lane] + near.step) - step_level + (surprise * 3 >> 5)
+        slope: i32 = (
+            2 * magnitude(lanes.features[lane])
+            + magnitude(lanes.features[LANES + lane])
+            + magnitude(lanes.features[2 * LANES + lane])
+        )
+        level: i32 = logarithm(scales[lane] + (slope >> 4) + near.step) - step_level + (surprise * 3 >> 5)
         near_half: i32 = (lanes.prediction[lane] + 4) >> 3 & 1
         lanes.context[lane] = 2 * clamp(level * 3 >> 4, 0, SPREADS - 1) + near_half
 
@@ -260,7 +265,8 @@ def learn(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
         for_next_band[lane] = remainders[lane]
     gains = declare(array(i32, LANES))
     for lane in range(LANES):
-        gains[lane] = 64
+        # The band before counts twice: it can outweigh all the others for long, and the filter would overshoot.
+        gains[lane] = 64 + magnitude(lanes.features[(FEATURES - 1) * LANES + lane])
     for feature in range(FEATURES):
         for lane in range(LANES):
             gains[lane] += magnitude(lanes.features[feature * LANES + lane])

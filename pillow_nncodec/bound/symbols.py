@@ -35,7 +35,7 @@ SPREADS: Final = 54  # three to an octave of expected error
 MAX_FOLDED: Final = 1 << 17
 HIT: Final = 16  # what one symbol adds to its count
 PRIOR: Final = 24 * HIT
-MEMORY: Final = 8192 * HIT
+MEMORY: Final = 3072 * HIT
 LONGEST_PERIOD: Final = 512
 
 

@@ -27,6 +27,8 @@ def type_pattern(field):
             return type_pattern(field.thensubcon)
         case construct.FormatField() if field.fmtstr[0] == ">":
             return INTEGERS[field.fmtstr[1]]
+        case construct.Struct():
+            return r"\w+"  # it has a table of its own
         case construct.Bytes(length=count) | construct.Array(count=count):
             item = type_pattern(field.subcon) if isinstance(field, construct.Array) else "bytes"
             return rf"{item}\[{count if isinstance(count, int) else '.+'}\]"
