@@ -3,7 +3,7 @@
 import io
 import math
 import os
-from contextlib import suppress
+from functools import cached_property
 from typing import IO, Any
 
 import numpy as np
@@ -15,7 +15,7 @@ from pillow_nncodec.container.preview import find_preview
 from pillow_nncodec.container.reader import Frame
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
-from pillow_nncodec.plugin.source import DECODER_NAME, Source
+from pillow_nncodec.plugin.source import DECODER_NAME, Source, forgiving_truncation
 from pillow_nncodec.plugin.storage import mode_of
 
 
@@ -39,14 +39,16 @@ class NncodecImageFile(ImageFile.ImageFile):
             self._close_exclusive_fp_after_loading = False
         self._select(self._source, first)
 
-    @property
+    @cached_property
     def n_frames(self) -> int:
         if self._source is None:
             return 1
-        count = 0
-        with suppress(*((TruncatedError,) if ImageFile.LOAD_TRUNCATED_IMAGES else ())):
-            for frame in self._source.reader.frames():
-                count = frame.number + 1 if frame.bounds[1] <= self._source.reader.size else count
+        reader, count = self._source.reader, 0
+        with forgiving_truncation():
+            for frame in reader.frames():
+                if frame.bounds[1] > reader.size:  # without its head, not one tile can be shown
+                    reader.check_extent(frame)
+                count += 1
         return count
 
     def tell(self) -> int:

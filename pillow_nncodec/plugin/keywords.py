@@ -47,7 +47,8 @@ def choose_duration(duration: Any, number: int) -> int | None:
 
 def _icc_profile(image: Image.Image, colour: Colour, keywords: Mapping[str, Any]) -> bytes | None:
     """`Image.convert` leaves the old colour space's profile in `info`, where it no longer describes the pixels."""
-    profile = _as_bytes("icc_profile", keywords.get("icc_profile", image.info.get("icc_profile")))
+    own = image.info.get("icc_profile")
+    profile = _as_bytes("icc_profile", keywords.get("icc_profile", own if isinstance(own, bytes) else None))
     wanted = _ICC_SPACES.get(colour, b"RGB ")
     if not profile or profile[36:40] != b"acsp" or profile[16:20] == wanted:
         return profile

@@ -17,6 +17,10 @@ from pillow_nncodec.plugin.storage import write_samples
 DECODER_NAME = "nncodec"
 
 
+def forgiving_truncation() -> suppress:
+    return suppress(TruncatedError) if ImageFile.LOAD_TRUNCATED_IMAGES else suppress()
+
+
 class Source:
     """Remembers enough of the last frame read that stepping through a file takes linear time and constant memory."""
 
@@ -42,8 +46,7 @@ class Source:
     def decode_into(self, memory: Any, number: int, threads: int | None) -> None:
         frame = self.reader.frame(number)
         header = frame.header
-        forgiven = (TruncatedError,) if ImageFile.LOAD_TRUNCATED_IMAGES else ()
-        with suppress(*forgiven):
+        with forgiving_truncation():
             self.reader.check_extent(frame)
         previous = self._samples_of(number - 1, threads) if header.uses_previous else None
         decoder = FrameDecoder(self.reader, frame)
@@ -52,7 +55,7 @@ class Source:
         def fill(tile: int) -> None:
             box = header.grid.box(tile)
             samples = np.empty((*box.shape, header.bands), header.dtype)
-            with suppress(*forgiven):
+            with forgiving_truncation():
                 decoder.decode_tile(tile, samples, previous)
                 write_samples(memory, box, samples)
                 if kept is not None:

@@ -144,6 +144,8 @@ def test_a_truncated_animation_ends_early_if_allowed(monkeypatch):
     third = Reader(io.BytesIO(file)).frame(2)
     with pytest.raises(pillow_nncodec.TruncatedError):
         opened(file[: third.section.offset]).seek(2)
+    with pytest.raises(pillow_nncodec.TruncatedError):
+        _ = opened(file[: third.bounds[1] - 1]).n_frames
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
     for length in (third.section.offset, third.bounds[1] - 1):
         image = opened(file[:length])

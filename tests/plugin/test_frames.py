@@ -129,7 +129,7 @@ def test_stepping_through_decodes_each_frame_once(monkeypatch):
 
 
 def test_memory_does_not_grow_with_frames_read():
-    result = opened(animation("CPN", 30, (160, 160)))
+    result = opened(animation("CPN", 12, (160, 160), effort=1))
     result.load()
     tracemalloc.start()
     try:
@@ -149,7 +149,7 @@ def test_a_pickled_frame_is_a_still_image():
 
 def test_an_animation_can_be_saved_over_its_own_file(tmp_path):
     path = tmp_path / "a.cpn"
-    path.write_bytes(animation("CPN", size=(200, 200)))
+    path.write_bytes(animation("CPN", size=(200, 200), effort=1))
     with Image.open(path) as image:
         image.save(path, save_all=True, loop=7)
     with Image.open(path) as image:

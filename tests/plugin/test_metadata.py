@@ -70,7 +70,9 @@ def test_an_edited_orientation_counts():
     assert reopened(source, "CPN").getexif()[ORIENTATION] == 3
 
 
-@pytest.mark.parametrize("info", [{"exif": b"Exif\0\0junk"}, {"dpi": (0, 0)}, {"dpi": (float("nan"), 1)}, {"dpi": "x"}])
+@pytest.mark.parametrize(
+    "info", [{"exif": b"Exif\0\0junk"}, {"dpi": (0, 0)}, {"dpi": (float("nan"), 1)}, {"icc_profile": (1, 2)}]
+)
 def test_junk_in_the_source_does_not_stop_a_save(info):
     image = photo()
     image.info.update(info)
