@@ -81,6 +81,10 @@ class Steered:
             self._low, self._width, self._length = self._low << 32, self._width << 32, self._length + 4
         return part, self._width
 
+    def ends(self) -> tuple[bytes, bytes]:
+        """The lowest and the highest stream that give the same decisions."""
+        return self._low.to_bytes(self._length, "big"), (self._low + self._width - 1).to_bytes(self._length, "big")
+
     def finish(self) -> None:
         self.written = True
         inside = (self._low + (1 << 32) - 1) >> 32 << 32

@@ -5,7 +5,7 @@ from typing import Annotated, Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_bit, code_raw
-from pillow_nncodec.native.arithmetic import bit_length, clamp, magnitude
+from pillow_nncodec.native.arithmetic import bit_length, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, i16, i32, u16, u32
 
 NUMBER_BITS: Final = 30
@@ -34,7 +34,7 @@ def code_counted(coder: Ref[RangeCoder], counter: Ref[Counter], bit: bint) -> bi
         chance += (65536 - chance) // (counter.seen + 2)
     else:
         chance -= chance // (counter.seen + 2)
-    counter.lean = clamp(chance, 64, 65472) - 32768
+    counter.lean = chance - 32768
     counter.seen = min(counter.seen + 1, COUNTER_MEMORY)
     return bit
 

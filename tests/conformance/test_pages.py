@@ -50,6 +50,7 @@ def test_every_struct_of_the_package_has_a_table():
     structs = {
         ".".join((*source.relative_to(package).with_suffix("").parts, name))
         for source in package.rglob("*.py")
+        if "cli" not in source.relative_to(package).parts  # it writes other formats
         for name in re.findall(r"^(\w+) = Struct\(", source.read_text(encoding="utf-8"), re.MULTILINE)
     }
     assert structs == {name for name, _ in LAYOUTS}

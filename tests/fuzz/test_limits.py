@@ -23,9 +23,8 @@ CLAIMS = {
     "metadata": replace(SMALL, head=[("i", uvar(1 << 34) + b"\3\0")]),
 }
 CAPPED = """
-import io, resource, sys
+import contextlib, io, resource, sys
 from pathlib import Path
-from click.testing import CliRunner
 from PIL import Image
 import pillow_nncodec
 from pillow_nncodec.cli.main import main
@@ -37,10 +36,14 @@ def refusals(path):
             route()
         except LimitError as error:
             yield str(error)
-    for command in (["info"], ["validate"], ["convert"]):
-        result = CliRunner().invoke(main, [*command, str(path), *([f"{path}.png"] * (command == ["convert"]))])
-        if result.exit_code:
-            yield result.output
+    for command in (["info", str(path)], ["validate", str(path)], ["convert", str(path), f"{path}.png"]):
+        said = io.StringIO()
+        try:
+            with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+                main(command)
+        except SystemExit as ending:
+            if ending.code:
+                yield said.getvalue()
 
 paths = sorted(Path(sys.argv[1]).iterdir())
 list(refusals(paths[0]))  # loads the libraries, which is not what the cap is about

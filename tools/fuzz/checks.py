@@ -34,7 +34,7 @@ def fuzz(
             outcome = package_decoder(data)
             tally[outcome.rule or "valid"] += 1
             assert outcome.pixels or outcome.rule, "an error names no requirement"
-            if number % compare_every == 0 and _samples(data) <= MOST_REFERENCE_SAMPLES and outcome.rule != "C17":
+            if (number + 1) % compare_every == 0 and _samples(data) <= MOST_REFERENCE_SAMPLES and outcome.rule != "C17":
                 expected = reference_decoder(data)
                 assert outcome.pixels == expected.pixels, f"the package gives {outcome}, the reference {expected}"
                 tally["compared"] += 1
