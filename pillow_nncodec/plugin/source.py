@@ -18,7 +18,7 @@ DECODER_NAME = "nncodec"
 
 
 def forgiving_truncation() -> suppress:
-    return suppress(TruncatedError) if ImageFile.LOAD_TRUNCATED_IMAGES else suppress()
+    return suppress(*[TruncatedError] if ImageFile.LOAD_TRUNCATED_IMAGES else [])
 
 
 class Source:
