@@ -2,6 +2,8 @@
 
 import os
 import platform
+import shlex
+import subprocess
 import sysconfig
 from pathlib import Path
 
@@ -13,7 +15,21 @@ from setuptools import Distribution, Extension
 BUILD = Path("build") / "kernels"
 MSVC = sysconfig.get_platform().startswith("win")
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
-QUIET = [] if MSVC else ["-Wno-attributes", "-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare"]
+QUIET = (
+    []
+    if MSVC
+    else ["-Wno-attributes", "-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare", "-Wno-uninitialized"]
+)
+# HPCA's main kernels are short fixed loops inside longer ones. gcc vectorises them only if indices cannot wrap,
+# float literals are not doubles, and it has not unrolled or swapped the loops first.
+SHORT_LOOP_FOLDER = ROOT / PACKAGE / "hpca" / "main"
+SHORT_LOOP_FLAGS = [
+    "-fno-wrapv",
+    "-fsingle-precision-constant",
+    "-fno-loop-unroll-and-jam",
+    "-fno-loop-interchange",
+    "-fdisable-tree-cunrolli",
+]
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
 X86 = not MSVC and sysconfig.get_platform().endswith("x86_64") and platform.machine() == "x86_64"
@@ -27,11 +43,19 @@ DIRECTIVES = {
 }
 
 
+def compiler_is_gcc() -> bool:
+    if MSVC:
+        return False
+    command = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
+    return b"Free Software Foundation" in subprocess.run([*command, "--version"], capture_output=True).stdout
+
+
 def extensions() -> list[Extension]:
     found = []
     for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
         text = link(unit, BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
+        own_flags = SHORT_LOOP_FLAGS if unit.parent == SHORT_LOOP_FOLDER and compiler_is_gcc() else []
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"
@@ -41,7 +65,7 @@ def extensions() -> list[Extension]:
                     name,
                     [str(source)],
                     define_macros=[("Py_LIMITED_API", "0x030B0000")],
-                    extra_compile_args=FLAGS + QUIET + flags,
+                    extra_compile_args=FLAGS + QUIET + own_flags + flags,
                     py_limited_api=True,
                 )
             )

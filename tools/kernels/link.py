@@ -2,8 +2,8 @@
 
 C can inline a function only inside one unit, so each import of a package module becomes an `include`.
 Declarations that Cython and mypy spell differently are respelled on the way: `Final` constants, `Struct`
-classes and `array(T, N)`. `@inline` becomes an order, where C takes it as a hint. Line numbers are kept, so
-compiler messages point at the source.
+classes, `array(T, N)` and a named step of `range`. `@inline` becomes an order, where C takes it as a hint.
+Line numbers are kept, so compiler messages point at the source.
 """
 
 import ast
@@ -13,6 +13,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = "pillow_nncodec"
 VOCABULARY = ROOT / PACKAGE / "native" / "c.py"
+RANGE_STEP = re.compile(r"(range\([^,]+, [^,]+, )([A-Z_]+)\):")
 LOCAL_ARRAY = re.compile(r"declare\(array\((.+?), (.+)\)\)")
 
 
@@ -48,6 +49,7 @@ def _collect(source: Path, texts: dict[Path, str], constants: dict[str, int]) ->
             span = (node.end_lineno or node.lineno) - node.lineno + 1
             lines[node.lineno - 1 : node.end_lineno] = [replacement] + [""] * (span - 1)
     text = "\n".join(lines).replace("\n@inline\n", '\n@cython.callspec("ALWAYS_INLINE")\n')
+    text = RANGE_STEP.sub(lambda found: f"{found[1]}{constants[found[2]]}):", text)
     texts[source] = LOCAL_ARRAY.sub(lambda found: f"declare({found[1]}[{eval(found[2], constants)}])", text) + "\n"
 
 

@@ -1,0 +1,1 @@
+"""Kernels that turn a bitstream into planes. The encoder runs the same code."""

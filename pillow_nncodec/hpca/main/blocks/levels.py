@@ -1,0 +1,147 @@
+"""A block's quantised coefficients, coded from the last to the first along an eight-state trellis.
+
+Even states reconstruct at even multiples of the step, odd states at odd multiples and zero. A level is held as
+that multiple, with its sign.
+"""
+
+from typing import Final
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
+from pillow_nncodec.entropy.symbols import Distributions, code_symbol
+from pillow_nncodec.hpca.main.blocks.state import MAGNITUDE_STRIDE, Block, Tile, scan_of, shape_of
+from pillow_nncodec.hpca.main.constants import ACTIVITIES, LEVEL_SLOTS, MAX_COEFFICIENTS
+from pillow_nncodec.native.arithmetic import bit_length, log_steps, magnitude
+from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i32, u8, u16, u32, u64, void
+
+ESCAPE: Final = 96
+MAX_RANK: Final = ESCAPE + (1 << 16) - 2
+TRANSITIONS: Final[u64] = 0x6413750246315720  # one hexadecimal digit for each 2 * state + parity
+MAGNITUDE_LIMIT: Final = 63
+
+
+@cfunc
+@inline
+@nogil
+def next_state(state: i32, rank: i32) -> i32:
+    return TRANSITIONS >> (8 * state + 4 * (rank & 1)) & 7
+
+
+@cfunc
+@inline
+@nogil
+def token_of(rank: i32) -> i32:
+    """0 to 7 stand for themselves, 8 to 14 for half an octave each, and 15 for the rest."""
+    return rank if rank < 8 else min(log_steps(rank, 1) + 2, 15)
+
+
+@cfunc
+@inline
+@nogil
+def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: i32, rank: i32) -> i32:
+    token = code_symbol(coder, models, slot, 16, token_of(rank))
+    if token < 8:
+        return token
+    if token < 15:
+        bits = (token >> 1) - 2
+        return ((2 + (token & 1)) << bits) + code_raw(coder, bits, rank & ((1 << bits) - 1))
+    excess = max(rank - ESCAPE + 1, 1)
+    bits = code_raw(coder, 4, bit_length(excess) - 1)
+    return ESCAPE - 1 + (1 << bits) + code_raw(coder, bits, excess - (1 << bits))
+
+
+@cfunc
+@nogil
+def fill_activities(activities: Ptr[u8]) -> void:
+    for amount in range(256):
+        steps = log_steps(amount + 4, 2) - 8
+        activities[amount] = steps if steps < 14 else 7 + (steps >> 1)
+
+
+@cfunc
+@inline
+@nogil
+def level_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
+    size_group = min(max(block.log_width + block.log_height - 4, 0) >> 1, 3)
+    return LEVEL_SLOTS + (4 * tile.later + size_group) * 8 * ACTIVITIES * 32
+
+
+@cfunc
+@inline
+@nogil
+def position_slots(index: i32) -> i32:
+    return min(bit_length(index), 7) * ACTIVITIES * 32
+
+
+@cfunc
+@inline
+@nogil
+def activity_slots(tile: Ref[Tile], around: Ptr[u8], recent: i32) -> i32:
+    """From the magnitudes coded so far: five neighbours in frequency, and a running mean."""
+    amount = 2 * (around[1] + around[MAGNITUDE_STRIDE]) + around[2] + around[MAGNITUDE_STRIDE + 1]
+    amount += around[2 * MAGNITUDE_STRIDE] + (recent >> 4)
+    return 32 * tile.activities[min(amount, 255)]
+
+
+@cfunc
+@inline
+@nogil
+def updated_recent(recent: i32, size: i32) -> i32:
+    return recent - (recent >> 3) + 16 * size
+
+
+@cfunc
+@inline
+@nogil
+def code_levels_as(
+    decoding: bint, shared: Ptr[RangeCoder], tile: Ref[Tile], block: Ref[Block], levels: Ptr[i32]
+) -> void:
+    local = shared[0]
+    local.decoding = decoding
+    coder: Ref[RangeCoder] = address(local)
+    models: Ref[Distributions] = address(tile.models)
+    nonzero = declare(array(u16, MAX_COEFFICIENTS))
+    scan = scan_of(tile, shape_of(tile, block))
+    slots = level_slots(tile, block)
+    last = block.count - 1
+    signs: i32 = 0
+    state: i32 = 0
+    recent: i32 = 0
+    for index in range(last, -1, -1):
+        around: Ptr[u8] = tile.magnitudes + scan[index]
+        activity = 32 * (ACTIVITIES - 1) if index == last else activity_slots(tile, around, recent)
+        slot = slots + position_slots(index) + activity + 16 * (state & 1)
+        rank = code_rank(coder, models, slot, 0 if decoding else (magnitude(levels[index]) + 1) >> 1)
+        size = max(2 * rank - (state & 1), 0)
+        if decoding:
+            levels[index] = size
+        around[0] = min(size, MAGNITUDE_LIMIT)
+        recent = updated_recent(recent, min(size, MAGNITUDE_LIMIT))
+        nonzero[signs] = index
+        signs += rank != 0
+        state = next_state(state, rank)
+    done: i32 = 0
+    while done < signs:
+        count = min(signs - done, 16)
+        negative: u32 = 0
+        if not decoding:
+            for bit in range(count):
+                negative |= (levels[nonzero[done + bit]] < 0) << bit
+        negative = code_raw(coder, count, negative)
+        for bit in range(count):
+            index = nonzero[done + bit]
+            tile.magnitudes[scan[index]] = 0
+            if decoding:
+                levels[index] *= 1 - 2 * (negative >> bit & 1)
+        done += count
+    shared[0] = local
+
+
+@cfunc
+@nogil
+def code_levels(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block], levels: Ptr[i32]) -> void:
+    if coder.decoding:
+        code_levels_as(True, cast(Ptr[RangeCoder], coder), tile, block, levels)
+    else:
+        code_levels_as(False, cast(Ptr[RangeCoder], coder), tile, block, levels)

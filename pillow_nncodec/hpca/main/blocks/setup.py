@@ -1,0 +1,86 @@
+"""Point a Tile at the arrays of a Workspace."""
+
+from typing import Any
+
+from cython import cfunc, nogil
+
+from pillow_nncodec.entropy.symbols import place_distributions
+from pillow_nncodec.hpca.main.blocks.levels import fill_activities
+from pillow_nncodec.hpca.main.blocks.state import Cell, Shape, Tile
+from pillow_nncodec.hpca.main.constants import (
+    BANDS,
+    CELL_LOG,
+    EIGEN_SIZE,
+    FIXED_WORDS,
+    FREQUENCIES,
+    MARGIN,
+    ROOT,
+    SLOTS,
+    ZONE_LOG,
+)
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    address,
+    cast,
+    i8,
+    i16,
+    i32,
+    isize,
+    memset,
+    readable,
+    sizeof,
+    u8,
+    void,
+    writable,
+)
+
+
+@cfunc
+def open_tile(tile: Ref[Tile], space: Any) -> i32:
+    """Raises if an array is too small."""
+    tile.width = space.width
+    tile.height = space.height
+    tile.components = space.components
+    width: isize = (tile.width + ROOT - 1) & -ROOT
+    height: isize = (tile.height + ROOT - 1) & -ROOT
+    tile.stride = width + 2 * MARGIN
+    tile.plane_size = tile.stride * (height + 2 * MARGIN)
+    tile.planes = cast(Ptr[i16], writable(space.planes, 2 * tile.plane_size * (tile.components + 1)))
+    tile.planes += MARGIN * tile.stride + MARGIN
+    tile.cell_stride = width >> CELL_LOG
+    tile.cell_count = tile.cell_stride * (height >> CELL_LOG)
+    tile.all_cells = cast(Ptr[Cell], writable(space.cells, sizeof(Cell) * tile.cell_count * tile.components))
+    tile.zone_stride = width >> ZONE_LOG
+    tile.zone_count = tile.zone_stride * (height >> ZONE_LOG)
+    tile.all_offsets = cast(Ptr[i8], writable(space.offsets, tile.zone_count * tile.components))
+    tile.row_reach = cast(Ptr[i32], writable(space.reach, width + height))
+    tile.column_reach = tile.row_reach + (height >> CELL_LOG)
+    tile.steps = cast(Ptr[i32], readable(space.steps, 4 * (1 + BANDS) * tile.components))
+    tables = space.tables
+    tile.tables = cast(Ptr[u8], readable(tables.data, 2 * FIXED_WORDS + SLOTS))
+    tile.directory = cast(Ptr[Shape], readable(tables.directory, 25 * sizeof(Shape)))
+    tile.cosines = cast(Ptr[i32], readable(tables.wide_cosines, 4 * 5 * FREQUENCIES * ROOT))
+    tile.line_cosines = cast(Ptr[i32], readable(tables.line_cosines, 4 * 5 * ROOT * 16))
+    memory = cast(Ptr[u8], writable(space.distributions, 7 * SLOTS))
+    place_distributions(address(tile.models), tile.tables + 2 * FIXED_WORDS, SLOTS, memory)
+    memset(tile.magnitudes, 0, sizeof(tile.magnitudes))
+    fill_activities(tile.activities)
+    return 0
+
+
+@cfunc
+@nogil
+def select_component(tile: Ref[Tile], component: i32) -> void:
+    tile.component = component
+    tile.later = component > 0
+    tile.plane = tile.planes + component * tile.plane_size
+    tile.first_plane = tile.planes
+    tile.previous_plane = tile.planes + max(component - 1, 0) * tile.plane_size
+    tile.cells = tile.all_cells + component * tile.cell_count
+    tile.offsets = tile.all_offsets + component * tile.zone_count
+    weights = tile.steps + component * (1 + BANDS) + 1
+    for row in range(25):
+        shape: Ref[Shape] = address(tile.directory[row])
+        for index in range(shape.eigen_size):
+            tile.eigen_weights[shape.index * EIGEN_SIZE + index] = weights[tile.tables[shape.bands_at + index]]

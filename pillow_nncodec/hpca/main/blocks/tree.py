@@ -1,0 +1,169 @@
+"""The syntax of a root: its tree of splits, and each block's fields."""
+
+from typing import Final
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
+from pillow_nncodec.entropy.symbols import code_symbol
+from pillow_nncodec.hpca.main.blocks.border import read_border
+from pillow_nncodec.hpca.main.blocks.contexts import (
+    NEW_GAINS,
+    class_slot,
+    count_slot,
+    gain_mode_slot,
+    gain_slot,
+    inherit_gains,
+    leave_traces,
+    split_slot,
+)
+from pillow_nncodec.hpca.main.blocks.levels import code_levels, code_rank
+from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, shape_of
+from pillow_nncodec.hpca.main.blocks.steps import block_step
+from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
+from pillow_nncodec.hpca.main.constants import CELL_LOG, GAIN_LIMIT
+from pillow_nncodec.native.arithmetic import log_steps, magnitude
+from pillow_nncodec.native.c import Ptr, Ref, address, cast, declare, i32, void
+
+WHOLE: Final = 0
+TWO_ROWS: Final = 1
+TWO_COLUMNS: Final = 2
+QUARTERS: Final = 3
+FOUR_ROWS: Final = 4
+FOUR_COLUMNS: Final = 5
+BLOCK_WORDS: Final = 9  # the size of a Block
+
+
+@cfunc
+@inline
+@nogil
+def split_choices(log_side: i32) -> i32:
+    return 6 if log_side == 4 or log_side == 5 else 4
+
+
+@cfunc
+@inline
+@nogil
+def log_columns_of(split: i32) -> i32:
+    return 2 if split == FOUR_COLUMNS else split in (TWO_COLUMNS, QUARTERS)
+
+
+@cfunc
+@inline
+@nogil
+def log_rows_of(split: i32) -> i32:
+    return 2 if split == FOUR_ROWS else split in (TWO_ROWS, QUARTERS)
+
+
+@cfunc
+@inline
+@nogil
+def place_part(block: Ref[Block], x: i32, y: i32, log_side: i32, split: i32, part: i32) -> void:
+    log_columns = log_columns_of(split)
+    block.log_width = log_side - log_columns
+    block.log_height = log_side - log_rows_of(split)
+    block.x = x + ((part & ((1 << log_columns) - 1)) << block.log_width)
+    block.y = y + (part >> log_columns << block.log_height)
+
+
+@cfunc
+@inline
+@nogil
+def split_shown_by(log_width: i32, log_height: i32, log_side: i32) -> i32:
+    """The sides of a node's first block show how it was split."""
+    log_columns = log_side - log_width
+    log_rows = log_side - log_height
+    if log_columns == 0:
+        return FOUR_ROWS if log_rows == 2 else log_rows
+    if log_rows == 0:
+        return FOUR_COLUMNS if log_columns == 2 else TWO_COLUMNS
+    return QUARTERS
+
+
+@cfunc
+@inline
+@nogil
+def count_token(count: i32) -> i32:
+    """0 to 7 stand for themselves, then come quarter octaves up to 128, half octaves, and 1024."""
+    return count if count < 8 else log_steps(count, 2) - 4 if count < 128 else log_steps(count, 1) + 10
+
+
+@cfunc
+@inline
+@nogil
+def count_bits(token: i32) -> i32:
+    """The raw bits that follow a token."""
+    return 0 if token < 8 or token == 30 else (token >> 2) - 1 if token < 24 else (token >> 1) - 6
+
+
+@cfunc
+@inline
+@nogil
+def code_count(coder: Ref[RangeCoder], tile: Ref[Tile], slot: i32, most: i32, count: i32) -> i32:
+    last_token = count_token(most)
+    token = code_symbol(coder, address(tile.models), slot, last_token + 1, count_token(count))
+    if token < 8:
+        return token
+    if token == last_token:
+        return most
+    bits = count_bits(token)
+    leading: i32 = 4 + (token & 3) if token < 24 else 2 + (token & 1)
+    return (leading << bits) + code_raw(coder, bits, count & ((1 << bits) - 1))
+
+
+@cfunc
+@nogil
+def code_gains(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block]) -> void:
+    block.gain_mode = code_symbol(coder, address(tile.models), gain_mode_slot(tile, block), 4, block.gain_mode)
+    if block.gain_mode != NEW_GAINS:
+        inherit_gains(tile, block, block.gain_mode, block.gains)
+        return
+    for which in range(min(tile.component, 2)):
+        size = code_rank(coder, address(tile.models), gain_slot(tile, block, which), magnitude(block.gains[which]))
+        size = min(size, GAIN_LIMIT)
+        block.gains[which] = -size if size and code_raw(coder, 1, block.gains[which] < 0) else size
+
+
+@cfunc
+@nogil
+def code_block(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block], levels: Ptr[i32]) -> void:
+    border = declare(Border)
+    if coder.decoding:
+        block.gain_mode = block.gains[0] = block.gains[1] = block.count = block.choice = 0
+    if tile.later:
+        code_gains(coder, tile, block)
+    read_border(tile, block, address(border))
+    step = block_step(tile, block)
+    shape = shape_of(tile, block)
+    slot = count_slot(tile, block, address(border), step)
+    block.count = code_count(coder, tile, slot, shape.coefficients, block.count)
+    slot = class_slot(tile, block, address(border), block.count)
+    block.choice = code_symbol(coder, address(tile.models), slot, shape.classes, block.choice)
+    if block.count:
+        code_levels(coder, tile, block, levels)
+    if coder.decoding:
+        reconstruct(tile, block, address(border), levels, step)
+    leave_traces(tile, block)
+
+
+@cfunc
+@nogil
+def code_node(coder: Ref[RangeCoder], tile: Ref[Tile], x: i32, y: i32, log_side: i32, plan: Ptr[i32]) -> Ptr[i32]:
+    """Encoding takes blocks from `plan` and returns where it stopped. Decoding uses it as room for one block."""
+    block: Ref[Block] = cast(Ref[Block], plan)
+    split: i32 = WHOLE if coder.decoding else split_shown_by(block.log_width, block.log_height, log_side)
+    split = code_symbol(coder, address(tile.models), split_slot(tile, x, y, log_side), split_choices(log_side), split)
+    place = declare(Block)
+    for part in range(1 << (log_columns_of(split) + log_rows_of(split))):
+        place_part(address(place), x, y, log_side, split, part)
+        if place.x >= tile.width or place.y >= tile.height:
+            continue
+        if split == QUARTERS and log_side - 1 > CELL_LOG:
+            plan = code_node(coder, tile, place.x, place.y, log_side - 1, plan)
+        else:
+            block = cast(Ref[Block], plan)
+            place_part(block, x, y, log_side, split, part)
+            code_block(coder, tile, block, plan + BLOCK_WORDS)
+            if not coder.decoding:
+                plan += BLOCK_WORDS + block.count
+    return plan

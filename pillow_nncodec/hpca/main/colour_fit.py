@@ -1,0 +1,118 @@
+"""InterPCA: the picture's own colour axes and means, and how many components are worth coding."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.hpca.main.metric import Matrix, Metric
+from pillow_nncodec.hpca.main.model import MAX_PRECISION_DROP, MAX_ROW_SUM, MAX_SHIFT, Axes
+from pillow_nncodec.parallel import map_threads
+from pillow_nncodec.picture import Box, Grid, Samples
+
+FEW_BANDS = 4  # up to this many, every component is coded unless the bands are all alike
+_SAMPLED_PIXELS = 1 << 12
+_AMPLITUDE = 14000  # of a plane, leaving room for ringing below its peak
+
+
+class ColourFit(NamedTuple):
+    axes: Axes
+    matrix: NDArray[np.float32]  # [component][band]: the inverse of the eigenvectors as they are stored
+    scale: float  # a plane's units in one unit of the metric
+
+
+def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | None = None) -> ColourFit:
+    """`step` is in the metric's units."""
+    height, width, bands = samples.shape
+    pixels, differences = _sample_pairs(samples)
+    means = np.rint(pixels.mean(axis=0))
+    centred, differences = metric.apply(pixels - means), metric.apply(differences)
+    if bands > FEW_BANDS:
+        kept = _paying_axes(samples, metric, means, centred, step, threads)
+        vectors = kept @ _detail_axes(differences @ kept, step)
+        # Rounding an eigenvector loses a share of its component's energy; this balances that against its bits.
+        energies = np.mean((centred @ vectors) ** 2, axis=0) * height * width
+        precisions = np.minimum(1.5 * step / np.sqrt(energies + 1e-9), 0.3 / np.sqrt(bands))
+    elif np.ptp(pixels, axis=1).any() or not all(
+        np.array_equal(samples[..., 0], samples[..., b]) for b in range(1, bands)
+    ):
+        vectors = _detail_axes(differences, step)
+        precisions = np.full(bands, 1 / 32)
+    else:
+        grey = metric.apply(np.ones((1, bands))).T
+        vectors, precisions = grey / np.linalg.norm(grey), np.zeros(1)
+    return _quantise(vectors, precisions, metric, means)
+
+
+def _sample_pairs(samples: Samples) -> tuple[Matrix, Matrix]:
+    """Pixels spread over the picture, and each one's difference from a neighbour."""
+    height, width, bands = samples.shape
+    count = min(height * width, _SAMPLED_PIXELS if bands <= FEW_BANDS else 4 * _SAMPLED_PIXELS)
+    index = np.arange(count)
+    rows = index * height // count
+    columns = index % width if count == height * width else index * 40503 % 65536 * width >> 16
+    pixels = samples[rows, columns].astype(np.float64)
+    down = index & 1
+    return pixels, samples[np.minimum(rows + down, height - 1), np.minimum(columns + 1 - down, width - 1)] - pixels
+
+
+def principal_axes(rows: Matrix) -> Matrix:
+    """Eigenvectors as columns, strongest first; no more of them than there are rows."""
+    if len(rows) < rows.shape[1]:
+        return np.linalg.svd(rows, full_matrices=False)[2].T
+    return np.linalg.eigh(rows.T @ rows)[1][:, ::-1]
+
+
+def _detail_axes(differences: Matrix, step: float) -> Matrix:
+    """The axes of local differences, which are what costs bits. Damping keeps a few hard edges from deciding them."""
+    damped = differences / np.sqrt(np.einsum("ij,ij->i", differences, differences)[:, None] + step**2)
+    vectors = np.linalg.eigh(damped.T @ damped)[1][:, ::-1]
+    signed: Matrix = vectors * np.where(vectors.sum(axis=0) < 0, -1, 1)
+    return signed
+
+
+def _paying_axes(
+    samples: Samples, metric: Metric, means: Matrix, centred: Matrix, step: float, threads: int | None
+) -> Matrix:
+    """The principal axes along which coding would remove more error than it costs.
+
+    Every pixel is looked at, and at three scales: a rare spectrum or a faint wide pattern has little variance.
+    """
+    vectors = principal_axes(centred)
+    to_steps = (metric.apply_transposed(vectors.T).T / step).astype(np.float32)
+    height, width, bands = samples.shape
+
+    def savings(box: Box) -> NDArray[np.float64]:
+        amounts = (samples[box.slices] - means.astype(np.float32)) @ to_steps
+        total: NDArray[np.float64] = np.zeros(amounts.shape[2])
+        for _ in range(3):
+            total += np.maximum(amounts**2 - 4, 0).sum(axis=(0, 1))
+            for axis in (0, 1):
+                amounts = np.add.reduceat(amounts, np.arange(0, amounts.shape[axis], 4), axis) / 2
+        return total
+
+    side = 16 * max(1, round(64 / bands**0.5))
+    saved = np.sum(map_threads(savings, Grid(width, height, side, side).boxes(), threads), axis=0)
+    pays = saved > 0.5 * bands + 10
+    pays[0] = True
+    return vectors[:, pays]
+
+
+def _quantise(vectors: Matrix, precisions: Matrix, metric: Metric, means: Matrix) -> ColourFit:
+    """Round `vectors`, which are orthonormal in the metric, each to about its precision."""
+    reach = np.maximum(metric.highs - means, means - metric.lows) + 1
+    scale = _AMPLITUDE / (np.abs(metric.apply_transposed(vectors.T)) @ reach).max()
+    ideal = metric.undo(vectors.T).T / scale
+    row_lengths = metric.band_units / scale
+    row_sums = np.maximum(np.abs(ideal).sum(axis=1), row_lengths)
+    shifts = np.floor(np.log2(0.7 * MAX_ROW_SUM / row_sums)).clip(0, MAX_SHIFT)
+    if np.ptp(shifts) <= 1 or np.ptp(row_lengths) == 0:
+        shifts[:] = shifts.min()
+    finest = np.min(row_lengths * 2**shifts)
+    drops = np.floor(np.log2(np.maximum(precisions * finest, 1))).clip(0, MAX_PRECISION_DROP).astype(np.int32)
+    stored = np.rint(ideal * 2 ** shifts[:, None] / 2.0**drops).astype(np.int32) << drops
+    rounded = metric.apply((stored / 2 ** shifts[:, None]).T)
+    matrix = metric.apply_transposed(np.linalg.inv(rounded @ rounded.T) @ rounded)
+    extremes = int(metric.lows.min()), int(metric.highs.max())
+    axes = Axes(np.ascontiguousarray(stored), drops, shifts.astype(np.int32), means.astype(np.int32), *extremes)
+    return ColourFit(axes, np.ascontiguousarray(matrix, np.float32), scale)

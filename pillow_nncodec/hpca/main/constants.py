@@ -1,0 +1,57 @@
+"""Sizes that the kernels, the table file and spec/hpca.md share."""
+
+from typing import Final
+
+ROOT_LOG: Final = 6  # a plane is cut into 64x64 roots, each a tree of blocks
+ROOT: Final = 1 << ROOT_LOG
+MAX_TILE_ROOTS: Final = 1 << 14  # over all components
+CELL_LOG: Final = 2  # the smallest block
+MARGIN: Final = 16  # samples around a plane
+PEAK: Final = 16383  # of a plane's samples
+COEFFICIENT_PEAK: Final = (1 << 20) - 1
+
+SHAPES: Final = 11
+FREQUENCIES: Final = 32  # a side of 64 keeps its lower half
+MAX_COEFFICIENTS: Final = FREQUENCIES * FREQUENCIES
+EIGEN_SIZE: Final = 64  # the lowest frequencies are predicted, and coded in an eigenbasis
+MAX_CLASSES: Final = 32
+NEAR_FEATURES: Final = 12
+SLOPE_FEATURES: Final = 8
+BEYOND_FEATURES: Final = 6
+MAX_FEATURES: Final = 2 * (NEAR_FEATURES + SLOPE_FEATURES + BEYOND_FEATURES) + 1
+BANDS: Final = 12  # of frequency, each with its own step
+GAIN_BITS: Final = 5
+GAIN_LIMIT: Final = 95
+ZONE_LOG: Final = 4  # step offsets are held for 16x16 zones
+OFFSET_LIMIT: Final = 15
+
+# Where each family of distributions starts. Each has one half for the first component and one for the rest.
+SPLIT_SLOTS: Final = 0
+GAIN_MODE_SLOTS: Final = SPLIT_SLOTS + 2 * 4 * 27 * 8
+GAIN_SLOTS: Final = GAIN_MODE_SLOTS + 4 * 5 * 8
+COUNT_SLOTS: Final = GAIN_SLOTS + 4 * 16
+CLASS_SLOTS: Final = COUNT_SLOTS + 2 * SHAPES * 50 * 32
+DIRECTIONS: Final = 17
+LEVEL_SLOTS: Final = CLASS_SLOTS + 2 * SHAPES * 3 * DIRECTIONS * 32
+ACTIVITIES: Final = 21
+SLOTS: Final = LEVEL_SLOTS + 2 * 4 * 8 * ACTIVITIES * 2 * 16
+
+SEAM_FEATURES: Final = 3
+TAPS: Final = 16
+FILTER_STRENGTHS: Final = 8
+FILTER_DIRECTIONS: Final = 9
+FILTER_CLASSES: Final = FILTER_STRENGTHS * FILTER_DIRECTIONS
+FILTER_GROUPS: Final = 4
+FILTER_WORDS: Final = 1 + FILTER_GROUPS * TAPS
+TAP_CHANGE_SHIFT: Final = 8
+
+# The table file starts with these arrays of int16; the rest is found through the shapes.
+COSINES_AT: Final = 0  # [log side - 2][frequency][sample]
+RAMPS_AT: Final = COSINES_AT + 5 * FREQUENCIES * ROOT  # [later component][log side - 2][end][feature][distance]
+FILTERS_AT: Final = RAMPS_AT + 2 * 5 * 2 * SEAM_FEATURES * ROOT  # [later component][class][tap]
+FIXED_WORDS: Final = FILTERS_AT + 2 * FILTER_CLASSES * TAPS
+
+# Encoder only: classes are first ranked on a few coefficients and border features.
+RANKED: Final = 16
+RANKING_FEATURES: Final = 25
+EXAMPLE_WORDS: Final = 4 + MAX_FEATURES + EIGEN_SIZE

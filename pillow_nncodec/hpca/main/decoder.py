@@ -1,0 +1,45 @@
+"""Decode the HPCA main profile."""
+
+from collections.abc import Sequence
+
+from pillow_nncodec.container.frames import FrameHeader
+from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.entropy.sequence import unpack_integers
+from pillow_nncodec.errors import LimitError, MalformedError
+from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main import decode_vector_kernels
+from pillow_nncodec.hpca.main.model import parse_model
+from pillow_nncodec.hpca.main.tables import trained_tables
+from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.native.dispatch import fastest
+from pillow_nncodec.picture import Colour, Samples
+
+_decode_tile = fastest(decode_vector_kernels.decode_tile)
+
+
+class Decoder:
+    tile_kinds: Sequence[Kind] = (Kind.FILTER, Kind.COEFFICIENTS)
+    palette = None
+
+    def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
+        if frame.colour.has_palette or frame.colour == Colour.BILEVEL or frame.uses_previous:
+            raise MalformedError(
+                "an HPCA layer cannot hold a palette or bilevel frame, or use the frame before",
+                rule="H1",
+                offset=offset,
+            )
+        grid = frame.grid
+        if (grid.tile_width < grid.width and grid.tile_width % k.ROOT) or (
+            grid.tile_height < grid.height and grid.tile_height % k.ROOT
+        ):
+            raise MalformedError(f"tiles must be cut at multiples of {k.ROOT}", rule="H2", offset=offset)
+        self._axes, self._steps = parse_model(frame, model, offset)
+        roots = -(-grid.tile_width // k.ROOT) * -(-grid.tile_height // k.ROOT)
+        if roots * len(self._steps) > k.MAX_TILE_ROOTS:
+            raise LimitError(f"a tile has more than {k.MAX_TILE_ROOTS:,} roots", rule="H9", offset=offset)
+
+    def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None) -> None:
+        filters, coefficients = sections
+        space = Workspace(trained_tables(), out.shape[1], out.shape[0], self._steps)
+        settings = unpack_integers(filters.payload, space.components * k.FILTER_WORDS)
+        _decode_tile(coefficients.payload, settings, space, self._axes, out)

@@ -1,0 +1,38 @@
+"""A quick estimate of which step gives which error."""
+
+import numpy as np
+
+from pillow_nncodec.hpca.main.colour_fit import principal_axes
+from pillow_nncodec.hpca.main.search_tables import exact_cosines
+from pillow_nncodec.picture import Samples
+
+_SIDE = 8
+_MAX_VALUES = 1 << 17
+_ROUNDING = 1 / 12
+
+
+class DistortionCurve:
+    """Small coefficients of a plain DCT are lost and the others are rounded, as in the real coder."""
+
+    def __init__(self, samples: Samples) -> None:
+        height, width, bands = samples.shape
+        count = max(min(height * width // _SIDE**2, _MAX_VALUES // (_SIDE**2 * min(bands, 32))), 1)
+        index, inside = np.arange(count)[:, None, None], np.arange(_SIDE)
+        rows = np.minimum(index * max(height - _SIDE, 0) // count + inside[:, None], height - 1)
+        columns = np.minimum((index * 40503 % 65536 * max(width - _SIDE, 0) >> 16) + inside, width - 1)
+        pixels = samples[rows, columns].reshape(-1, bands).astype(np.float64)
+        pixels -= pixels.mean(axis=0)
+        patches = (principal_axes(pixels).T @ pixels.T).reshape(-1, _SIDE, _SIDE)
+        cosines = exact_cosines()[1, :_SIDE, :_SIDE]
+        energies = np.sort((cosines @ patches @ cosines.T).astype(np.float32).ravel() ** 2)
+        self._steps = 2.0 ** np.arange(-4, 24, 0.25)
+        lost = np.searchsorted(energies, (1.0 * self._steps**2).astype(np.float32))
+        errors = np.append(0, energies.cumsum(dtype=np.float64))[lost] + (len(energies) - lost) * 0.28 * self._steps**2
+        # Past the point where all is lost the real error levels off, but the curve must keep rising to be inverted.
+        self._errors = np.maximum.accumulate(errors / pixels.size) + 1e-4 * self._steps**2
+
+    def step_for(self, mean_squared_error: float) -> float:
+        before_rounding = max(
+            mean_squared_error - _ROUNDING, 0.05 * mean_squared_error**0.25 if mean_squared_error < 1 else 0, 1e-9
+        )
+        return float(np.exp(np.interp(np.log(before_rounding), np.log(self._errors), np.log(self._steps))))

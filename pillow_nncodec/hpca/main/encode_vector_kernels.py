@@ -1,0 +1,90 @@
+"""The stages of encoding one tile. `job` is a TileEncoder."""
+
+from typing import Any
+
+from cython import cfunc, nogil
+
+from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
+from pillow_nncodec.hpca.main.blocks.setup import open_tile, select_component
+from pillow_nncodec.hpca.main.blocks.state import Tile, set_reach
+from pillow_nncodec.hpca.main.blocks.steps import code_offsets
+from pillow_nncodec.hpca.main.blocks.tree import code_node
+from pillow_nncodec.hpca.main.constants import EXAMPLE_WORDS, FILTER_CLASSES, ROOT, ROOT_LOG, TAPS
+from pillow_nncodec.hpca.main.restore.plane import mended_plane
+from pillow_nncodec.hpca.main.search.colour import Input, fill_sources
+from pillow_nncodec.hpca.main.search.examples import Examples, add_examples
+from pillow_nncodec.hpca.main.search.filter_statistics import EQUATION_ROWS, add_equations
+from pillow_nncodec.hpca.main.search.partition import PLAN_WORDS, plan_node
+from pillow_nncodec.hpca.main.search.setup import open_search, select_source, source_planes
+from pillow_nncodec.hpca.main.search.state import Search
+from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, f32, i32, readable, u8, void, writable
+
+
+def load_samples(job: Any, samples: Any, axes: Any, matrix: Any, overshoot: f32, scratch: Any) -> None:
+    """Fill the job's source planes from C-contiguous samples."""
+    tile = declare(Tile)
+    picture = declare(Input)
+    open_tile(address(tile), job.space)
+    picture.bands = len(axes.means)
+    picture.pitch = max(samples.shape[2], picture.bands)
+    picture.sample_bytes = samples.itemsize
+    picture.is_signed = samples.dtype.kind == "i"
+    picture.lowest, picture.highest, picture.overshoot = axes.lowest, axes.highest, overshoot
+    picture.matrix = cast(Ptr[f32], readable(matrix, 4 * picture.bands * tile.components))
+    picture.means = cast(Ptr[i32], readable(axes.means, 4 * picture.bands))
+    picture.samples = cast(Ptr[u8], readable(samples, picture.pitch * tile.width * tile.height * picture.sample_bytes))
+    picture.values = cast(Ptr[f32], writable(scratch, 4 * picture.bands * ROOT))
+    sources = source_planes(address(tile), job)
+    with nogil:
+        fill_sources(address(tile), address(picture), sources)
+
+
+@cfunc
+@nogil
+def encode_plane(coder: Ref[RangeCoder], search: Ref[Search], examples: Ref[Examples]) -> void:
+    plan = declare(array(i32, PLAN_WORDS))
+    tile = search.tile
+    for y in range(0, tile.height, ROOT):
+        for x in range(0, tile.width, ROOT):
+            words: i32 = 0
+            plan_node(search, x, y, ROOT_LOG, plan, address(words))
+            set_reach(tile, x, y, ROOT, ROOT, x, y)
+            code_node(coder, tile, x, y, ROOT_LOG, plan)
+            if examples.room:
+                add_examples(search, plan, words, examples)
+
+
+def encode_planes(job: Any, stream: Any, example_rows: Any) -> tuple[int, int]:
+    """Code the source planes, leaving them decoded in the workspace. Returns the stream's and examples' lengths."""
+    coder = declare(RangeCoder)
+    tile = declare(Tile)
+    search = declare(Search)
+    examples = declare(Examples)
+    open_tile(address(tile), job.space)
+    open_search(address(search), address(tile), job)
+    sources = source_planes(address(tile), job)
+    offset_modes = cast(Ptr[i32], readable(job.offset_modes, 4 * tile.components))
+    examples.room = examples.count = 0
+    if example_rows is not None:
+        examples.room = len(example_rows)
+        examples.rows = cast(Ptr[f32], writable(example_rows, 4 * EXAMPLE_WORDS * examples.room))
+    start_coder(address(coder), cast(Ptr[u8], writable(stream, len(stream))), len(stream), False)
+    with nogil:
+        for component in range(tile.components):
+            select_source(address(search), sources, component)
+            code_offsets(address(coder), address(tile), offset_modes[component])
+            encode_plane(address(coder), address(search), address(examples))
+    return finish_encoding(address(coder)), examples.count
+
+
+def filter_equations(job: Any, component: i32, spacing: i32, equations: Any) -> None:
+    """Mend a component's seams into the spare plane, and add to the equations for its filter unless `spacing` is 0."""
+    tile = declare(Tile)
+    open_tile(address(tile), job.space)
+    sources = source_planes(address(tile), job)
+    sums = cast(Ptr[f32], writable(equations, 4 * FILTER_CLASSES * EQUATION_ROWS * TAPS))
+    with nogil:
+        select_component(address(tile), component)
+        mended = mended_plane(address(tile))
+        if spacing:
+            add_equations(address(tile), mended, sources + component * tile.plane_size, spacing, sums)

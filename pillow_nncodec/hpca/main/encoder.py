@@ -1,0 +1,103 @@
+"""Encode the HPCA main profile."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.entropy.sequence import pack_integers
+from pillow_nncodec.hpca.blas import single_threaded_blas
+from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main.colour_fit import ColourFit, fit_colours
+from pillow_nncodec.hpca.main.distortion import DistortionCurve
+from pillow_nncodec.hpca.main.efforts import EFFORTS
+from pillow_nncodec.hpca.main.hidden import fill_hidden
+from pillow_nncodec.hpca.main.looks import step_table
+from pillow_nncodec.hpca.main.metric import choose_metric
+from pillow_nncodec.hpca.main.model import build_model
+from pillow_nncodec.hpca.main.search_tables import trained_search_tables
+from pillow_nncodec.hpca.main.tables import trained_tables
+from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
+from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.options import Options
+from pillow_nncodec.parallel import map_threads
+from pillow_nncodec.picture import Colour, Grid, Picture, Samples
+from pillow_nncodec.profile import Coded
+
+DEFAULT_QUALITY = 80
+# The step, in 255ths of the data's span, at each of these qualities.
+_QUALITIES = (0, 5, 10, 20, 35, 50, 65, 80, 90, 95, 100)
+_STEPS = (120, 60, 36, 23, 16.5, 13.5, 11, 8, 5.2, 3.4, 1.2)
+_TILE_PIXELS = 768 * 704
+_TILE_SAMPLES = 1 << 23
+_REUSE_RATIO = 1.3  # steps this close share their colour axes and trees
+
+
+@dataclass
+class _Analysis:
+    """What one pass finds that a pass at a similar step can use again."""
+
+    step: float
+    fit: ColourFit
+    trees: dict[int, NDArray[np.uint8]] = field(default_factory=dict)
+
+
+class Encoder:
+    def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
+        if picture.colour.has_palette or picture.colour == Colour.BILEVEL:
+            raise ValueError("HPCA holds colours, not indices: convert the picture, or save it as CPN")
+        self._picture = picture
+        self._options = options
+        self._colours = picture.samples[..., : picture.bands - picture.colour.has_alpha]
+        self._metric = choose_metric(self._colours, picture.colour, options.tune)
+        self._visual = options.tune == "visual" and picture.colour != Colour.BANDS and picture.samples.itemsize == 1
+        self._grid = tile_grid(picture.width, picture.height, picture.bands)
+        self._curve: DistortionCurve | None = None
+        self._analysis: _Analysis | None = None
+
+    def encode(self) -> Coded:
+        quality = DEFAULT_QUALITY if self._options.quality is None else self._options.quality
+        return self._encode_at(float(np.exp(np.interp(quality, _QUALITIES, np.log(_STEPS)))) * self._metric.span / 255)
+
+    def encode_near(self, mean_squared_error: float) -> Coded:
+        if self._curve is None:
+            with single_threaded_blas():
+                self._curve = DistortionCurve(self._colours)
+        return self._encode_at(self._curve.step_for(mean_squared_error))
+
+    def _encode_at(self, step: float) -> Coded:
+        search_tables = trained_search_tables()
+        analysis = self._analysis
+        if analysis is None or not 1 / _REUSE_RATIO < step / analysis.step < _REUSE_RATIO:
+            with single_threaded_blas():
+                fit = fit_colours(self._colours, self._metric, step, self._options.threads)
+            analysis = self._analysis = _Analysis(step, fit)
+        fit, trees = analysis.fit, analysis.trees
+        steps = step_table(len(fit.matrix), step * fit.scale, self._visual)
+        hides = self._picture.colour.has_alpha and not self._picture.keep_hidden
+
+        def encode_tile(tile: int) -> list[Section]:
+            samples = self._picture.samples[self._grid.box(tile).slices]
+            space = Workspace(trained_tables(), samples.shape[1], samples.shape[0], steps)
+            job = TileEncoder(space, search_tables, EFFORTS[self._options.effort], trees.get(tile))
+            job.load(fill_hidden(samples) if hides else samples, fit.axes, fit.matrix, 0.3 * step)
+            stream, _ = job.encode()
+            trees[tile] = space.cells[..., 0].copy()
+            return [Section(Kind.FILTER, pack_integers(job.fit_filters())), Section(Kind.COEFFICIENTS, stream)]
+
+        tiles = map_threads(encode_tile, range(self._grid.tiles), self._options.threads)
+        return Coded(self._grid, build_model(fit.axes, steps), tiles)
+
+
+def tile_grid(width: int, height: int, bands: int) -> Grid:
+    """Tiles of about equal size, as square as the picture allows, and cut between roots."""
+    roots = max(min(_TILE_PIXELS, _TILE_SAMPLES // bands) // k.ROOT**2, 1)
+    across, down = -(-width // k.ROOT), -(-height // k.ROOT)
+    tall = _even_share(down, max(int(roots**0.5), roots // across))
+    wide = _even_share(across, roots // tall)
+    return Grid(width, height, min(wide * k.ROOT, width), min(tall * k.ROOT, height))
+
+
+def _even_share(total: int, most: int) -> int:
+    return -(-total // -(-total // most))

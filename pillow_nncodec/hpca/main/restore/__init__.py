@@ -1,0 +1,1 @@
+"""Kernels that turn decoded planes into samples."""

@@ -1,0 +1,1 @@
+"""Kernels with which the encoder chooses blocks, classes and levels."""

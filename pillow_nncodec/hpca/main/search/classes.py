@@ -1,0 +1,114 @@
+"""Which class suits a block: all are ranked on a few coefficients, and the best few are tried in full."""
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.hpca.main.blocks.state import Block, Border, shape_of
+from pillow_nncodec.hpca.main.blocks.synthesis import predict, table_number
+from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_FEATURES, RANKED, RANKING_FEATURES
+from pillow_nncodec.hpca.main.search.state import Search, likely_cost, symbol_price
+from pillow_nncodec.native.c import Ptr, Ref, array, cast, declare, f32, i16, i32, void
+
+
+@cfunc
+@inline
+@nogil
+def rank_in_lanes(lanes: i32, matrices: Ptr[f32], inputs: Ptr[f32], costs: Ptr[f32]) -> void:
+    """Each class has a vector lane, so there is nothing to sum across lanes."""
+    sums = declare(array(f32, 8 * MAX_CLASSES))
+    for _ in range(RANKED // 8):
+        for index in range(8 * lanes):
+            sums[index] = 0
+        for source in range(RANKED + RANKING_FEATURES):
+            amount = inputs[source]
+            for index in range(8 * lanes):
+                sums[index] += amount * matrices[index]
+            matrices += 8 * lanes
+        for index in range(8 * lanes):
+            sums[index] = likely_cost(sums[index])
+        for output in range(8):
+            for lane in range(lanes):
+                costs[lane] += sums[output * lanes + lane]
+
+
+@cfunc
+@nogil
+def rank_classes(
+    search: Ref[Search], block: Ref[Block], border: Ref[Border], values: Ptr[f32], scale: f32, slot: i32, out: Ptr[f32]
+) -> void:
+    inputs = declare(array(f32, RANKED + RANKING_FEATURES))
+    costs = declare(array(f32, MAX_CLASSES))
+    shape = shape_of(search.tile, block)
+    features: Ptr[i32] = border.features + MAX_FEATURES * (block.log_width < block.log_height)
+    chosen = search.ranking_features + shape.index * RANKING_FEATURES
+    scale *= search.inverse_weights[shape.first_coefficient + RANKED // 4]
+    for index in range(RANKED):
+        inputs[index] = values[index] * scale
+    for index in range(RANKING_FEATURES):
+        inputs[RANKED + index] = features[chosen[index]] * scale
+    for choice in range(MAX_CLASSES):
+        costs[choice] = symbol_price(search, slot + choice) * search.effort.knobs[1]
+    matrices = search.rankers + shape.index * RANKED * (RANKED + RANKING_FEATURES) * MAX_CLASSES
+    if shape.classes > 16:
+        rank_in_lanes(32, matrices, inputs, costs)
+    else:
+        rank_in_lanes(16, matrices, inputs, costs)
+    for choice in range(MAX_CLASSES):
+        out[choice] = costs[choice] if choice < shape.classes else 1e30
+
+
+@cfunc
+@inline
+@nogil
+def take_cheapest(costs: Ptr[f32]) -> i32:
+    """Positive floats order as their bits do, so the index can ride in the lowest five."""
+    patterns: Ptr[i32] = cast(Ptr[i32], costs)
+    least: i32 = 0x7FFFFFFF
+    for index in range(MAX_CLASSES):
+        least = min(least, patterns[index] & -MAX_CLASSES | index)
+    costs[least & (MAX_CLASSES - 1)] = 1e30
+    return least & (MAX_CLASSES - 1)
+
+
+@cfunc
+@inline
+@nogil
+def project_onto(size: i32, inverse: Ptr[i16], residual: Ptr[f32], out: Ptr[f32]) -> void:
+    sums = declare(array(f32, EIGEN_SIZE))
+    for column in range(size):
+        sums[column] = 0
+    for row in range(size):
+        for column in range(size):
+            sums[column] += residual[row] * inverse[column]
+        inverse += size
+    for column in range(size):
+        out[column] = sums[column]
+
+
+@cfunc
+@nogil
+def project(
+    search: Ref[Search],
+    block: Ref[Block],
+    border: Ref[Border],
+    choice: i32,
+    values: Ptr[f32],
+    scale: f32,
+    out: Ptr[f32],
+) -> void:
+    """What the class leaves of the low frequencies, along its eigenvectors, in steps."""
+    prediction = declare(array(i32, EIGEN_SIZE))
+    residual = declare(array(f32, EIGEN_SIZE))
+    shape = shape_of(search.tile, block)
+    size = shape.eigen_size
+    predict(search.tile, block, border, choice, prediction)
+    weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
+    scale /= 16384
+    for index in range(size):
+        residual[index] = (values[index] - prediction[index]) * weights[index] * scale
+    inverse = search.inverses + (shape.first_table + table_number(block, choice)) * EIGEN_SIZE * EIGEN_SIZE
+    if size == 64:
+        project_onto(64, inverse, residual, out)
+    elif size == 32:
+        project_onto(32, inverse, residual, out)
+    else:
+        project_onto(16, inverse, residual, out)

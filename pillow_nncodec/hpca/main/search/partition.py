@@ -1,0 +1,176 @@
+"""The best tree for a root. Every trial is coded against real decoded neighbours."""
+
+from typing import Annotated, Final
+
+from cython import cfunc, nogil
+
+from pillow_nncodec.hpca.main.blocks.contexts import leave_traces, split_slot
+from pillow_nncodec.hpca.main.blocks.state import Block, Border, Cell, cell_at, set_reach
+from pillow_nncodec.hpca.main.blocks.steps import block_step
+from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
+from pillow_nncodec.hpca.main.blocks.tree import (
+    BLOCK_WORDS,
+    FOUR_COLUMNS,
+    FOUR_ROWS,
+    QUARTERS,
+    TWO_COLUMNS,
+    TWO_ROWS,
+    WHOLE,
+    log_columns_of,
+    log_rows_of,
+    place_part,
+    split_choices,
+    split_shown_by,
+)
+from pillow_nncodec.hpca.main.constants import CELL_LOG, ROOT
+from pillow_nncodec.hpca.main.search.block import plan_block
+from pillow_nncodec.hpca.main.search.state import Search, symbol_price
+from pillow_nncodec.native.c import (
+    NULL,
+    Ptr,
+    Ref,
+    Struct,
+    address,
+    bint,
+    cast,
+    declare,
+    f32,
+    i16,
+    i32,
+    memcpy,
+    sizeof,
+    void,
+)
+
+ROOT_WORDS: Final = ROOT * ROOT + BLOCK_WORDS * (ROOT * ROOT >> 2 * CELL_LOG)  # the longest plan of a root
+PLAN_WORDS: Final = 4 * ROOT_WORDS  # with room for trials
+
+
+class Node(Struct):
+    x: i32
+    y: i32
+    log_side: i32
+    slot: i32
+    plan: Ptr[i32]  # the best so far; a trial is planned after it
+    words: i32
+    cost: f32
+    split: i32
+
+
+class Snapshot(Struct):
+    samples: Annotated[Ptr[i16], ROOT * ROOT]
+    cells: Annotated[Ptr[Cell], ROOT * ROOT >> 2 * CELL_LOG]
+
+
+@cfunc
+@nogil
+def exchange(search: Ref[Search], node: Ref[Node], snapshot: Ref[Snapshot], saving: bint) -> void:
+    """Save or put back what the node's best plan decodes to."""
+    tile = search.tile
+    side: i32 = 1 << node.log_side
+    for row in range(side):
+        live = tile.plane + (node.y + row) * tile.stride + node.x
+        kept: Ptr[i16] = snapshot.samples + row * side
+        memcpy(kept if saving else live, live if saving else kept, 2 * side)
+    side >>= CELL_LOG
+    for row in range(side):
+        live_cells = cell_at(tile, node.x, node.y) + row * tile.cell_stride
+        kept_cells: Ptr[Cell] = snapshot.cells + row * side
+        memcpy(kept_cells if saving else live_cells, live_cells if saving else kept_cells, sizeof(Cell) * side)
+
+
+@cfunc
+@nogil
+def commit(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> void:
+    reconstruct(search.tile, block, border, cast(Ptr[i32], block) + BLOCK_WORDS, block_step(search.tile, block))
+    leave_traces(search.tile, block)
+
+
+@cfunc
+@nogil
+def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, border: Ref[Border]) -> f32:
+    """Plan the node with this split and keep it if it is the best. Gives up once the cost passes `ceiling`.
+
+    A whole block is left for the caller to commit, with its border in `border`.
+    """
+    tile = search.tile
+    side: i32 = 1 << node.log_side
+    set_reach(tile, node.x, node.y, side, side, node.x, node.y)
+    trial = node.plan + node.words
+    words: i32 = 0
+    cost = symbol_price(search, node.slot + split)
+    parts: i32 = 1 << (log_columns_of(split) + log_rows_of(split))
+    for part in range(parts):
+        block: Ref[Block] = cast(Ref[Block], trial + words)
+        place_part(block, node.x, node.y, node.log_side, split, part)
+        if block.x >= tile.width or block.y >= tile.height:
+            continue
+        if split == QUARTERS and node.log_side - 1 > CELL_LOG:
+            cost += plan_node(search, block.x, block.y, node.log_side - 1, trial + words, address(words))
+        else:
+            cost += plan_block(search, block, border, trial + words + BLOCK_WORDS)
+            words += BLOCK_WORDS + block.count
+            if split != WHOLE and cost < ceiling and (part < parts - 1 or cost < node.cost):
+                commit(search, block, border)
+        if cost >= ceiling:
+            return cost * parts / (part + 1)
+    if cost < node.cost:
+        for word in range(words):
+            node.plan[word] = trial[word]
+        node.words, node.cost, node.split = words, cost, split
+    return cost
+
+
+@cfunc
+@nogil
+def plan_node(search: Ref[Search], x: i32, y: i32, log_side: i32, plan: Ptr[i32], words: Ptr[i32]) -> f32:
+    """Write the node's plan at `plan`, add its length to `words[0]`, leave it decoded, and return its cost."""
+    node = declare(Node)
+    whole_border = declare(Border)
+    tile = search.tile
+    node.x, node.y, node.log_side = x, y, log_side
+    node.slot = split_slot(tile, x, y, log_side)
+    node.plan, node.words, node.cost = plan, 0, 1e30
+    if search.guide != NULL:
+        sides: i32 = search.guide[(y >> CELL_LOG) * tile.cell_stride + (x >> CELL_LOG)]
+        try_split(search, address(node), split_shown_by(sides >> 4, sides & 15, log_side), 1e30, address(whole_border))
+    else:
+        search_splits(search, address(node), address(whole_border))
+    if node.split == WHOLE:
+        commit(search, cast(Ref[Block], plan), address(whole_border))
+    side: i32 = 1 << log_side
+    set_reach(tile, x, y, side, side, x + side, y + side)
+    words[0] += node.words
+    return node.cost
+
+
+@cfunc
+@nogil
+def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border]) -> void:
+    border = declare(Border)
+    snapshot = declare(Snapshot)
+    effort = search.effort
+    whole = try_split(search, node, WHOLE, 1e30, whole_border)
+    first: Ref[Block] = cast(Ref[Block], node.plan)
+    if node.log_side > effort.smallest_log and whole > effort.split_worth and first.count >= effort.knobs[6]:
+        quarters = try_split(search, node, QUARTERS, whole * (1 + effort.knobs[7]), address(border))
+        if quarters < whole * (1 + effort.halves_margin) and whole < quarters * (1 + 2 * effort.halves_margin):
+            try_rectangles(search, node, address(snapshot), address(border))
+
+
+@cfunc
+@nogil
+def try_rectangles(search: Ref[Search], node: Ref[Node], snapshot: Ref[Snapshot], border: Ref[Border]) -> void:
+    if node.split != WHOLE:
+        exchange(search, node, snapshot, True)
+    for halves in range(TWO_ROWS, TWO_COLUMNS + 1):
+        cost = try_split(search, node, halves, node.cost, border)
+        if node.split == halves:
+            exchange(search, node, snapshot, True)
+        strips: i32 = FOUR_ROWS if halves == TWO_ROWS else FOUR_COLUMNS
+        if strips < split_choices(node.log_side) and cost <= node.cost * (1 + search.effort.strips_margin):
+            try_split(search, node, strips, node.cost, border)
+            if node.split == strips:
+                exchange(search, node, snapshot, True)
+    if node.split != WHOLE:
+        exchange(search, node, snapshot, False)

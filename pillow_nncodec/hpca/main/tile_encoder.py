@@ -1,0 +1,79 @@
+"""Encode one tile: planes, blocks, then the filter."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main import encode_vector_kernels
+from pillow_nncodec.hpca.main.efforts import Effort
+from pillow_nncodec.hpca.main.model import Axes
+from pillow_nncodec.hpca.main.search_tables import SearchTables
+from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.native.dispatch import fastest
+from pillow_nncodec.picture import Samples
+
+_load_samples = fastest(encode_vector_kernels.load_samples)
+_encode_planes = fastest(encode_vector_kernels.encode_planes)
+_filter_equations = fastest(encode_vector_kernels.filter_equations)
+
+_WORST_BYTES_PER_SAMPLE = 6
+_TAP_UNIT = 2.0**k.TAP_CHANGE_SHIFT / 32768
+
+
+class TileEncoder:
+    def __init__(
+        self, space: Workspace, search_tables: SearchTables, effort: Effort, trees: NDArray[np.uint8] | None = None
+    ) -> None:
+        """`trees` holds each cell's block sides from an earlier pass, to follow in place of searching."""
+        self.trees = trees
+        self.space = space
+        self.search_tables = search_tables
+        self.effort = np.array(effort, np.float32)
+        self._effort = effort
+        self.sources = np.empty_like(space.planes[1:])
+        self.costs = np.empty(k.SLOTS, np.uint16)
+        self.offset_modes = np.zeros(space.components, np.int32)
+        self.tally: NDArray[np.uint32] | None = None  # training counts symbols here
+
+    def load(self, samples: Samples, axes: Axes, matrix: NDArray[np.float32], overshoot: float) -> None:
+        scratch = np.empty((len(axes.means), k.ROOT), np.float32)
+        _load_samples(self, np.ascontiguousarray(samples), axes, matrix, overshoot, scratch)
+
+    def encode(self, examples: NDArray[np.float32] | None = None) -> tuple[bytes, int]:
+        """The coefficient stream, and how many rows of `examples` were filled with its blocks."""
+        stream = np.empty(_WORST_BYTES_PER_SAMPLE * self.sources.size, np.uint8)
+        length, rows = _encode_planes(self, stream, examples)
+        return stream[:length].tobytes(), rows
+
+    def equations(self, component: int, spacing: int) -> NDArray[np.float32]:
+        """Per filter class: the taps' inputs times each other, then times the error. Leaves the mended plane spare."""
+        equations = np.zeros((k.FILTER_CLASSES, k.TAPS + 1, k.TAPS), np.float32)
+        _filter_equations(self, component, spacing, equations)
+        return equations
+
+    def fit_filters(self) -> NDArray[np.int32]:
+        """For each component, whether its filter runs and the changes to the trained taps that pay for themselves."""
+        settings = np.zeros((self.space.components, k.FILTER_WORDS), np.int32)
+        spacing = int(self._effort.filter_spacing)
+        if not spacing:
+            settings[0, 0] = 1
+            return settings
+        price = self._effort.bit_price / spacing
+        for component, setting in enumerate(settings):
+            equations = self.equations(component, spacing).astype(np.float64)
+            products, wanted = equations[:, :-1], equations[:, -1]
+            trained = self.space.tables.filters[min(component, 1)] / 32768
+            left = wanted - np.einsum("cij,cj->ci", products, trained)
+            trained_gain = np.sum(trained * (wanted + left))
+            products = products.reshape(k.FILTER_GROUPS, -1, k.TAPS, k.TAPS).sum(axis=1)
+            left = left.reshape(k.FILTER_GROUPS, -1, k.TAPS).sum(axis=1)
+            # The ridge stands for the bits that a larger change costs, and for the noise of sampling.
+            ridge = np.eye(k.TAPS) * 300
+            changes = np.rint(np.linalg.solve(products + ridge, left[:, :, None])[:, :, 0] / _TAP_UNIT).clip(-127, 127)
+            taps = changes * _TAP_UNIT
+            gains = np.sum(taps * (2 * left - np.einsum("gij,gj->gi", products, taps)), axis=1)
+            gains -= price * np.sum(1.5 + 2 * np.log2(1 + np.abs(changes)), axis=1) + (1 - 1 / spacing) * 3
+            if trained_gain + gains.clip(0).sum() > price * self.space.width * self.space.height * 0.0003:
+                setting[0] = 1
+                setting[1:] = (changes * (gains > 0)[:, None]).ravel()
+        return settings

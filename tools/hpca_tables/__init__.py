@@ -1,0 +1,1 @@
+"""Train the tables of the HPCA main profile."""

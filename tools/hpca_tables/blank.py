@@ -1,0 +1,35 @@
+"""The table file before training: the fixed parts, plain DCT bases, no prediction and no filtering."""
+
+import numpy as np
+
+from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main.search_tables import exact_cosines
+from pillow_nncodec.hpca.main.shapes import SHAPES, Shape
+from pillow_nncodec.hpca.main.tables import Tables
+
+
+def scan_and_bands(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
+    """Coefficients by rising frequency, and the band of each."""
+    width, height = 1 << shape.log_width, 1 << shape.log_height
+    rows, columns = np.divmod(np.arange(shape.coefficients), min(width, k.FREQUENCIES))
+    across, down = columns / width, rows / height
+    order = np.lexsort((rows, np.abs(across - down), across + down))
+    if shape.square and shape.coefficients > k.EIGEN_SIZE:
+        low = set(zip(rows[order[: k.EIGEN_SIZE]], columns[order[: k.EIGEN_SIZE]], strict=True))
+        assert all(pair[::-1] in low for pair in low), "a square's eigenbasis must survive transposition"
+    # A block's lowest coefficients stand for a wide span of frequencies, hence the half.
+    radius = np.hypot(across + 0.25 / width, down + 0.25 / height)
+    bands = np.floor(2 * np.log2(radius) + k.BANDS - 0.5).clip(0, k.BANDS - 1)
+    return (64 * rows + columns)[order], bands[order]
+
+
+def blank_tables() -> Tables:
+    data = np.zeros(2 * k.FIXED_WORDS + k.SLOTS + sum(sum(shape.part_sizes) for shape in SHAPES), np.uint8)
+    tables = Tables(data)
+    tables.cosines[:] = np.rint(exact_cosines() * 2.0 ** (10 + np.arange(2, 7) // 2)[:, None, None])
+    tables.priors[:] = 8
+    for shape, own in zip(SHAPES, tables.shapes, strict=True):
+        own.scan[:], own.bands[:] = scan_and_bands(shape)
+        own.bases[:] = 127 * np.eye(shape.eigen_size)
+        own.variances[:] = np.arange(shape.eigen_size)[::-1]
+    return Tables(data)

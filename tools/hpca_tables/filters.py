@@ -1,0 +1,57 @@
+"""Least-squares fits of the seam ramps and the Wiener taps."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main.tables import Tables
+from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
+
+DECAYS = (0.4, 1.2, 3.5, 12.0)  # a ramp is a sum of exponentials with these lengths
+RAMP_LIMIT = 19660
+TAP_LIMIT = 12288
+
+
+def ramp_shapes() -> np.ndarray:
+    """Every ramp table that has a single exponential in it, as [shape][log side - 2][end][feature][distance]."""
+    shapes = []
+    for index, end, feature, decay in np.ndindex(5, 2, k.SEAM_FEATURES, len(DECAYS)):
+        side = 4 << index
+        shape = np.zeros((5, 2, k.SEAM_FEATURES, k.ROOT))
+        shape[index, end, feature, :side] = np.exp(-np.arange(side) / DECAYS[decay])[:: -1 if end else 1]
+        shapes.append(shape * 16384)
+    return np.array(shapes)
+
+
+def fit_ramps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
+    """Mending is linear in the ramps, so the decoder's own kernel can show what each shape adds."""
+    shapes = ramp_shapes()
+    products = np.zeros((2, len(shapes) + 1, len(shapes) + 1))
+    inside = np.s_[k.MARGIN : -k.MARGIN : 3, k.MARGIN : -k.MARGIN]
+    for job in jobs:
+        job.encode()
+        planes = job.space.planes
+        for component in range(job.space.components):
+            rows = []
+            for shape in shapes:
+                tables.ramps[:] = np.rint(shape)
+                job.equations(component, 0)
+                rows.append((planes[-1][inside] - planes[component][inside]).ravel())
+            rows.append((job.sources[component][inside] - planes[component][inside]).ravel())
+            in_steps = np.array(rows, np.float32) * np.float32(16 / job.space.steps[component, 0])
+            products[min(component, 1)] += in_steps @ in_steps.T
+    for later, sums in enumerate(products):
+        amounts = np.linalg.solve(sums[:-1, :-1] + 20 * np.eye(len(shapes)), sums[:-1, -1])
+        tables.ramps[later] = np.rint(np.tensordot(amounts, shapes, 1)).clip(-RAMP_LIMIT, RAMP_LIMIT)
+        print(f"ramps remove {amounts @ sums[:-1, -1] / sums[-1, -1]:.2%} of the error")
+
+
+def fit_taps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
+    equations = np.zeros((2, k.FILTER_CLASSES, k.TAPS + 1, k.TAPS))
+    for job in jobs:
+        job.encode()
+        for component in range(job.space.components):
+            equations[min(component, 1)] += job.equations(component, 1)
+    taps = np.linalg.solve(equations[:, :, :-1] + 100 * np.eye(k.TAPS), equations[:, :, -1, :, None])[..., 0]
+    tables.filters[:] = np.rint(taps * 32768).clip(-TAP_LIMIT, TAP_LIMIT)

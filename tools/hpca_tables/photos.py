@@ -1,0 +1,49 @@
+"""Random crops of the training photos, coded by the real encoder."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from pillow_nncodec.hpca.main.colour_fit import fit_colours
+from pillow_nncodec.hpca.main.efforts import Effort
+from pillow_nncodec.hpca.main.looks import step_table
+from pillow_nncodec.hpca.main.metric import choose_metric
+from pillow_nncodec.hpca.main.search_tables import SearchTables
+from pillow_nncodec.hpca.main.tables import Tables
+from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
+from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.picture import Colour
+
+SIDE = 384
+STEPS = (3.0, 28.0)  # in 8-bit levels: about 44 to 28 dB
+
+
+class Photos:
+    def __init__(self, folder: Path, random: np.random.Generator) -> None:
+        self._images = [Image.open(path).convert("RGB") for path in sorted(folder.glob("*.png"))]
+        shares = np.array([image.width * image.height for image in self._images]) ** 0.7
+        self._shares = shares / shares.sum()
+        self._random = random
+
+    def crop(self) -> np.ndarray:
+        """Turned, mirrored and, half of the time, resized, as cameras differ in sharpness."""
+        random = self._random
+        image = self._images[random.choice(len(self._images), p=self._shares)]
+        side = min(round(SIDE * 2 ** random.uniform(-1, 0.7)), *image.size) if random.random() < 0.5 else SIDE
+        left, top = (random.integers(size - side + 1) for size in image.size)
+        crop = image.crop((left, top, left + side, top + side)).resize((SIDE, SIDE), Image.Resampling.LANCZOS)
+        return np.rot90(np.asarray(crop), random.integers(4))[:: random.choice([1, -1])]
+
+    def jobs(self, count: int, tables: Tables, effort: Effort) -> Iterator[TileEncoder]:
+        """Encoders that are loaded and ready to run."""
+        search_tables = SearchTables(tables)
+        for _ in range(count):
+            samples = self.crop()
+            step = STEPS[0] * (STEPS[1] / STEPS[0]) ** self._random.random() ** 0.8
+            fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "psnr"), step)
+            steps = step_table(len(fit.matrix), step * fit.scale, visual=False)
+            job = TileEncoder(Workspace(tables, SIDE, SIDE, steps), search_tables, effort)
+            job.load(samples, fit.axes, fit.matrix, 0)
+            yield job
