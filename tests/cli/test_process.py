@@ -23,7 +23,7 @@ def test_pipes(photo):
     assert Image.open(io.BytesIO(done.stdout)).tobytes() == photo.tobytes()
 
 
-@pytest.mark.parametrize(("arguments", "unneeded"), [(["convert", "-h"], "numpy"), (["info", "a.cpn"], ".encod")])
+@pytest.mark.parametrize(("arguments", "unneeded"), [(["convert", "-h"], "numpy"), (["info", "a.cpn"], ".codec.")])
 def test_start_imports_only_what_it_needs(tmp_path, photo, arguments, unneeded):
     photo.save(tmp_path / "a.cpn")
     environment = {**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}

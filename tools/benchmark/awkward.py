@@ -21,7 +21,7 @@ from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.results import Findings, Pair, Suite, Target
 from tools.benchmark.running import confined
-from tools.benchmark.scale import LARGE, process_time
+from tools.benchmark.scale import LARGE, wall_time_of
 
 _SMALL = (960, 640)
 _JPEG_2000 = Codec("lossless JPEG 2000", "JPEG2000")
@@ -143,7 +143,7 @@ def _converted(name: str, images: list[Image.Image]) -> Pair:
             image.save(f"{source}/{number}.png", compress_level=1)
 
         def point(there: list[str], folder: str, back: list[str]) -> Point:
-            times = process_time(there), process_time(back)
+            times = wall_time_of(there), wall_time_of(back)
             return Point(sum(file.stat().st_size for file in Path(folder).iterdir()), math.nan, *times)
 
         convert, loop = ["-m", "pillow_nncodec", "convert", "--quiet"], ["-c", _PILLOW_LOOP]

@@ -24,7 +24,7 @@ _PAIRS_HEADING = (
 _CHARTS = {  # by suite: the title, the score, and the scores to draw
     "hpca": ('Photos, tune="psnr"', "PSNR (dB)", hpca.PSNR_SPAN),
     "hpca-visual": ("Photos, default options", "SSIMULACRA2", hpca.VISUAL_SPAN),
-    "cpn-lossy": ('Palette images, tune="psnr"', "PSNR (dB)", (20, 50)),
+    "cpn-lossy": ('Palette images, tune="psnr"', "PSNR (dB)", (29, 38)),
 }
 
 

@@ -1,6 +1,8 @@
 """How time and memory grow with the image and with threads, and the fixed costs of small jobs. Needs Linux."""
 
+import compileall
 import ctypes
+import functools
 import re
 import subprocess
 import sys
@@ -111,7 +113,7 @@ def _small_image(codec: Codec, icon: Image.Image) -> Figures:
         ours.write_bytes(codec.encode(icon))
         png.write_bytes(PNG.encode(icon))
         commands = (["-c", script.format("import pillow_nncodec; "), str(ours)], ["-c", script.format(""), str(png)])
-        runs = [[process_time(command) for command in commands] for _ in range(_PROCESS_RUNS)]
+        runs = [[wall_time_of(command) for command in commands] for _ in range(_PROCESS_RUNS)]
     our_time, png_time = map(min, zip(*runs, strict=True))
     yield Target(f"{codec.name} new process that opens a small file", "the same with a PNG", 1.6), our_time / png_time
 
@@ -124,8 +126,15 @@ def _idle_start() -> Figures:
         yield Target("Start-up cost without Pillow, ms", "", 1), min(map(int, microseconds)) / 1000
 
 
-def process_time(arguments: list[str]) -> float:
+@functools.cache
+def _compile_package() -> None:
+    """An installed package comes with its bytecode, and a checkout may not."""
+    compileall.compile_dir(Path(arrays.__file__).parent, quiet=1)
+
+
+def wall_time_of(arguments: list[str]) -> float:
     """Wall time of a new Python process."""
+    _compile_package()
     start = time.perf_counter()
     subprocess.run([sys.executable, *arguments], check=True, stdout=subprocess.DEVNULL)
     return time.perf_counter() - start

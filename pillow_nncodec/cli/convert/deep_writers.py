@@ -1,11 +1,11 @@
 """Writing 16-bit colour as PNG, and any array as TIFF. Pillow supplies the framing, but has no mode for the pixels."""
 
 import io
+import struct
 import zlib
 from typing import Any
 
 import numpy as np
-from construct import Int8ub, Int32ub, Padding, Struct
 from numpy.typing import NDArray
 from PIL import Image, PngImagePlugin, TiffImagePlugin
 from PIL.ExifTags import Base
@@ -13,7 +13,6 @@ from PIL.ExifTags import Base
 from pillow_nncodec.cli.convert.stills import Array
 from pillow_nncodec.picture import Colour
 
-_HEADER = Struct("width" / Int32ub, "height" / Int32ub, "depth" / Int8ub, "colour_type" / Int8ub, Padding(3))
 _COLOUR_TYPES = {2: 4, 3: 2, 4: 6}  # by bands
 _SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _ROW_ABOVE_FILTER = 2
@@ -30,7 +29,7 @@ def deep_png(samples: NDArray[np.uint16], keywords: dict[str, Any]) -> bytes:
     rows = np.ascontiguousarray(samples, ">u2").view(np.uint8).reshape(height, -1)
     filtered = np.pad(np.diff(rows, axis=0, prepend=np.uint8(0)), ((0, 0), (1, 0)), constant_values=_ROW_ABOVE_FILTER)
     pixels = zlib.compress(filtered.data)
-    header = _HEADER.build({"width": width, "height": height, "depth": 16, "colour_type": _COLOUR_TYPES[bands]})
+    header = struct.pack(">IIBB3x", width, height, 16, _COLOUR_TYPES[bands])
     # Pillow writes the metadata, for a stand-in image.
     stand_in = PngImagePlugin.getchunks(Image.new("L", (1, 1)), **keywords)
     chunks = [(b"IHDR", header), *((kind, data) for kind, data, _ in stand_in if kind[:1].islower())]

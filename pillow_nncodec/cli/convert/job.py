@@ -95,11 +95,19 @@ class _Conversion:
         else:
             keywords["append_images"] = map(_image, others)
             data = encode_image(_image(first), format, keywords, all_frames=self._several_frames)
-        # Nobody expects a photo format to be exact, but here they might.
-        may_surprise = format == "CPN" or isinstance(first, Array) or is_deep(first)
-        if may_surprise and not keywords.keys() & _CHOSEN_LOSS and not _is_exact(data):
+        if not keywords.keys() & _CHOSEN_LOSS and self._loss_would_surprise(first) and not _is_exact(data):
             self._notes.add("stored with some loss; --lossless stores it exactly")
         return data
+
+    def _loss_would_surprise(self, first: Still) -> bool:
+        """Nobody expects a photo format to keep a photo exactly. Small images are exact in CPN, and need no look."""
+        if isinstance(first, Array) or is_deep(first):
+            return True
+        if self._settings.format != "CPN":
+            return False
+        from pillow_nncodec.cpn.main.quantiser import EXACT_COLOURS
+
+        return self._several_frames or first.width * first.height > EXACT_COLOURS
 
 
 def _image(still: Still) -> Image.Image:
