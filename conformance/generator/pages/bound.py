@@ -63,6 +63,21 @@ def largest_residuals(decision: Decision) -> int | list[int]:
     return decision.outcomes - 1 - 32 * decision.random.randrange(min(decision.outcomes // 32, 2))
 
 
+def toward(planes: Sequence[Sequence[Sequence[int]]]) -> Choose:
+    """The residuals that give exactly these indices."""
+
+    def choose(decision: Decision) -> int | list[int]:
+        lane = decision.variable("streams").decoders.index(decision.variable("decoder"))
+        (x, y), prediction = decision.variable("batch")[lane], decision.variable("guesses")[lane].prediction
+        residual = planes[decision.variable("band")][y][x] - (prediction + 8 >> 4)
+        folded = max(2 * abs(residual) - ((residual < 0) == prediction >> 3 & 1), 0)
+        symbol, raw = divmod(folded, 1 << decision.variable("table").raw_bits)
+        part: int = 32 * raw + min(symbol, 31)
+        return number(symbol - 31) if decision.inside("NumberModel.read") else part
+
+    return choose
+
+
 def graphics(percent: int, literal: int = 3) -> Choose:
     """Runs are whole, candidates right and pixels cached this often. Literals are up to this far off."""
 
@@ -99,11 +114,11 @@ def predicted_vectors() -> Iterator[Vector]:
     yield valid("predicted-longest-history", "Every tap of a history of 32", "B17 B18", data)
     data = predicted(full(6, 5, 2), every_tap(32, 40), gentle)
     yield valid("predicted-spare-history", "A history longer than the group", "B17", data)
-    data = predicted(full(64, 60), Filters(bias=800, rate=0), residuals(*[1] * 200, 3))
+    data = predicted(full(80, 60), Filters(bias=800, rate=0), residuals(*[1] * 200, 3))
     yield valid("predicted-nearly-flat", "One table counts enough symbols to forget", "B22", data)
     data = predicted(full(20, 14, 2, I16), SMOOTH, likely, I16)
     yield valid("predicted-likely", "Signed samples, with residuals as the tables expect them", "B23 B22", data)
-    for size in (300, 5000, 1 << 17):
+    for size in (300, 5000, 1 << 17, 1 << 19):
         data = predicted(full(20, 12, 2, U16), replace(SMOOTH, rate=7, bias=30000), residuals(size), U16)
         yield valid(f"predicted-residuals-{size}", "Raw bits, escapes and large features", "B23 B24 B20", data)
     data = predicted(full(18, 10, 2, U16), replace(SMOOTH, rate=7), largest_residuals, U16, 8191)
@@ -118,6 +133,11 @@ def predicted_vectors() -> Iterator[Vector]:
     growing = Filters({(0, bound.WEST): -1024, (0, bound.NORTH): 40}, bias=16 * 32768, rate=7)
     data = predicted(full(200, 3, 1, U16), growing, residuals(1, 1, 1, 2000), U16)
     yield valid("predicted-oscillating", "Features at their limit, with alternating signs", "B19 B20", data)
+    random = Random("following")
+    noise = [[random.randint(-9, 9) for _ in range(24)] for _ in range(10)]
+    planes = [[[128 + factor * value for value in row] for row in noise] for factor in (1, 3, -9)]
+    data = predicted(full(24, 10, 3), Filters(bias=16 * 128, rate=5), toward(planes))
+    yield valid("predicted-largest-weights", "Each band is a multiple of the one before", "B20 B19", data)
     for max_error, finer in ((0, 9), (1, 20), (6, 17), (2, (1 << 35) - 1)):
         data = predicted(full(17, 9, 2), replace(SMOOTH, finer_diagonals=finer), residuals(2, 5), U8, max_error)
         yield valid(f"predicted-bound-{max_error}", f"The step is finer on {finer:,} diagonals", "B25 B21", data)
