@@ -24,6 +24,8 @@ from pillow_nncodec.profile import Coded, Encoder, TableEncoder, TunableEncoder
 
 Result = TypeVar("Result")
 
+_REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
+
 
 class FrameCoder:
     def __init__(self, picture: Picture, format: str, options: Options, previous: Samples | None) -> None:
@@ -32,11 +34,8 @@ class FrameCoder:
         self._previous = previous
         self._alpha_apart = picture.colour.has_alpha and leaves_alpha(format, options.profile)
         self._colour_bands = picture.bands - self._alpha_apart
+        self._tuned: tuple[float, TunableEncoder] | None = None
         self._alphas: dict[tuple[Grid, int], CodedGroup] = {}
-
-    @cached_property
-    def _encoder(self) -> Encoder:
-        return encoder_class(*self.header[:2])(self.picture, self.options, self._previous)
 
     @cached_property
     def is_repetitive(self) -> bool:
@@ -51,14 +50,14 @@ class FrameCoder:
         """As `quality` and the profile's own options ask."""
         if self.picture.colour == Colour.BILEVEL and leaves_alpha(*self.header[:2]):
             return self.exact
-        return self._over(self._encoder.encode(), 0)
+        return self._over(self._encoder(self.picture, self.options).encode(), 0)
 
     @cached_property
     def exact(self) -> Stack:
         stacks = []
         if has_table(*self.header[:2]) or self.picture.colour.has_palette:
             options = replace(self.options, max_error=0, psnr=None, max_bytes=None)
-            encoder = encoder_class(*self.header[:2])(replace(self.picture, keep_hidden=True), options, self._previous)
+            encoder = self._encoder(replace(self.picture, keep_hidden=True), options)
             if self.is_always_exact or cast(TableEncoder, encoder).holds_exactly():
                 stacks.append(self._over(encoder.encode(), 0))
         if not stacks or not (self.is_always_exact or self.is_repetitive):
@@ -67,7 +66,9 @@ class FrameCoder:
 
     def near(self, mean_squared_error: float) -> Stack:
         """The profile's lossy layer."""
-        base = cast(TunableEncoder, self._encoder).encode_near(mean_squared_error)
+        if self._tuned is None or not 1 / _REUSE < mean_squared_error / self._tuned[0] < _REUSE:
+            self._tuned = mean_squared_error, cast(TunableEncoder, self._encoder(self.picture, self.options))
+        base = self._tuned[1].encode_near(mean_squared_error)
         return self._over(base, math.floor(bound_for(mean_squared_error)))
 
     def alone(self, max_error: float) -> Stack:
@@ -125,6 +126,9 @@ class FrameCoder:
             return work(box, out)
 
         return map_threads(decode, range(stack.grid.tiles), self.options.threads)
+
+    def _encoder(self, picture: Picture, options: Options) -> Encoder:
+        return encoder_class(*self.header[:2])(picture, options, self._previous)
 
     def _over(self, base: Coded, alpha_error: int) -> Stack:
         groups = [CodedGroup(Group(Role.BASE, self._colour_bands))]

@@ -134,9 +134,9 @@ def predicted_vectors() -> Iterator[Vector]:
     data = predicted(full(200, 3, 1, U16), growing, residuals(1, 1, 1, 2000), U16)
     yield valid("predicted-oscillating", "Features at their limit, with alternating signs", "B19 B20", data)
     random = Random("following")
-    noise = [[random.randint(-9, 9) for _ in range(24)] for _ in range(10)]
-    planes = [[[128 + factor * value for value in row] for row in noise] for factor in (1, 3, -9)]
-    data = predicted(full(24, 10, 3), Filters(bias=16 * 128, rate=5), toward(planes))
+    spikes = [random.choice((-12, 9, 12)) * (x % 7 == 6) for x in range(150)]
+    planes = [[[128 + factor * spike for spike in spikes]] for factor in (1, 3, -9)]
+    data = predicted(full(150, 1, 3), Filters(bias=16 * 128, rate=7), toward(planes))
     yield valid("predicted-largest-weights", "Each band is a multiple of the one before", "B20 B19", data)
     for max_error, finer in ((0, 9), (1, 20), (6, 17), (2, (1 << 35) - 1)):
         data = predicted(full(17, 9, 2), replace(SMOOTH, finer_diagonals=finer), residuals(2, 5), U8, max_error)
