@@ -52,7 +52,7 @@ def play(round: Round) -> Entry:
     above = min((quality for quality in tried if quality > fits), default=fits)
     while above - fits > 1 and size_at(fits) < _CLOSE_ENOUGH * round.budget:
         share = math.log(round.budget / size_at(fits)) / math.log(size_at(above) / size_at(fits))
-        guess = min(above - 1, fits + max(1, int(share * (above - fits))))
+        guess = min(above - 1, fits + max(1, int(0.5 + share * (above - fits))))
         fits, above = (guess, above) if size_at(guess) <= round.budget else (fits, guess)
     return tried[fits]._replace(curve=[entry.point for entry in tried.values()])
 
