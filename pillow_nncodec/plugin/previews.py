@@ -1,12 +1,19 @@
 """When a saved file gets a preview for `draft`, and how that is made."""
 
+import io
+from itertools import islice
 from typing import Any
 
 from PIL import Image
 
-from pillow_nncodec.codec.encoding import Page, encode_pages
+from pillow_nncodec.codec import distortion
+from pillow_nncodec.codec.assembly import Page, assemble
+from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.promises.search import trials
+from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.preview import Preview, add_preview
 from pillow_nncodec.options import Options, checked
+from pillow_nncodec.picture import Picture
 from pillow_nncodec.plugin.conversion import Storable, to_picture
 
 _MODES = ("L", "LA", "RGB", "RGBA", "CMYK")
@@ -15,6 +22,7 @@ _LONG_SIDE = 528  # a 256-pixel thumbnail asks for twice its size, and rounds up
 _MAX_FACTOR = 8
 _SHARE_OF_BYTES = 0.02
 _FRAMING_BYTES = 16
+_LEAST_PSNR = 34  # below this, textures in a thumbnail are visibly smeared
 
 
 def check_preview(choice: Any, format: str, options: Options) -> bool | None:
@@ -31,23 +39,52 @@ def check_preview(choice: Any, format: str, options: Options) -> bool | None:
 
 def with_preview(file: bytes, image: Image.Image, choice: bool | None, options: Options) -> bytes:
     """`file` is `image` as HPCA. Left to itself, it gets a preview only where that is useful and nearly free."""
-    if choice:
-        if image.mode not in _MODES:
-            raise ValueError(f"preview needs one of the modes {', '.join(_MODES)}, not {image.mode}")
-        return add_preview(file, _make_preview(image, Options(threads=options.threads)))
-    promises = (options.psnr, options.max_error, options.max_bytes)
-    plain = options.profile == "main" and all(promise is None for promise in promises)
-    if choice is False or not plain or image.mode not in _MODES or image.width * image.height < _LARGE_PIXELS:
+    if choice and image.mode not in _MODES:
+        raise ValueError(f"preview needs one of the modes {', '.join(_MODES)}, not {image.mode}")
+    if not (_is_worth_trying(image, options) if choice is None else choice):
         return file
-    budget = int(len(file) * _SHARE_OF_BYTES) - _FRAMING_BYTES
-    try:
-        preview = _make_preview(image, Options(max_bytes=budget, threads=options.threads))
-    except ValueError:  # nothing fits
-        return file
-    return add_preview(file, preview)
-
-
-def _make_preview(image: Image.Image, options: Options) -> Preview:
     factor = max(2, min(max(image.size) // _LONG_SIDE, _MAX_FACTOR))
-    picture = to_picture(Storable(image.reduce(factor)), options.threads)
-    return Preview(factor, encode_pages([Page(picture)], "HPCA", options))
+    small = image.reduce(factor)
+    coder = FrameCoder(_picture(small), "HPCA", Options(effort=options.effort, threads=options.threads), None)
+    if choice:
+        return add_preview(file, Preview(factor, _write(coder, coder.plain())))
+    nested = _fit(coder, len(file) * _SHARE_OF_BYTES - _FRAMING_BYTES)
+    return add_preview(file, Preview(factor, nested)) if nested and _looks_right(nested, small) else file
+
+
+def _is_worth_trying(image: Image.Image, options: Options) -> bool:
+    promised = any(promise is not None for promise in (options.psnr, options.max_error, options.max_bytes))
+    large = image.width * image.height >= _LARGE_PIXELS
+    return large and not promised and options.profile == "main" and image.mode in _MODES
+
+
+def _fit(coder: FrameCoder, budget: float) -> bytes | None:
+    """A rough `max_bytes`. This runs on one thread after the main work, so it settles for very few attempts."""
+
+    def attempt(mean_squared_error: float) -> tuple[float, bytes]:
+        nested = _write(coder, coder.near(mean_squared_error))
+        return len(nested) / budget, nested
+
+    best = None
+    if budget > 0:
+        for trial in islice(trials(attempt, start=30, span=(4, 200), goal=0.93, slope=-0.65), 4):
+            if trial.measure <= 1:
+                best = trial.result
+                if trial.measure > 0.85:
+                    break
+    return best
+
+
+def _looks_right(nested: bytes, small: Image.Image) -> bool:
+    """Judged at half its size, the largest thumbnail that it serves by default."""
+    wanted, got = _picture(small.reduce(2)), _picture(Image.open(io.BytesIO(nested)).reduce(2))
+    error = distortion.total_error(wanted, wanted.samples, got.samples) / distortion.counted_samples(wanted)
+    return error <= 255**2 / 10 ** (_LEAST_PSNR / 10)
+
+
+def _picture(image: Image.Image) -> Picture:
+    return to_picture(Storable(image), threads=1)
+
+
+def _write(coder: FrameCoder, stack: Stack) -> bytes:
+    return assemble([Page(coder.picture)], lambda picture, previous: coder, lambda coder: stack)

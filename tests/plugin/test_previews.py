@@ -1,11 +1,14 @@
 import io
 from functools import cache
 
+import numpy as np
 import pytest
+from PIL import Image
 from pillow_images import noise, opened, photo, psnr, saved
 
 from pillow_nncodec.codec.validation import validate
 from pillow_nncodec.container.preview import Preview, add_preview
+from pillow_nncodec.plugin import previews
 
 
 @cache
@@ -25,6 +28,35 @@ def test_draft_switches_to_the_preview(mode):
 def test_a_preview_changes_no_pixel_of_the_full_image():
     validate(io.BytesIO(with_preview()))
     assert opened(with_preview()).tobytes() == opened(saved(photo(201, 151), "HPCA")).tobytes()
+
+
+def has_preview(file):
+    return opened(file).draft(None, (1, 1)) is not None
+
+
+@pytest.fixture
+def large_photo(monkeypatch):
+    """Grain makes the full image costly and the reduced one cheap, as in a camera's photo."""
+    monkeypatch.setattr(previews, "_LARGE_PIXELS", 400 * 400)
+    monkeypatch.setattr(previews, "_LONG_SIDE", 50)
+    grain = np.random.default_rng(0).normal(0, 14, (400, 400, 3))
+    return Image.fromarray((photo(16, 16).resize((400, 400)) + grain).clip(0, 255).astype(np.uint8))
+
+
+def test_large_images_get_a_preview_within_two_percent(large_photo):
+    default, without = (saved(large_photo, "HPCA", quality=90, **options) for options in ({}, {"preview": False}))
+    assert (has_preview(default), has_preview(without)) == (True, False)
+    assert len(default) <= 1.02 * len(without)
+    assert not has_preview(saved(large_photo.crop((0, 0, 399, 400)), "HPCA", quality=90))
+
+
+@pytest.mark.parametrize("options", [{"lossless": True}, {"psnr": 40}, {"max_bytes": 99999}, {"quality": 5}])
+def test_no_preview_under_a_promise_or_where_it_would_look_bad(large_photo, options):
+    assert not has_preview(saved(large_photo, "HPCA", **options))
+
+
+def test_no_preview_where_nothing_fits(large_photo):
+    assert not has_preview(saved(Image.new("L", large_photo.size), "HPCA"))
 
 
 def test_draft_declines_when_the_preview_is_too_small_or_too_late():
