@@ -113,7 +113,7 @@ def _row(target: Target, figures: Mapping[Path, float]) -> str:
 
 def _pair_row(pair: Pair) -> str:
     ours, peer = pair.ours, pair.peer
-    cells = [pair.input, pair.our_name, pair.peer_name, f"{ours.size / peer.size:.2f}"]
+    cells = [pair.input, pair.our_name, pair.peer_name, f"{ours.size / peer.size:.3f}"]
     cells += [f"{point.score:.1f}".replace("inf", "exact").replace("nan", "") for point in (ours, peer)]
     for our_time, peer_time in ((ours.encode_time, peer.encode_time), (ours.decode_time, peer.decode_time)):
         cells += [f"{1000 * our_time:,.1f}", f"{our_time / peer_time:.2f}"]

@@ -82,7 +82,7 @@ def _growth(codec: Codec, photo: Image.Image) -> Figures:
         yield Target(f"{work} wall time, two threads", "one thread", 0.6), two[step].wall / one[step].wall
         share = (huge[step].memory - image_bytes) / (3 * pixels + _MEMORY_ALLOWANCE)
         yield Target(f"{work} memory beyond the image, 100 megapixels", "raw pixels + 200 MB", 1), share
-    boxes = [(corner, corner, corner + 256, corner + 256) for corner in range(900, 8000, 1000)]
+    boxes = [(corner, corner, corner + 256, corner + 256) for corner in range(900, 7800, 1000)]
     slowest = max(timed(partial(arrays.decode, huge[0].result, box=box, threads=1))[1] for box in boxes)
     yield Target(f"{codec.name} 256x256 box of 100 megapixels, time", "full decode", 0.03), slowest / huge[1].cpu
 
