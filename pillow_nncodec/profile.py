@@ -40,7 +40,10 @@ class TunableEncoder(Encoder, Protocol):
     """A main profile's encoder, which the fidelity promises steer."""
 
     def encode_near(self, mean_squared_error: float) -> Coded:
-        """Aim at this error per sample. Size falls smoothly as it rises; later calls reuse the first's analysis."""
+        """Aim at this error per sample. Size falls smoothly as it rises; later calls reuse the first's analysis.
+
+        The tiles are ones that the error-bound layer can share.
+        """
 
 
 class TableEncoder(TunableEncoder, Protocol):

@@ -5,7 +5,7 @@ from typing import Final
 MAX_GROUPS: Final = 16
 MAX_ERROR: Final = 8191
 MAX_TILE_SIDE: Final = 1 << 15
-MAX_TILE_PIXELS: Final = 1 << 21
+MAX_TILE_PIXELS: Final = 1 << 22
 MAX_HISTORY: Final = 32
 MAX_RATE: Final = 7
 

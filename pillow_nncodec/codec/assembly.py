@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
+from typing import TypeAlias
 
 from pillow_nncodec import limits
 from pillow_nncodec.codec.frame_coder import FrameCoder
@@ -11,6 +12,8 @@ from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.container.writer import build_frame
 from pillow_nncodec.picture import Picture, Samples
+
+MakeCoder: TypeAlias = Callable[[Picture, Samples | None], FrameCoder]  # from a picture and the frame before
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,7 @@ class Page:
 
 def assemble(
     pages: Iterable[Page],
-    make_coder: Callable[[Picture, Samples | None], FrameCoder],
+    make_coder: MakeCoder,
     code: Callable[[FrameCoder], Stack],
 ) -> bytes:
     """Pages are taken one at a time, so a long animation need not be in memory."""

@@ -13,7 +13,7 @@ from pillow_nncodec.bound.encoder import choose_grid, encode_bands, is_repetitiv
 from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.layers import Layers
-from pillow_nncodec.codec.profiles import encoder_class, has_table, leaves_alpha
+from pillow_nncodec.codec.profiles import REACH, encoder_class, has_table, leaves_alpha
 from pillow_nncodec.codec.stack import CodedGroup, Stack, smallest
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Section
@@ -31,6 +31,7 @@ class FrameCoder:
     def __init__(self, picture: Picture, format: str, options: Options, previous: Samples | None) -> None:
         self.picture, self.options = picture, options
         self.header = Header(format, options.profile, picture.width, picture.height)
+        self.reach = REACH[format]
         self._previous = previous
         self._alpha_apart = picture.colour.has_alpha and leaves_alpha(format, options.profile)
         self._colour_bands = picture.bands - self._alpha_apart
@@ -69,7 +70,7 @@ class FrameCoder:
         if self._tuned is None or not 1 / _REUSE < mean_squared_error / self._tuned[0] < _REUSE:
             self._tuned = mean_squared_error, cast(TunableEncoder, self._encoder(self.picture, self.options))
         base = self._tuned[1].encode_near(mean_squared_error)
-        return self._over(base, math.floor(bound_for(mean_squared_error)))
+        return self._over(base, math.floor(_bound_for(mean_squared_error)))
 
     def alone(self, max_error: float) -> Stack:
         """The error-bound layer with no base. A fraction mixes the whole numbers on either side of it."""
@@ -80,6 +81,9 @@ class FrameCoder:
         if bands < self.picture.bands:
             groups.append(self._alpha(grid, math.floor(max_error)))
         return Stack(grid, None, groups, exact=not bound)
+
+    def alone_near(self, mean_squared_error: float) -> Stack:
+        return self.alone(_bound_for(mean_squared_error))
 
     def corrected(self, stack: Stack, max_error: int, pick: Callable[[Samples, Samples], Samples]) -> Stack:
         """Add corrections to a stack from `near`. `pick` makes a tile's from its original and decoded samples."""
@@ -159,7 +163,7 @@ class FrameCoder:
         return CodedGroup(group, map_threads(code, grid.boxes(), self.options.threads))
 
 
-def bound_for(mean_squared_error: float) -> float:
+def _bound_for(mean_squared_error: float) -> float:
     """The `max_error` of `FrameCoder.alone` that gives this. Errors spread evenly over -e..e have e(e + 1) / 3."""
     below = math.floor((math.sqrt(1 + 12 * mean_squared_error) - 1) / 2)
     return below + (3 * mean_squared_error - below * (below + 1)) / (2 * below + 2)

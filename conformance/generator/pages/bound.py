@@ -245,7 +245,7 @@ def invalid_vectors() -> Iterator[Vector]:
         ("palette", "B3", "A palette frame", replace(good, colour=container.PALETTE, bands=None)),
         ("tile-too-wide", "B4", "A tile of 32,769 by 1", replace(good, width=32769, height=1)),
         ("tile-too-tall", "B4", "A tile of 1 by 32,769", replace(good, width=1, height=32769)),
-        ("tile-too-large", "B4", "A tile of 2,049 by 1,024", replace(good, width=2049, height=1024)),
+        ("tile-too-large", "B4", "A tile of 2,049 by 2,048", replace(good, width=2049, height=2048)),
         ("not-last", "C10 B5", "A section follows the bound section", with_head(one, ("T", b""))),
         ("model-without-base", "C10 B5", "A model for a base that no group uses", with_head(("T", b""), one)),
         ("no-residuals", "C10 B5", "A tile lacks its residuals", replace(good, tiles=[[]])),
@@ -272,6 +272,9 @@ def invalid_vectors() -> Iterator[Vector]:
         ("rate-too-high", "B13", "A rate of 8", with_body(Filters(rate=8).start(1) + bytes(7))),
         ("streams-overrun", "B14", "Seven bytes of streams in six", with_body(SMOOTH.start(1) + b"\1" * 13)),
     ]
+    for name, low, top in (("low", -32769, 0), ("high", 32767, 1)):
+        data = over_base([(CORRECTED, 1, 0), (BASE, 2, 0)], [Bands(12, 7, [low], [top]).section(bound.MATCHED, b"")])
+        yield invalid(f"correction-too-{name}", "A correction one past its range", "B8 B6", data)
     for name, requirements, purpose, frame in faults:
         yield invalid(name, purpose, requirements, build("hpca", frame))
 

@@ -3,10 +3,13 @@
 import numpy as np
 
 from pillow_nncodec.bound.constants import MAX_ERROR
-from pillow_nncodec.bound.layout import holds_tiles
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.stack import Stack, smallest
 from pillow_nncodec.picture import Samples
+
+_LEAST_EFFORT = 4  # for trying a base layer, which takes several times longer than the error-bound layer
+_LOOSE = 3  # a bound below which a base layer needs too many corrections
+_SPARSE = 1.7  # bits per sample; likewise above this
 
 
 def bound_error(coder: FrameCoder) -> Stack:
@@ -14,15 +17,20 @@ def bound_error(coder: FrameCoder) -> Stack:
     max_error = min(coder.options.max_error, MAX_ERROR)
     if not max_error or coder.is_always_exact:
         return coder.exact
-    stacks = [coder.alone(max_error)]
-    if coder.is_repetitive:
-        stacks.insert(0, coder.exact)
+    alone = coder.alone(max_error)
+    stacks = [coder.exact, alone] if coder.is_repetitive else [alone]
+    is_sparse = max_error >= _LOOSE and 8 * alone.size < _SPARSE * coder.picture.samples.size
+    suits_profile = coder.is_repetitive == coder.reach.suits_graphics
+    if coder.options.effort >= _LEAST_EFFORT and suits_profile and (is_sparse or coder.is_repetitive):
+        stacks.append(_over_base(coder, max_error))
     return smallest(stacks)
 
 
-def over_base(coder: FrameCoder, max_error: int, factor: float) -> Stack:
+def _over_base(coder: FrameCoder, max_error: int) -> Stack:
+    """A lossy base that leaves few samples outside the bound, and corrections for those."""
+
     def pick(original: Samples, decoded: Samples) -> Samples:
         return (original.astype(np.int32) - decoded + max_error) // (2 * max_error + 1)
 
-    base = coder.near(factor * max_error**2)
-    return coder.corrected(base, max_error, pick) if holds_tiles(base.grid) else coder.alone(max_error)
+    aim = 0.08 * max_error**2 if coder.is_repetitive else 0.55 * max_error**1.5
+    return coder.corrected(coder.near(aim), max_error, pick)

@@ -1,10 +1,11 @@
 """`psnr`: reach it, and overshoot by at most 0.25 dB unless the frame is exact."""
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import islice
 
 from pillow_nncodec.codec import distortion
-from pillow_nncodec.codec.frame_coder import FrameCoder, bound_for
+from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.promises.repair import repair
 from pillow_nncodec.codec.promises.search import Trial, trials
 from pillow_nncodec.codec.stack import Stack, smallest
@@ -13,15 +14,15 @@ from pillow_nncodec.codec.stack import Stack, smallest
 _MOST = 1 - 1e-9
 _AIM = 10**-0.008
 _LEAST = 10**-0.0245
-_REPAIRABLE = 10**0.015
+_REPAIRABLE = 10**0.012
 
-_TRIES = 8
-_SMALL = 1 << 14  # samples; everything is tried, since it takes no time
-_FINE = 1.0  # a mean squared error below which the error-bound layer may be the smaller
+_TRIES = 6
+_SMALL = 1 << 12  # samples; headers count for so much that the exact frame may be the smallest
 
 
 def reach_psnr(coder: FrameCoder) -> Stack:
     assert coder.options.psnr is not None
+    samples = coder.picture.samples.size
     mean = distortion.peak(coder.picture) ** 2 / 10 ** (coder.options.psnr / 10)
     allowed = mean * distortion.counted_samples(coder.picture)
     if coder.is_always_exact or allowed < 1:
@@ -34,32 +35,38 @@ def reach_psnr(coder: FrameCoder) -> Stack:
 
         return islice(trials(attempt, mean * _AIM, (mean / 1000, mean * 1000), _AIM, 1), _TRIES)
 
-    found = _from_base(coder, search(coder.near), allowed)
-    is_small = coder.picture.samples.size <= _SMALL
-    if not found or mean < _FINE:
-        alone = search(lambda setting: coder.alone(bound_for(setting)))
-        found += islice((trial.result for trial in alone if _keeps_promise(trial.measure)), 1)
-    if not found or mean < _FINE or is_small or coder.is_repetitive:
-        found.insert(0, coder.exact)
-    return smallest(found)
+    def from_alone() -> list[Stack]:
+        return list(islice((stack for share, stack in search(coder.alone_near) if _keeps_promise(share)), 1))
+
+    if coder.is_repetitive or samples <= _SMALL:
+        return smallest([coder.exact, *_from_base(coder, search(coder.near), allowed, coder.exact.size)])
+    if mean < coder.reach.finest_error:
+        found = from_alone() or _from_base(coder, search(coder.near), allowed)
+    else:
+        found = _from_base(coder, search(coder.near), allowed) or from_alone()
+    return found[0] if found else coder.exact
 
 
 def _keeps_promise(share: float) -> bool:
-    return not share or _LEAST <= share <= _MOST
+    return _LEAST <= share <= _MOST
 
 
-def _from_base(coder: FrameCoder, attempts: Iterator[Trial[Stack]], allowed: float) -> list[Stack]:
-    """A stack that keeps the promise, if there is one. A near miss is repaired, which is quicker than a new attempt."""
+def _from_base(
+    coder: FrameCoder, attempts: Iterator[Trial[Stack]], allowed: float, size_to_beat: float = math.inf
+) -> list[Stack]:
+    """A stack that keeps the promise, if one is found. A near miss is repaired, which is quicker than a new attempt."""
     short = []
-    for number, trial in enumerate(attempts):
-        if trial.measure and _keeps_promise(trial.measure):
-            return [trial.result]
-        if trial.measure > _MOST:
-            short.append(trial)
-        if number and _MOST < trial.measure < _REPAIRABLE:
-            break
-    for trial in sorted(short, key=lambda trial: trial.measure)[:2]:
-        repaired = repair(coder, trial.result, 1 - _MOST / trial.measure)
+    for share, stack in attempts:
+        if _keeps_promise(share):
+            return [stack]
+        if share > _MOST:
+            if stack.size >= size_to_beat:
+                return []
+            short.append((share, stack))
+            if share < _REPAIRABLE:
+                break
+    for share, stack in sorted(short, key=lambda trial: trial[0])[:2]:
+        repaired = repair(coder, stack, 1 - _MOST / share)
         if _keeps_promise(coder.error(repaired) / allowed):
             return [repaired]
     return []

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pillow_nncodec.bound.layout import holds_tiles
 from pillow_nncodec.codec.distortion import pixel_errors
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.stack import Stack
@@ -25,4 +24,4 @@ def repair(coder: FrameCoder, stack: Stack, share: float) -> Stack:
         corrections[at] = original[at].astype(np.int32) - decoded[at]
         return corrections
 
-    return stack if stack.exact or not holds_tiles(stack.grid) else coder.corrected(stack, 0, pick)
+    return stack if stack.exact else coder.corrected(stack, 0, pick)

@@ -11,7 +11,6 @@ _SHORTEST_STRIDE = 1e-4
 
 
 class Trial(NamedTuple, Generic[Result]):
-    setting: float
     measure: float
     result: Result
 
@@ -32,7 +31,7 @@ def trials(
     sides: dict[bool, tuple[float, float]] = {}  # the latest (position, miss) below the goal, and above it
     while True:
         measure, result = attempt(math.exp(position))
-        yield Trial(math.exp(position), measure, result)
+        yield Trial(measure, result)
         miss = math.log(max(measure / goal, 1e-3))
         before = sides.get(miss > 0)
         sides[miss > 0] = position, miss
