@@ -117,6 +117,8 @@ def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float)
     history = min(effort.history, bands - 1)
     if bands > _MANY_BANDS:
         effort = effort._replace(points=effort.points // 3, rounds=1, rate=min(effort.rate, 1))
+    if height * width < effort.points:
+        effort = effort._replace(rounds=1)
     if can_fit(indexed.samples):
         with single_threaded_blas():
             weights = fit_weights(indexed.samples, indexed.ranges, history, step, effort.points, effort.rounds)

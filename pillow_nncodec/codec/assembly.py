@@ -1,5 +1,6 @@
 """Coded frames to a whole file."""
 
+import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
@@ -31,25 +32,26 @@ def assemble(
     code: Callable[[FrameCoder], Stack],
 ) -> bytes:
     """Pages are taken one at a time, so a long animation need not be in memory."""
-    parts: list[bytes] = []
+    written = io.BytesIO()
     metadata_before: Sequence[Section] = ()
     previous = None
-    for page, following in pairwise(chain(pages, [None])):
+    for number, (page, following) in enumerate(pairwise(chain(pages, [None]))):
         assert page is not None
-        _check_size(page.picture, len(parts))
+        _check_size(page.picture, number)
         coder = make_coder(page.picture, previous)
         stack = code(coder)
-        if not parts:
+        if not number:
             file = coder.header
         same_metadata = bool(page.metadata and page.metadata == metadata_before)
         frame = replace(
             stack.header(page.picture), same_metadata=same_metadata, more=following is not None, duration=page.duration
         )
         head = [*(() if same_metadata else page.metadata), *stack.model]
-        parts.append(build_frame(file, frame, head, list(map(stack.tile, range(stack.grid.tiles))), first=not parts))
+        tiles = list(map(stack.tile, range(stack.grid.tiles)))
+        written.writelines(build_frame(file, frame, head, tiles, first=not number))
         is_context = following and has_table(*file[:2]) and _alike(page.picture, following.picture)
         metadata_before, previous = page.metadata, coder.decoded(stack) if is_context else None
-    return b"".join(parts)
+    return written.getvalue()
 
 
 def _check_size(picture: Picture, frames_so_far: int) -> None:

@@ -1,7 +1,6 @@
 """Pictures to files, keeping whichever promise the options make."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 
 from pillow_nncodec.codec.assembly import Page, assemble
 from pillow_nncodec.codec.frame_coder import FrameCoder
@@ -17,8 +16,6 @@ __all__ = ["Page", "encode_pages"]
 
 def encode_pages(pages: Iterable[Page], format: str, options: Options) -> bytes:
     def make_coder(picture: Picture, previous: Samples | None) -> FrameCoder:
-        if options.max_error is not None:
-            picture = replace(picture, keep_hidden=True)
         return FrameCoder(picture, format, options, previous)
 
     if options.max_bytes is not None:

@@ -29,10 +29,12 @@ _REUSE = 3  # an encoder's analysis serves for errors within this factor of its 
 
 class FrameCoder:
     def __init__(self, picture: Picture, format: str, options: Options, previous: Samples | None) -> None:
-        self.picture, self.options = picture, options
+        self.picture = picture if options.max_error is None else replace(picture, keep_hidden=True)
+        self.options = options
         self.header = Header(format, options.profile, picture.width, picture.height)
         self.reach = REACH[format]
         self._previous = previous
+        self._alpha_may_be_data = picture.keep_hidden
         self._alpha_apart = picture.colour.has_alpha and leaves_alpha(format, options.profile)
         self._colour_bands = picture.bands - self._alpha_apart
         self._tuned: tuple[float, TunableEncoder] | None = None
@@ -147,7 +149,7 @@ class FrameCoder:
 
     def _alpha(self, grid: Grid, max_error: int) -> CodedGroup:
         """Exact, unless it is a band of data that only happens to come last."""
-        if max_error and (not self.picture.keep_hidden or is_repetitive(self._alpha_samples)):
+        if max_error and (not self._alpha_may_be_data or is_repetitive(self._alpha_samples)):
             max_error = 0
         if (grid, max_error) not in self._alphas:
             group = Group(Role.ALONE, 1, min(max_error, MAX_ERROR))

@@ -69,7 +69,9 @@ def test_max_bytes(format, kind, dtype):
         budget = round(least + (exact - least) * random.random())
         data = encode(array, format, max_bytes=budget)
         assert len(data) <= budget
-        assert len(data) >= (0.95 * budget if budget > 250 else budget - SECTIONS) or np.array_equal(decode(data), array), (array.shape, least, budget, exact)
+        assert len(data) >= (0.95 * budget if budget > 250 else budget - SECTIONS) or np.array_equal(
+            decode(data), array
+        ), (array.shape, least, budget, exact)
 
 
 @pytest.mark.parametrize("format", FORMATS)

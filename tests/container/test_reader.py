@@ -29,7 +29,7 @@ def random_file(seed):
     sizes = random.integers(1, 400, (random.integers(1, 4), 2)).tolist()
     frames = [random_frame(random, size, number + 1 < len(sizes)) for number, size in enumerate(sizes)]
     file = Header("CPN", "main", *sizes[0])
-    return frames, b"".join(build_frame(file, *frame, first=frame is frames[0]) for frame in frames)
+    return frames, b"".join(part for frame in frames for part in build_frame(file, *frame, first=frame is frames[0]))
 
 
 def read_all(data):
