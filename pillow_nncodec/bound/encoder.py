@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.bound.constants import STREAMS
-from pillow_nncodec.bound.fitting import can_fit, fit_weights, plain_weights, scattered
+from pillow_nncodec.bound.fitting import can_fit, fit_weights, plain_weights
 from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Method, Prediction
 from pillow_nncodec.bound.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
 from pillow_nncodec.bound.matched_kernels import code_matched
 from pillow_nncodec.bound.predicted_vector_kernels import code_predicted
+from pillow_nncodec.bound.survey import is_repetitive
 from pillow_nncodec.bound.taps import stored_weights
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import pack_integers
@@ -73,16 +74,6 @@ def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: floa
             return sections[0]
     sections.append(_predicted(indexed, _EFFORTS[effort - 1], step, finer_share))
     return min(sections, key=lambda section: len(section.payload))
-
-
-def is_repetitive(samples: Samples) -> bool:
-    """Whether pixels equal their neighbours, or each other, as often as in graphics."""
-    rows, columns = scattered(samples, 512)
-    here = samples[rows, columns]
-    same = (here == samples[rows - 1, columns]).all(1) | (here == samples[rows, columns - 1]).all(1)
-    if samples.shape[2] == 1:
-        return bool(same.mean() > 0.6)
-    return bool(same.mean() > 0.4 or len(set(map(bytes, here))) < len(here) // 2)
 
 
 def _section(method: Method, indexed: Indexed, body: bytes) -> Section:

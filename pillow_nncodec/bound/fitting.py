@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.bound.constants import WEIGHT_BITS
 from pillow_nncodec.bound.layout import Ranges
+from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.bound.taps import Tap, taps_for
 from pillow_nncodec.picture import Samples
 
@@ -16,17 +17,6 @@ _OWN_FEATURES = len(taps_for(0)) - 1
 _FEWEST_POINTS = 200  # below this, fitted weights cost more than they save
 _NOISE_SHARE = 0.7
 _VALUES_AT_ONCE = 1 << 18
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
-
-
-def scattered(samples: Samples, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Rows and columns of up to `count` pixels, spread evenly but in no pattern that a picture would share."""
-    height, width, _ = samples.shape
-    pixels = height * width
-    if count >= pixels:
-        return np.divmod(np.arange(pixels), width)
-    order = np.arange(count)
-    return np.divmod(((order + order**2 * _GOLDEN_RATIO % 1) * (pixels / count)).astype(np.intp), width)
 
 
 def plain_weights(bands: int, history: int) -> NDArray[np.int32]:

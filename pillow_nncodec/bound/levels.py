@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.bound.fitting import scattered
 from pillow_nncodec.bound.layout import Ranges
+from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.picture import Samples
 
 _SCREENED_PIXELS = 2048

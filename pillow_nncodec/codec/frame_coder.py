@@ -9,8 +9,9 @@ from typing import TypeVar, cast
 import numpy as np
 
 from pillow_nncodec.bound.constants import MAX_ERROR
-from pillow_nncodec.bound.encoder import choose_grid, encode_bands, is_repetitive
+from pillow_nncodec.bound.encoder import choose_grid, encode_bands
 from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
+from pillow_nncodec.bound.survey import is_repetitive, repetition
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.codec.profiles import REACH, encoder_class, has_table, leaves_alpha
@@ -24,6 +25,7 @@ from pillow_nncodec.profile import Coded, Encoder, TableEncoder, TunableEncoder
 
 Result = TypeVar("Result")
 
+_GRAPHIC = 0.8  # repetition from which an exact frame is often smaller than a lossy one
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
 
 
@@ -41,8 +43,8 @@ class FrameCoder:
         self._alphas: dict[tuple[Grid, int], CodedGroup] = {}
 
     @cached_property
-    def is_repetitive(self) -> bool:
-        return is_repetitive(self.picture.samples)
+    def is_graphic(self) -> bool:
+        return repetition(self.picture.samples) > _GRAPHIC
 
     @property
     def is_always_exact(self) -> bool:
@@ -51,9 +53,13 @@ class FrameCoder:
 
     def plain(self) -> Stack:
         """As `quality` and the profile's own options ask."""
-        if self.picture.colour == Colour.BILEVEL and leaves_alpha(*self.header[:2]):
+        has_no_exact_mode = self.header.profile == "main" and not has_table(*self.header[:2])
+        if has_no_exact_mode and self.picture.colour == Colour.BILEVEL:
             return self.exact
-        return self._over(self._encoder(self.picture, self.options).encode(), 0)
+        stack = self._over(self._encoder(self.picture, self.options).encode(), 0)
+        if has_no_exact_mode and self.is_graphic:
+            return smallest([self.exact, stack])
+        return stack
 
     @cached_property
     def exact(self) -> Stack:
@@ -63,7 +69,7 @@ class FrameCoder:
             encoder = self._encoder(replace(self.picture, keep_hidden=True), options)
             if self.is_always_exact or cast(TableEncoder, encoder).holds_exactly():
                 stacks.append(self._over(encoder.encode(), 0))
-        if not stacks or not (self.is_always_exact or self.is_repetitive):
+        if not stacks or not (self.is_always_exact or self.is_graphic):
             stacks.append(self.alone(0))
         return smallest(stacks)
 

@@ -145,3 +145,8 @@ def test_every_frame_keeps_the_promise(format):
         assert_reaches(psnr(frame, found), 33)
     assert max(map(largest_error, frames, decoded(max_error=7)[1])) <= 7
     assert 0.95 * 4000 <= decoded(max_bytes=4000, comment=Random(0).randbytes(1500))[0] <= 4000
+
+
+def test_hpca_is_exact_where_that_is_smaller():
+    for array in (make("blocks", (90, 120, 3)), make("flat", (90, 120), "int16")):
+        assert encode(array, "hpca", quality=70) == encode(array, "hpca", lossless=True)

@@ -18,10 +18,10 @@ def bound_error(coder: FrameCoder) -> Stack:
     if not max_error or coder.is_always_exact:
         return coder.exact
     alone = coder.alone(max_error)
-    stacks = [coder.exact, alone] if coder.is_repetitive else [alone]
+    stacks = [coder.exact, alone] if coder.is_graphic else [alone]
     is_sparse = max_error >= _LOOSE and 8 * alone.size < _SPARSE * coder.picture.samples.size
-    suits_profile = coder.is_repetitive == coder.reach.suits_graphics
-    if coder.options.effort >= _LEAST_EFFORT and suits_profile and (is_sparse or coder.is_repetitive):
+    suits_profile = coder.is_graphic == coder.reach.suits_graphics
+    if coder.options.effort >= _LEAST_EFFORT and suits_profile and (is_sparse or coder.is_graphic):
         stacks.append(_over_base(coder, max_error))
     return smallest(stacks)
 
@@ -32,5 +32,5 @@ def _over_base(coder: FrameCoder, max_error: int) -> Stack:
     def pick(original: Samples, decoded: Samples) -> Samples:
         return (original.astype(np.int32) - decoded + max_error) // (2 * max_error + 1)
 
-    aim = 0.08 * max_error**2 if coder.is_repetitive else 0.55 * max_error**1.5
+    aim = 0.08 * max_error**2 if coder.is_graphic else 0.55 * max_error**1.5
     return coder.corrected(coder.near(aim), max_error, pick)

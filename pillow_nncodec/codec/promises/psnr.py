@@ -38,7 +38,7 @@ def reach_psnr(coder: FrameCoder) -> Stack:
     def from_alone() -> list[Stack]:
         return list(islice((stack for share, stack in search(coder.alone_near) if _keeps_promise(share)), 1))
 
-    if coder.is_repetitive or samples <= _SMALL:
+    if coder.is_graphic or samples <= _SMALL:
         return smallest([coder.exact, *_from_base(coder, search(coder.near), allowed, coder.exact.size)])
     if mean < coder.reach.finest_error:
         found = from_alone() or _from_base(coder, search(coder.near), allowed)
