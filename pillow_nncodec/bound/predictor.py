@@ -160,18 +160,17 @@ def refine(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
     memcpy(lanes.features + 7 * LANES, near.far_west + remainder, 4 * LANES)
     memcpy(lanes.features + 8 * LANES, near.far_north + remainder, 4 * LANES)
     band_before = near.remainders + at
-    sums = declare(array(i32, LANES))
     for lane in range(LANES):
         lanes.features[9 * LANES + lane] = band_before[lane]
-        sums[lane] = 0
     for feature in range(FEATURES):
-        inherited = near.west_weights + feature * near.pitch + at
-        weights, features = lanes.weights + feature * LANES, lanes.features + feature * LANES
+        inherited, weights = near.west_weights + feature * near.pitch + at, lanes.weights + feature * LANES
         for lane in range(LANES):
             weights[lane] = (inherited[lane] + inherited[lane - 1]) >> 1
-            sums[lane] += weights[lane] * features[lane]
     for lane in range(LANES):
-        lanes.prediction[lane] = clamp(lanes.fixed[lane] + (sums[lane] >> 12), 0, near.top << 4)
+        total: i32 = 0
+        for feature in range(FEATURES):
+            total += lanes.weights[feature * LANES + lane] * lanes.features[feature * LANES + lane]
+        lanes.prediction[lane] = clamp(lanes.fixed[lane] + (total >> 12), 0, near.top << 4)
 
 
 @cfunc
@@ -266,12 +265,9 @@ def learn(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
     gains = declare(array(i32, LANES))
     for lane in range(LANES):
         # The band before counts twice: it can outweigh all the others for long, and the filter would overshoot.
-        gains[lane] = 64 + magnitude(lanes.features[(FEATURES - 1) * LANES + lane])
-    for feature in range(FEATURES):
-        for lane in range(LANES):
-            gains[lane] += magnitude(lanes.features[feature * LANES + lane])
-    for lane in range(LANES):
-        norm = gains[lane]
+        norm: i32 = 64 + magnitude(lanes.features[(FEATURES - 1) * LANES + lane])
+        for feature in range(FEATURES):
+            norm += magnitude(lanes.features[feature * LANES + lane])
         inverse = quotient(1 << 23, norm)
         error = clamp(((lanes.sample[lane] << 4) - lanes.prediction[lane]) * 8, -norm, norm)
         gains[lane] = (error * inverse >> 13) * inverse * near.rate >> 8
