@@ -6,6 +6,9 @@ from typing import IO, Any
 from pillow_nncodec.container.header import HEADER_BYTES, VERSION
 from pillow_nncodec.container.metadata import Metadata, parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
+from pillow_nncodec.picture import Colour
+
+_COLOUR_NAMES = {Colour.RGB: "RGB", Colour.RGB_ALPHA: "RGBA", Colour.CMYK: "CMYK", Colour.BANDS: "data"}
 
 
 def describe(file: IO[bytes]) -> dict[str, Any]:
@@ -39,7 +42,7 @@ def _describe_frame(frame: Frame) -> dict[str, Any]:
     return {
         **header.grid._asdict(),
         "tiles": header.grid.tiles,
-        "colour": header.colour.name.lower().replace("_", " ").replace("rgb", "RGB").replace("cmyk", "CMYK"),
+        "colour": _COLOUR_NAMES.get(header.colour, header.colour.name.lower().replace("_", " and ")),
         "bands": header.bands,
         "dtype": header.dtype.name,
         "lossless": header.exact,

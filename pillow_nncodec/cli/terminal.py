@@ -1,8 +1,10 @@
 """Everything that the commands print goes through here, so that no name or text from a file can control a terminal."""
 
+import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TypeVar
 
 import click
@@ -11,6 +13,7 @@ Item = TypeVar("Item")
 
 # Controls, direction overrides and other invisible formatting, undecodable bytes, and line breaks.
 _UNSAFE_CATEGORIES = frozenset(("Cc", "Cf", "Cs", "Zl", "Zp"))
+_STANDARD_ERROR = 2
 _CLEAR_LINE = "\r\x1b[K"
 
 
@@ -36,9 +39,24 @@ def cause_of(error: BaseException) -> str:
         return "not enough memory"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
+    if str(error).startswith("decoder error"):  # all that Pillow passes on from libtiff
+        return "the image data is damaged"
     if isinstance(error, OSError | ValueError) and str(error):
         return str(error)
     return f"{type(error).__name__}: {error}"
+
+
+@contextmanager
+def libraries_silenced() -> Iterator[None]:
+    """libtiff writes to standard error by itself, about a file name of Pillow's invention."""
+    saved = os.dup(_STANDARD_ERROR)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STANDARD_ERROR)
+        yield
+    finally:
+        os.dup2(saved, _STANDARD_ERROR)
+        os.close(saved)
 
 
 def progress(items: Iterable[Item], length: int, label: str) -> Iterator[Item]:

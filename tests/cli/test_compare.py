@@ -38,6 +38,7 @@ def test_transparent_flat_pixel(nncodec):
     outcome = nncodec("compare a.png -j 1 -o pictures")
     assert (outcome.status, Path("pictures/a.png.compare.png").exists()) == (0, True)
     assert "JPEG" not in outcome.out
+    assert int(table(outcome.out)["HPCA"][0]) >= 80
     assert "AVIF (does not fit)" in outcome.out
 
 

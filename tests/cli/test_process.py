@@ -23,6 +23,15 @@ def test_pipes(photo):
     assert Image.open(io.BytesIO(done.stdout)).tobytes() == photo.tobytes()
 
 
+def test_damaged_tiff_gives_one_line(tmp_path, photo):
+    photo.save(tmp_path / "a.tif", compression="tiff_lzw")
+    with open(tmp_path / "a.tif", "r+b") as file:
+        file.seek(100)
+        file.write(b"\xff" * 100)
+    done = subprocess.run([*COMMAND, "convert", "a.tif", "a.cpn"], cwd=tmp_path, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (1, "nncodec: a.tif: the image data is damaged\n")
+
+
 @pytest.mark.parametrize(("arguments", "unneeded"), [(["convert", "-h"], "numpy"), (["info", "a.cpn"], ".codec.")])
 def test_start_imports_only_what_it_needs(tmp_path, photo, arguments, unneeded):
     photo.save(tmp_path / "a.cpn")

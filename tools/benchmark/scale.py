@@ -3,6 +3,7 @@
 import compileall
 import ctypes
 import functools
+import io
 import re
 import subprocess
 import sys
@@ -30,6 +31,7 @@ LARGE = (4272, 2848)
 _HUGE = (12288, 8140)
 _MEMORY_ALLOWANCE = 200e6
 _PROCESS_RUNS = 7
+_DECODE_RUNS = 3
 
 
 class Cost(NamedTuple, Generic[Result]):
@@ -55,7 +57,13 @@ def _peak_memory() -> int:
 
 def round_trip(codec: Codec, image: Image.Image, threads: int) -> tuple[Cost[bytes], Cost[None]]:
     saving = cost_of(partial(codec.using(threads=threads).encode, image), threads)
-    return saving, cost_of(lambda: decode(saving.result).close(), threads)
+    runs = 1 if image.size == _HUGE else _DECODE_RUNS
+    loads = [cost_of(partial(_load_on_all_processors, saving.result), threads) for _ in range(runs)]
+    return saving, min(loads, key=lambda cost: cost.wall)
+
+
+def _load_on_all_processors(data: bytes) -> None:
+    Image.open(io.BytesIO(data)).load()
 
 
 def growth(path: Path, cache: Cache) -> Findings:

@@ -6,10 +6,14 @@ import click
 
 from pillow_nncodec.parallel import usable_cpus
 
+_DEFAULT_QUALITY = 80
+
 
 @click.command(short_help="Try your images in our formats beside JPEG, WebP, AVIF and PNG.")
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
-@click.option("-q", "--quality", type=click.IntRange(0, 100), metavar="0..100", help="HPCA's quality sets the size.")
+@click.option(
+    "-q", "--quality", type=click.IntRange(0, 100), metavar="0..100", help="HPCA's, which sets the size [80]."
+)
 @click.option("--bytes", "budget", type=click.IntRange(1), metavar="N", help="Compare at this size instead.")
 @click.option("-o", "--output", default=".", metavar="FOLDER", help="Where the pictures go [the current folder].")
 @click.option("--picture/--no-picture", default=True, help="Draw NAME.compare.png for each image [yes].")
@@ -33,4 +37,5 @@ def compare(
 
     if quality is not None and budget is not None:
         raise click.UsageError("--quality and --bytes contradict each other: give one of them")
+    quality = _DEFAULT_QUALITY if quality is None else quality
     return run(paths, Request(quality, budget, output if picture else None, overwrite, processes or usable_cpus()))

@@ -20,6 +20,7 @@ class Round(NamedTuple):
     boxes: list[tuple[int, int, int, int]]  # to crop
     budget: int
     with_curve: bool
+    known_fit: int | None = None  # a quality that fills the budget
 
 
 class Entry(NamedTuple):
@@ -34,7 +35,7 @@ def play(round: Round) -> Entry:
     round.codec.warm_up(round.image)
     if not round.codec.ladder:
         return _attempt(round, None)
-    tried: dict[int, Entry] = {}
+    tried = {} if round.known_fit is None else {round.known_fit: _attempt(round, round.known_fit)}
 
     def size_at(quality: int) -> int:
         if quality not in tried:

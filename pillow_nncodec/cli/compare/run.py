@@ -20,7 +20,7 @@ from pillow_nncodec.cli.convert.settings import Settings
 from pillow_nncodec.cli.convert.stills import Array
 from pillow_nncodec.cli.convert.targets import readable_extensions
 from pillow_nncodec.cli.files import PIPE, Search, check_vacant, open_input, shown, write_file
-from pillow_nncodec.cli.terminal import columns, complain, progress, say
+from pillow_nncodec.cli.terminal import columns, complain, libraries_silenced, progress, say
 from pillow_nncodec.cli.workers import Failure, attempt, run_batches
 from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP
 
@@ -38,7 +38,7 @@ _ONE_PLAIN_PICTURE = Settings("AVIF", "", drop=frozenset(("frames", "depth")))  
 
 
 class Request(NamedTuple):
-    quality: int | None
+    quality: int  # HPCA's, which sets the budget if none is given
     budget: int | None
     folder: str | None  # for the pictures
     overwrite: bool
@@ -74,7 +74,7 @@ def run(paths: Sequence[str], request: Request) -> int:
 def _load(path: str) -> Image.Image:
     """Upright 8-bit sRGB pixels with no metadata, which every format can take."""
     notes: set[str] = set()
-    with open_input(path) as file:
+    with open_input(path) as file, libraries_silenced():
         still = reduced(read(file, _ONE_PLAIN_PICTURE, None, notes), _ONE_PLAIN_PICTURE.drop, notes)
         if isinstance(still, Array):
             raise ValueError(f"the other formats cannot hold {still.describe()}")
@@ -91,7 +91,10 @@ def _compare(path: str, request: Request, with_curves: bool) -> Image.Image:
     boxes = telling_boxes(image)
     budget = request.budget or len(HPCA.using(quality=request.quality, threads=request.processes).encode(image))
     codecs = [codec for codec in (*_LOSSY, *_EXACT, PNG) if codec is not JPEG or image.mode != "RGBA"]
-    entries = _play_all(path, [Round(codec, image, boxes, budget, with_curves) for codec in codecs], request.processes)
+    rounds = [Round(codec, image, boxes, budget, with_curves) for codec in codecs]
+    if not request.budget:
+        rounds[codecs.index(HPCA)] = Round(HPCA, image, boxes, budget, with_curves, request.quality)
+    entries = _play_all(path, rounds, request.processes)
     pixels = image.width * image.height
     heading = ("format", "quality", "bytes", "bits/pixel", "PSNR dB", "encode ms", "decode ms")
     say(f"{shown(path)}: {image.width}x{image.height} {image.mode}, lossy formats within {budget:,} bytes")

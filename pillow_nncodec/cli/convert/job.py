@@ -19,7 +19,7 @@ from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Converted, Job, Se
 from pillow_nncodec.cli.convert.stills import Array, Still, as_image, frames_of, is_deep, metadata_holder
 from pillow_nncodec.cli.convert.targets import target_of
 from pillow_nncodec.cli.files import open_input
-from pillow_nncodec.cli.terminal import cause_of
+from pillow_nncodec.cli.terminal import cause_of, libraries_silenced
 from pillow_nncodec.codec.encoding import Page, encode_pages
 from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.container.reader import Reader
@@ -32,7 +32,8 @@ _CHOSEN_LOSS = frozenset(("quality", "psnr", "max_error", "lossless", "max_bytes
 
 
 def convert_job(settings: Settings, job: Job) -> Converted:
-    return _Conversion(settings, job).run()
+    with libraries_silenced():
+        return _Conversion(settings, job).run()
 
 
 class _Conversion:

@@ -60,8 +60,9 @@ def run(
 
 def _deliver(job: Job, data: bytes, overwrite: bool, search: Search) -> bool:
     if job.target == PIPE:
-        sys.stdout.buffer.write(data)
-        sys.stdout.buffer.flush()
+        # Under `python -u`, sys.stdout.buffer is raw and may take only part of the data.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as pipe:
+            pipe.write(data)
         return True
     try:
         write_file(job.target, data, overwrite, job.sources[0])
