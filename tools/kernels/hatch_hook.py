@@ -1,5 +1,6 @@
-"""Build hook: compile the kernels and tag the wheel for the stable ABI."""
+"""Build hook: compile the kernels, add the start-up hook and tag the wheel for the stable ABI."""
 
+import shutil
 import sys
 import sysconfig
 from pathlib import Path
@@ -14,5 +15,8 @@ class KernelHook(BuildHookInterface):
         from compile import compile_kernels
 
         build_data["artifacts"] += [f"/{library.as_posix()}" for library in compile_kernels()]
+        # The package needs this module too, and force-including the original would move it.
+        copy = shutil.copy(Path(self.root, "pillow_nncodec", "autoload.py"), Path(self.root, "build"))
+        build_data["force_include"][str(copy)] = "_pillow_nncodec_autoload.py"
         build_data["pure_python"] = False
         build_data["tag"] = "cp311-abi3-" + sysconfig.get_platform().replace("-", "_").replace(".", "_")
