@@ -39,7 +39,8 @@ def encode(array: ArrayLike, format: str, **options: Any) -> bytes:
     further = options.get("append_images")
     if further is not None and options.get("save_all") is False:
         raise ValueError("save_all=False and append_images contradict each other")
-    arrays = chain([array], () if further is None else further)
+    # Neighbouring frames are held together, and a generator may fill one buffer again and again.
+    arrays = [array] if further is None else map(np.ma.copy, chain([array], further))
     pages = (_page(picture_of(frame), number, options) for number, frame in enumerate(arrays))
     return encode_pages(pages, format.upper(), parse_options(format.upper(), options))
 

@@ -99,7 +99,7 @@ def _refuse_contradictions(format: str, given: Mapping[str, Any]) -> None:
     fidelity = [name for name in _FIDELITY if name in given]
     if len(fidelity) > 1:
         raise ValueError(f"{fidelity[0]} and {fidelity[1]} contradict each other: give one of them")
-    for name in ("psnr", "max_error", "lossless"):
+    for name in _FIDELITY[1:]:
         if name in given and "colors" in given:
             raise ValueError(f"colors and {name} contradict each other: give one of them")
     for name in ("psnr", "max_error"):

@@ -86,6 +86,7 @@ def test_a_fourth_band_does_not_hide_the_others(format):
         (np.zeros((2, 2), "uint8"), "hpca", {"lossless": "no"}, "lossless"),
         (np.zeros((2, 2), "uint8"), "hpca", {"lossless": True, "psnr": 40}, "psnr and lossless"),
         (np.zeros((2, 2), "uint8"), "hpca", {"psnr": 40, "tune": "visual"}, "tune"),
+        (np.zeros((2, 2), "uint8"), "cpn", {"colors": 8, "max_bytes": 99}, "colors and max_bytes"),
         (np.zeros((2, 2), "uint8"), "hpca", {"colors": 8}, "colors applies only to CPN"),
         (np.zeros((2, 2), "uint8"), "cpn", {"profile": "paper", "max_bytes": 900}, "max_bytes applies only"),
         (np.zeros((2, 2), "uint8"), "cpn", {"save_all": False, "append_images": []}, "save_all"),
@@ -108,6 +109,18 @@ def test_metadata_and_frames():
         decode(data, frame=3)
     with pytest.raises(ValueError, match="frame"):
         decode(data, frame=-1)
+
+
+def test_frames_may_share_a_buffer():
+    buffer = np.zeros((4, 5), np.uint8)
+
+    def later_frames():
+        for value in (1, 2, 3):
+            buffer[0] = value
+            yield buffer
+
+    data = encode(buffer, "cpn", append_images=later_frames())
+    assert [decode(data, frame=number).max() for number in range(4)] == [0, 1, 2, 3]
 
 
 def test_every_kind_of_source(tmp_path):
