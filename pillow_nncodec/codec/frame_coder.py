@@ -47,6 +47,10 @@ class FrameCoder:
         return repetition(self.picture.samples) > _GRAPHIC
 
     @property
+    def is_photographic(self) -> bool:
+        return not is_repetitive(self.picture.samples)
+
+    @property
     def is_always_exact(self) -> bool:
         """Indices and bits mean nothing when they are nearly right."""
         return self.picture.colour.has_palette or self.picture.colour == Colour.BILEVEL
@@ -79,6 +83,14 @@ class FrameCoder:
             self._tuned = mean_squared_error, cast(TunableEncoder, self._encoder(self.picture, self.options))
         base = self._tuned[1].encode_near(mean_squared_error)
         return self._over(base, math.floor(_bound_for(mean_squared_error)))
+
+    def coarse(self, rung: int) -> Stack:
+        """The smallest base layer at rung 0, and slightly larger ones above it."""
+        if has_table(*self.header[:2]):  # its lossy layer never gives up the colours of large areas
+            fewest = 3 if self.picture.colour.has_alpha else 1  # clear, opaque and in between
+            return self._over(self._encoder(self.picture, replace(self.options, colors=fewest + rung)).encode(), 0)
+        self._tuned = None  # the size must not depend on earlier attempts
+        return self.near(max(distortion.peak(self.picture), 1) ** 2 / 8**rung)
 
     def alone(self, max_error: float) -> Stack:
         """The error-bound layer with no base. A fraction mixes the whole numbers on either side of it."""

@@ -147,6 +147,14 @@ def test_every_frame_keeps_the_promise(format):
     assert 0.95 * 4000 <= decoded(max_bytes=4000, comment=Random(0).randbytes(1500))[0] <= 4000
 
 
+@pytest.mark.parametrize("format", FORMATS)
+def test_small_budgets_are_filled_for_a_graphic(format):
+    array = np.kron(make("noise", (40, 50, 3)) // 64 * 85, np.ones((3, 3, 1), np.uint8))
+    for budget in smallest_size(array, format) + np.array([230, 400]):
+        data = encode(array, format, max_bytes=budget)
+        assert 0.95 * budget <= len(data) <= budget
+
+
 def test_hpca_is_exact_where_that_is_smaller():
     for array in (make("blocks", (90, 120, 3)), make("flat", (90, 120), "int16")):
         assert encode(array, "hpca", quality=70) == encode(array, "hpca", lossless=True)

@@ -18,19 +18,20 @@ _WELL_FILLED = 0.97
 _FILLED = 0.95
 
 _TRIES = 10
+_COARSE_RUNGS = 4
 _FINEST = 1e-4  # a mean squared error
 
 
 class _File(NamedTuple):
     data: bytes
     error: float
-    setting: float
+    code: Callable[[FrameCoder], Stack]
 
 
 def fit_bytes(pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> bytes:
     """All frames get one setting, so that they look alike."""
     fitter = _Fitter(pages, make_coder, budget)
-    exact = fitter.write(lambda coder, _: coder.exact, 0).data
+    exact = fitter.write(lambda coder: coder.exact).data
     if len(exact) <= budget:
         return exact
     samples = sum(page.picture.samples.size for page in pages)
@@ -39,27 +40,25 @@ def fit_bytes(pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> byte
     start = 4 ** (8 * (len(exact) - budget) / samples) / 12 * (len(exact) / budget) ** 0.5
     slope = -min(0.7 * samples / (8 * budget), 0.6)
 
-    lossy = fitter.search(FrameCoder.near, start, span, slope)
-    found = list(lossy)
-    if 8 * budget > fitter.densest * samples or not fitter.filled(lossy):
+    bases = fitter.search(FrameCoder.near, start, span, slope)
+    if not fitter.filled(bases):
+        for rung in range(_COARSE_RUNGS):
+            coarse = fitter.write(partial(FrameCoder.coarse, rung=rung))
+            if len(coarse.data) > budget:
+                break
+            bases.append(coarse)
+        if not bases:
+            smallest = min(len(exact), len(coarse.data))
+            raise ValueError(f"max_bytes={budget} is too few: the smallest file for this image has {smallest} bytes")
+    found = list(bases)
+    if 8 * budget > fitter.densest * samples or not fitter.filled(bases):
         found += fitter.search(FrameCoder.alone_near, start, span, slope)
-    least = fitter.write(FrameCoder.near, span[1]) if not fitter.filled(lossy) else None
-    if least and len(least.data) <= budget:
-        lossy.append(least)
-        found.append(least)
-    if not found:
-        assert least
-        smallest = min(len(exact), len(least.data))
-        raise ValueError(f"max_bytes={budget} is too few: the smallest file for this image has {smallest} bytes")
-    for base in lossy[:2] + lossy[2:][-1:]:
+    bases.sort(key=lambda file: file.error)
+    for base in bases[:2] + bases[2:][-1:]:
         if min(found, key=lambda file: file.error) in fitter.filled(found):
             break
-        found += fitter.search(partial(_repaired, lru_cache(1)(partial(_near, base.setting))), 0.1, (1e-6, 1), 0.2)
+        found += fitter.search(partial(_repaired, lru_cache(1)(base.code)), 0.1, (1e-6, 1), 0.2)
     return min(fitter.filled(found) or found, key=lambda file: file.error).data
-
-
-def _near(setting: float, coder: FrameCoder) -> Stack:
-    return coder.near(setting)
 
 
 def _repaired(base: Callable[[FrameCoder], Stack], coder: FrameCoder, share: float) -> Stack:
@@ -74,23 +73,23 @@ class _Fitter:
         if len(pages) == 1:  # its analysis can serve every attempt
             self._make_coder = lambda picture, previous: coder
 
-    def write(self, code: Callable[[FrameCoder, float], Stack], setting: float) -> _File:
+    def write(self, code: Callable[[FrameCoder], Stack]) -> _File:
         errors = []
 
         def code_frame(coder: FrameCoder) -> Stack:
-            stack = coder.exact if coder.is_always_exact else code(coder, setting)
+            stack = coder.exact if coder.is_always_exact else code(coder)
             errors.append(coder.error(stack) if stack.size <= self._budget else 0)
             return stack
 
-        return _File(assemble(self._pages, self._make_coder, code_frame), sum(errors), setting)
+        return _File(assemble(self._pages, self._make_coder, code_frame), sum(errors), code)
 
     def search(
         self, code: Callable[[FrameCoder, float], Stack], start: float, span: tuple[float, float], slope: float
     ) -> list[_File]:
-        """The attempts that fit, best first."""
+        """The attempts that fit."""
 
         def attempt(setting: float) -> tuple[float, _File]:
-            file = self.write(code, setting)
+            file = self.write(lambda coder: code(coder, setting))
             return len(file.data) / self._budget, file
 
         fitting = []
@@ -99,7 +98,7 @@ class _Fitter:
                 fitting.append(file)
                 if share >= (_WELL_FILLED if number < 2 else _FILLED):
                     break
-        return sorted(fitting, key=lambda file: file.error)
+        return fitting
 
     def filled(self, files: Sequence[_File]) -> list[_File]:
         return [file for file in files if len(file.data) >= _FILLED * self._budget or not file.error]

@@ -40,7 +40,7 @@ def reach_psnr(coder: FrameCoder) -> Stack:
 
     if coder.is_graphic or samples <= _SMALL:
         return smallest([coder.exact, *_from_base(coder, search(coder.near), allowed, coder.exact.size)])
-    if mean < coder.reach.finest_error:
+    if mean < coder.reach.finest_error and coder.is_photographic:
         found = from_alone() or _from_base(coder, search(coder.near), allowed)
     else:
         found = _from_base(coder, search(coder.near), allowed) or from_alone()
