@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.picture import Colour, Picture, Samples
 
 
@@ -15,6 +16,14 @@ def hides_samples(picture: Picture) -> bool:
 
 def counted_samples(picture: Picture) -> int:
     return picture.width * picture.height * (4 if hides_samples(picture) else picture.bands)
+
+
+def colour_weight(picture: Picture) -> float:
+    """About how much of an error in the colour bands counts, when alpha is exact."""
+    if not hides_samples(picture):
+        return 1
+    alpha = picture.samples[scattered(picture.samples, 4096)][:, -1] / np.iinfo(picture.samples.dtype).max
+    return max(0.75 * float(np.mean(alpha**2)), 0.001)
 
 
 def peak(picture: Picture) -> int:

@@ -79,6 +79,8 @@ class FrameCoder:
 
     def near(self, mean_squared_error: float) -> Stack:
         """The profile's lossy layer."""
+        if self._alpha_apart:
+            mean_squared_error /= distortion.colour_weight(self.picture)
         if self._tuned is None or not 1 / _REUSE < mean_squared_error / self._tuned[0] < _REUSE:
             self._tuned = mean_squared_error, cast(TunableEncoder, self._encoder(self.picture, self.options))
         base = self._tuned[1].encode_near(mean_squared_error)
@@ -103,7 +105,7 @@ class FrameCoder:
         return Stack(grid, None, groups, exact=not bound)
 
     def alone_near(self, mean_squared_error: float) -> Stack:
-        return self.alone(_bound_for(mean_squared_error))
+        return self.alone(_bound_for(mean_squared_error / distortion.colour_weight(self.picture)))
 
     def corrected(self, stack: Stack, max_error: int, pick: Callable[[Samples, Samples], Samples]) -> Stack:
         """Add corrections to a stack from `near`. `pick` makes a tile's from its original and decoded samples."""
