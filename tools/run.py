@@ -5,6 +5,7 @@ python3 tools/run.py test [PYTEST ARGUMENT ...]
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -19,11 +20,11 @@ OUTPUT = ROOT / "build" / "demo"
 
 
 def main(job: str = "", *arguments: str) -> None:
-    if job == "demo" and Path(sys.prefix) == ENVIRONMENT:
-        demo(arguments)
-    elif job == "demo":
+    if job == "demo":
         install(".")
-        python(__file__, job, *arguments)
+        python(__file__, "installed-demo", *arguments)
+    elif job == "installed-demo":
+        demo(arguments)
     elif job == "test":
         install(".[test]")
         python("-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments, cwd=ROOT)
@@ -32,7 +33,7 @@ def main(job: str = "", *arguments: str) -> None:
 
 
 def install(requirement: str) -> None:
-    if not PYTHON.exists():
+    if not shutil.which("pip", path=PYTHON.parent):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
     print("Installing into .venv. Compiling the kernels takes a few minutes the first time.", flush=True)
     # With the build tools kept in .venv, later runs compile only what has changed.

@@ -13,7 +13,6 @@ from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.plugin.storage import MODES, WIDE_MODES, read_samples
 
 _CONVERSIONS = {"La": "LA", "RGBa": "RGBA", "RGBX": "RGB", "YCbCr": "RGB", "HSV": "RGB", "LAB": "RGB"}
-_CPN_EXACT_COLOURS = 16384
 
 
 class Storable(NamedTuple):
@@ -126,7 +125,9 @@ def _is_coded_exactly(image: Image.Image, format: str, options: Options) -> bool
     if any(option is not None for option in lossy_options):
         return False
     if format == "CPN":
-        return image.mode != "RGB" or image.getcolors(_CPN_EXACT_COLOURS) is not None
+        from pillow_nncodec.cpn.main.quantiser import EXACT_COLOURS  # saving HPCA has no use for that encoder
+
+        return image.mode != "RGB" or image.getcolors(EXACT_COLOURS) is not None
     return image.mode == "1"
 
 
