@@ -2,15 +2,29 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.decision import Weight, Weights
+from pillow_nncodec.cpn.main.decision import Weights
 from pillow_nncodec.cpn.main.entries import code_entries
-from pillow_nncodec.cpn.main.layout import LIGHT_GROUPS, TRAINED_WEIGHTS
+from pillow_nncodec.cpn.main.layout import LIST_GROUPS, LIST_WEIGHTS
 from pillow_nncodec.cpn.main.neighbours import look_around, stretch_of
-from pillow_nncodec.cpn.main.pixels import Guesses, Pixel, begin_pixel, code_pixel
+from pillow_nncodec.cpn.main.pixels import Pixel, begin_pixel, code_pixel
 from pillow_nncodec.cpn.main.runs import begin_row, code_run, end_row, run_span
 from pillow_nncodec.cpn.main.state import Tile, open_tile, start_frame
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
-from pillow_nncodec.native.c import NULL, Ptr, address, bint, cast, declare, i32, isize, readable, u8, u16, writable
+from pillow_nncodec.native.c import (
+    NULL,
+    Ptr,
+    address,
+    bint,
+    cast,
+    declare,
+    i32,
+    isize,
+    readable,
+    u8,
+    u16,
+    u64,
+    writable,
+)
 
 
 @cfunc
@@ -20,7 +34,6 @@ def code_rows(tile: Tile, matching: bint, decoding: bint, wanted: Ptr[u16], stre
     """`tile` is a copy and the two flags are constants, so the compiler makes a lean loop for each case."""
     coder = declare(RangeCoder)
     pixel = declare(Pixel)
-    guesses = declare(Guesses)
     start_coder(address(coder), stream, size, decoding)
     tile.matching = matching
     start_frame(address(tile))
@@ -29,27 +42,23 @@ def code_rows(tile: Tile, matching: bint, decoding: bint, wanted: Ptr[u16], stre
         begin_row(address(coder), address(tile), row)
         broken: bint = False
         while tile.x < tile.width:
-            look_around(address(pixel.around), tile.plane + tile.at, tile.stride, tile.west)
+            look_around(address(pixel.around), tile.tags + tile.at, tile.stride, tile.west)
             span = 0 if broken else run_span(address(tile), address(pixel.around))
             if span:
-                length = 0 if decoding else stretch_of(row + tile.x, tile.west >> 48, span)
+                length = 0 if decoding else stretch_of(row + tile.x, tile.plane[tile.at - 1], span)
                 broken = code_run(address(coder), address(tile), span, length)
             else:
-                begin_pixel(address(tile), address(pixel), address(guesses), broken)
-                code_pixel(
-                    address(coder), address(tile), address(pixel), address(guesses), 0 if decoding else row[tile.x]
-                )
+                begin_pixel(address(tile), address(pixel), broken)
+                code_pixel(address(coder), address(tile), address(pixel), 0 if decoding else row[tile.x])
                 broken = False
         end_row(address(tile))
     return 0 if decoding else finish_encoding(address(coder))
 
 
-def write_indices(memory: object, indices: object, stream: object, capacity: isize, earlier: bint) -> int:
-    """Return the stream's length, or -1 if it does not fit. With `earlier`, these are the previous frame's."""
+def write_indices(memory: object, indices: object, stream: object, capacity: isize) -> int:
+    """Return the stream's length, or -1 if it does not fit."""
     tile = declare(Tile)
     open_tile(address(tile), memory)
-    if earlier:
-        tile.back = 0
     wanted = cast(Ptr[u16], readable(indices, 2 * tile.width * tile.height))
     target = cast(Ptr[u8], writable(stream, capacity))
     with nogil:
@@ -85,8 +94,8 @@ def code_entry_list(
     """Write `entries` and return the stream's length, or read them."""
     coder = declare(RangeCoder)
     weights = declare(Weights)
-    weights.all = cast(Ptr[Weight], writable(start, 4 * (TRAINED_WEIGHTS + (LIGHT_GROUPS << bits))))
-    weights.hash_bits = bits
+    weights.trained = cast(Ptr[u64], writable(start, 8 * (LIST_WEIGHTS + (LIST_GROUPS << bits))))
+    weights.hashed, weights.hash_bits = weights.trained + LIST_WEIGHTS, bits
     values = cast(Ptr[u16], writable(entries, 2 * count * bands))
     start_coder(
         address(coder), cast(Ptr[u8], readable(stream, size) if decoding else writable(stream, size)), size, decoding

@@ -11,11 +11,14 @@ from pillow_nncodec.cpn.main.pixel_keys import Entries, Indexer, keys_of
 from pillow_nncodec.cpn.main.table import tree_of
 from pillow_nncodec.picture import Samples
 
+_REACH = 10  # in expected errors: neighbours that differ by more than this pull much less
+
 
 class Competition:
-    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float) -> None:
+    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float, pull: float) -> None:
         """`pins` are entries that pixels of just that colour must get. `pixel_error` is the error expected."""
         self.space = space
+        self.pull, self.reach = pull, 1 / (_REACH * max(pixel_error, 0.01))
         self.points = space.points(entries)
         self.forks, order = tree_of(self.points)
         self.leaves, self.indices = self.points[order], order.astype(np.uint16)
@@ -28,5 +31,5 @@ class Competition:
         """Each pixel's winner, and each row's squared error."""
         height, width = samples.shape[:2]
         winners, errors = np.empty((height, width), np.uint16), np.empty(height)
-        find_winners(self, np.ascontiguousarray(samples), width, height, winners, errors)
+        find_winners(self, np.ascontiguousarray(samples), winners, errors)
         return winners, errors

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section, expect
 from pillow_nncodec.cpn.main.coding_kernels import read_indices
-from pillow_nncodec.cpn.main.layout import INHERITING, KNOWN_SETTINGS, MAX_ENTRIES, MAX_PLANE, PRIMING
+from pillow_nncodec.cpn.main.layout import INHERITING, KNOWN_SETTINGS, MATCHING, MAX_ENTRIES, MAX_PLANE, MODEL_BITS
 from pillow_nncodec.cpn.main.memory import TileMemory, plane_size
 from pillow_nncodec.cpn.main.reference import refer_to
 from pillow_nncodec.cpn.main.sections import PALETTE, TABLE, unpack_entries
@@ -29,13 +29,14 @@ class Decoder:
         self.palette: NDArray[np.uint8] | None = _read_palette(*palette) if palette else None
         fields = table.parse(TABLE, "N4")
         self._settings: int = fields.settings
-        if self._settings & ~KNOWN_SETTINGS:
+        if self._settings & ~KNOWN_SETTINGS or self._settings & MODEL_BITS > MATCHING:
             raise UnsupportedError(
                 "the table's settings are not known to this release of pillow-nncodec", rule="N5", offset=table.offset
             )
-        if self._settings & (INHERITING | PRIMING) and not frame.uses_previous:
-            raise table.malformed("its settings need a previous frame", "N6")
-        if not (fields.count or self._settings & INHERITING) or fields.count > MAX_ENTRIES:
+        if self._settings & INHERITING and not frame.uses_previous:
+            raise table.malformed("it inherits colours, but there is no previous frame", "N6")
+        most = min(MAX_ENTRIES, 4 * frame.grid.tile_width * frame.grid.tile_height)
+        if not (fields.count or self._settings & INHERITING) or fields.count > most:
             raise table.malformed(f"it has {fields.count:,} entries", "N7")
         self._entries = unpack_entries(fields.entries, np.empty((fields.count, frame.bands), frame.dtype), frame.colour)
         self._space = ColourSpace(frame.colour, self.palette)

@@ -17,7 +17,7 @@ _TRAINED_NEURONS = 1024  # larger layers keep the weights that splitting gave th
 _CLUSTER_BYTES = 48
 _ROTATION = np.array([[1, 1, 1, 0], [1, 0, -1, 0], [1, -2, 1, 0], [0, 0, 0, 1]], np.float32)
 _ROTATION /= np.linalg.norm(_ROTATION, axis=1, keepdims=True)
-Q = {"gamma": 0.6, "steps": 64, "rate": 0.1, "true": 1}
+Q = {"gamma": 0.4, "steps": 32, "rate": 0.25, "true": 1}
 
 
 class Design(NamedTuple):

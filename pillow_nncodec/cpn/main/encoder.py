@@ -2,16 +2,14 @@
 
 from functools import cached_property
 
-from pillow_nncodec.cpn.main.exact import code_change, code_exactly, find_colours
-from pillow_nncodec.cpn.main.layout import GATE_SHIFT, INHERITING, MATCHING, MAX_ENTRIES, PRIMING
+from pillow_nncodec.cpn.main.exact import code_change, code_exactly, find_colours, size_of
+from pillow_nncodec.cpn.main.layout import MAX_ENTRIES
 from pillow_nncodec.cpn.main.pixel_keys import Keys
 from pillow_nncodec.cpn.main.quantiser import EXACT_COLOURS, Quantiser
-from pillow_nncodec.cpn.main.survey import sameness
+from pillow_nncodec.cpn.main.settings import matching
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture, Samples
 from pillow_nncodec.profile import Coded
-
-_NOISY = 0.08  # less sameness than this, and looking for repeats does not pay
 
 
 class Encoder:
@@ -42,38 +40,25 @@ class Encoder:
             return lossy
         if lossy.squared_error == 0:
             return self._exact
-        return min(self._exact, lossy, key=_size)
+        return min(self._exact, lossy, key=size_of)
 
     @cached_property
     def _colours(self) -> Keys | None:
         return find_colours(self._picture.samples, self._colour_limit, self._options.threads)
 
     @cached_property
-    def _sameness(self) -> float:
-        return sameness(self._picture.samples)
-
-    @cached_property
     def _quantiser(self) -> Quantiser:
-        return Quantiser(self._picture, self._options, self._sameness)
+        return Quantiser(self._picture, self._options)
 
     @cached_property
     def _exact(self) -> Coded:
-        picture, colours, threads = self._picture, self._colours, self._options.threads
+        picture, colours, options = self._picture, self._colours, self._options
         assert colours is not None
-        effort = self._options.effort
-        gate = (0 if effort < 4 else 1 if effort < 7 else 2) << GATE_SHIFT
-        trials = [MATCHING | gate if self._sameness > _NOISY else 0]
-        if effort >= 7:
-            trials = [MATCHING | gate, 0]
-        found = []
+        changed = None
         if self._previous is not None:
-            changes = [INHERITING | PRIMING, INHERITING, PRIMING, 0]
-            found = [
-                code_change(picture, self._previous, colours, MATCHING | gate | extra, threads) for extra in changes
-            ]
-        found += [code_exactly(picture, colours, settings, threads) for settings in trials]
-        return min(filter(None, found), key=_size)
-
-
-def _size(coded: Coded) -> int:
-    return sum(section.size for sections in (coded.model, *coded.tiles) for section in sections)
+            changed = code_change(picture, self._previous, colours, matching(options.effort), options.threads)
+        # Using the frame before costs little even after a cut, so only a high effort tries without it too.
+        if changed is not None and options.effort < 7:
+            return changed
+        alone = code_exactly(picture, colours, options.effort, options.threads)
+        return min(alone, changed or alone, key=size_of)

@@ -5,12 +5,13 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.cpn.main.coding_kernels import write_indices
-from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MAX_ENTRIES
+from pillow_nncodec.cpn.main.layout import INHERITING, MAX_ENTRIES, SHARP
 from pillow_nncodec.cpn.main.memory import TileMemory
 from pillow_nncodec.cpn.main.ordering import storage_order
 from pillow_nncodec.cpn.main.pixel_keys import Entries, Keys, distinct_keys, entries_of
 from pillow_nncodec.cpn.main.reference import refer_to
 from pillow_nncodec.cpn.main.sections import palette_section, table_section
+from pillow_nncodec.cpn.main.settings import exact_settings
 from pillow_nncodec.cpn.main.streams import indices_section
 from pillow_nncodec.cpn.main.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.tiling import choose_grid
@@ -45,32 +46,41 @@ def model_sections(entries: Entries, space: ColourSpace, settings: int) -> list[
     return [*palette, table_section(entries, space.colour, settings)]
 
 
-def code_exactly(picture: Picture, colours: Keys, settings: int, threads: int | None) -> Coded:
-    grid = choose_grid(picture.width, picture.height, bool(settings & MATCHING))
+def size_of(coded: Coded) -> int:
+    return sum(section.size for sections in (coded.model, *coded.tiles) for section in sections)
+
+
+def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | None) -> Coded:
     space = ColourSpace(picture.colour, picture.palette)
     entries = storage_order(entries_of(colours, picture.samples), space)
-    model = model_sections(entries, space, settings)
     if len(entries) == 1:
-        return Coded(grid, model, [[]] * grid.tiles, exact=True)
+        grid = choose_grid(picture.width, picture.height, SHARP)
+        return Coded(grid, model_sections(entries, space, SHARP), [[]] * grid.tiles, exact=True)
     table = Table(entries, space)
     indexer = table.indexer()
 
-    def code_tile(box: Box) -> list[Section]:
-        return [_code_indices(indexer(picture.samples[box.slices]), table, settings, None)]
+    def code_samples(samples: Samples, settings: int) -> Section:
+        return _code_indices(indexer(samples), table, settings, None)
 
-    return Coded(grid, model, map_threads(code_tile, grid.boxes(), threads), exact=True)
+    def code_with(settings: int) -> Coded:
+        grid = choose_grid(picture.width, picture.height, settings)
+        tiles = map_threads(lambda box: [code_samples(picture.samples[box.slices], settings)], grid.boxes(), threads)
+        return Coded(grid, model_sections(entries, space, settings), tiles, exact=True)
+
+    trials = exact_settings(picture.samples, effort, lambda *trial: len(code_samples(*trial).payload))
+    return min(map(code_with, trials), key=size_of)
 
 
 def code_change(picture: Picture, previous: Samples, colours: Keys, settings: int, threads: int | None) -> Coded | None:
     """Code a frame with the one before as context. None if that has too many colours."""
-    grid = choose_grid(picture.width, picture.height, True)
+    grid = choose_grid(picture.width, picture.height, settings)
     before = find_colours(previous, MAX_ENTRIES, threads)
     if before is None:
         return None
-    if settings & INHERITING:
-        colours = np.setdiff1d(colours, before, assume_unique=True)
-        if grid.tiles > 1 or len(before) + len(colours) > MAX_ENTRIES:
-            return None
+    new = np.setdiff1d(colours, before, assume_unique=True)
+    # Each tile inherits only its own colours, and those that have gone make its tree larger.
+    if grid.tiles == 1 and len(before) + len(new) <= min(MAX_ENTRIES, 4 * (len(colours) - len(new)) + len(new)):
+        colours, settings = new, settings | INHERITING
     space = ColourSpace(picture.colour, picture.palette)
     entries = storage_order(entries_of(colours, picture.samples), space)
 
@@ -88,6 +98,6 @@ def _code_indices(
     indices: NDArray[np.uint16], table: Table, settings: int, earlier: NDArray[np.uint16] | None
 ) -> Section:
     def write(stream: NDArray[np.uint8]) -> int:
-        return write_indices(TileMemory(indices.shape, table, settings, earlier), indices, stream, stream.size, False)
+        return write_indices(TileMemory(indices.shape, table, settings, earlier), indices, stream, stream.size)
 
     return indices_section(write, indices.size)

@@ -10,12 +10,11 @@ from pillow_nncodec.cpn.main.competition import Competition
 from pillow_nncodec.cpn.main.design import Design
 from pillow_nncodec.cpn.main.error_space import ErrorSpace
 from pillow_nncodec.cpn.main.exact import model_sections
-from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.cpn.main.lossy_kernels import write_chosen
 from pillow_nncodec.cpn.main.memory import TileMemory
 from pillow_nncodec.cpn.main.ordering import storage_order
 from pillow_nncodec.cpn.main.streams import indices_section
-from pillow_nncodec.cpn.main.survey import sample_pixels
+from pillow_nncodec.cpn.main.survey import sample_strips
 from pillow_nncodec.cpn.main.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
@@ -30,12 +29,10 @@ _Winners = tuple[NDArray[np.uint16], NDArray[np.float64]]
 class TileJob:
     """What `write_chosen` needs besides the tile's memory."""
 
-    space: ErrorSpace
+    competition: Competition
     pixels: Samples
     winners: NDArray[np.uint16]
     row_errors: NDArray[np.float64]
-    points: NDArray[np.int32]
-    pinned: NDArray[np.bool_]
     price: float  # of a bit, in squared error
     masking: float  # if not zero, the price is lower where neighbours differ by less than one over this
     allowance: float | None  # if given, the price is steered to add this much error to the winners'
@@ -43,10 +40,12 @@ class TileJob:
 
 
 class LossyCoder:
-    def __init__(self, picture: Picture, design: Design, colour: Colour, settings: int, threads: int | None) -> None:
+    def __init__(
+        self, picture: Picture, design: Design, colour: Colour, settings: int, pull: float, threads: int | None
+    ) -> None:
         """`picture` has real colours. If `colour` has a palette, the table's colours become the palette."""
         self._picture, self._settings, self._threads = picture, settings, threads
-        self._grid = choose_grid(picture.width, picture.height, bool(settings & MATCHING))
+        self._grid = choose_grid(picture.width, picture.height, settings)
         entries = shown = storage_order(design.entries, ColourSpace(picture.colour, None))
         space = ColourSpace(colour, None)
         if colour.has_palette:
@@ -55,7 +54,7 @@ class LossyCoder:
         self._table = Table(entries, space)
         self._model = model_sections(entries, space, settings)
         by_index = shown[self._table.entries[:, 0]] if colour.has_palette else self._table.entries
-        self._competition = Competition(by_index, design.pins, ErrorSpace.of(picture), design.pixel_error)
+        self._competition = Competition(by_index, design.pins, ErrorSpace.of(picture), design.pixel_error, pull)
         self._kept: dict[Box, _Winners] = {}
         pixels = picture.width * picture.height
         if pixels <= _KEPT_PIXELS:
@@ -63,8 +62,8 @@ class LossyCoder:
             self._kept = dict(zip(boxes, map_threads(self._winners, boxes, threads), strict=True))
             self.pixel_error = float(sum(errors.sum() for _, errors in self._kept.values())) / pixels
         else:
-            sample = sample_pixels(picture.samples, 1 << 19)
-            self.pixel_error = float(self._competition.winners(sample[None])[1][0]) / len(sample)
+            sample = sample_strips(picture.samples, 1 << 20)
+            self.pixel_error = float(self._competition.winners(sample)[1].mean()) / sample.shape[1]
 
     def __len__(self) -> int:
         return len(self._table)
@@ -84,17 +83,7 @@ class LossyCoder:
                 return [], errors.sum()
             pixels = np.ascontiguousarray(self._picture.samples[box.slices])
             allowance = None if excess is None else excess * errors.sum()
-            job = TileJob(
-                competition.space,
-                pixels,
-                winners,
-                errors,
-                competition.points,
-                competition.pinned,
-                price,
-                masking / error,
-                allowance,
-            )
+            job = TileJob(competition, pixels, winners, errors, price, masking / error, allowance)
 
             def write(stream: NDArray[np.uint8]) -> int:
                 return write_chosen(TileMemory(box.shape, self._table, self._settings, None), job, stream, stream.size)

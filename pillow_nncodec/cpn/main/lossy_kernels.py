@@ -4,10 +4,11 @@ from typing import Any
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.aims import Rows, aim_row, open_rows
 from pillow_nncodec.cpn.main.choice import Wish, choose_index
 from pillow_nncodec.cpn.main.colour_set import Slot
 from pillow_nncodec.cpn.main.neighbours import look_around
-from pillow_nncodec.cpn.main.pixels import Guesses, Pixel, begin_pixel, code_pixel
+from pillow_nncodec.cpn.main.pixels import Pixel, begin_pixel, code_pixel
 from pillow_nncodec.cpn.main.runs import begin_row, code_run, end_row, run_span
 from pillow_nncodec.cpn.main.source import Source, open_source, place_pixel, squared_distance
 from pillow_nncodec.cpn.main.state import Tile, open_tile, start_frame
@@ -30,6 +31,7 @@ from pillow_nncodec.native.c import (
     sizeof,
     u8,
     u16,
+    void,
     writable,
 )
 
@@ -37,13 +39,11 @@ from pillow_nncodec.native.c import (
 class Job(Struct):
     """A `lossy.TileJob`."""
 
-    source: Source
-    pixels: Ptr[u8]
+    rows: Rows
     winners: Ptr[u16]
     row_errors: Ptr[f64]
     points: Ptr[i32]
     pinned: Ptr[u8]
-    rows: Ptr[i32]  # room for the points of two rows of pixels
     prices: Ptr[f32]
     price: f64
     masking: f32
@@ -54,24 +54,14 @@ class Job(Struct):
 
 @cfunc
 @nogil
-def price_row(job: Ref[Job], y: i32, width: i32, price: f32) -> Ptr[i32]:
-    """Place the row's pixels and set each one's price. Return the points."""
-    source = job.source
-    row, above = job.rows + 4 * width * (y & 1), job.rows + 4 * width * (~y & 1 if y else 0)
-    for x in range(width):
-        place_pixel(address(source), job.pixels + (y * width + x) * source.size, row + 4 * x)
-    for x in range(width):
-        winner = job.winners[y * width + x]
-        point = row + 4 * x
-        job.prices[x] = price
-        if job.masking:
-            texture = min(
-                squared_distance(point, above + 4 * x), squared_distance(point, row + 4 * min(x + 1, width - 1))
-            )
-            job.prices[x] *= min(10 * 0.01 + texture * job.masking, 1)
-        if job.pinned[winner] and squared_distance(point, job.points + 4 * winner) == 0:
+def price_row(job: Ref[Job], y: i32, price: f32) -> void:
+    rows = address(job.rows)
+    aim_row(rows, y)
+    winners = job.winners + y * rows.width
+    for x in range(rows.width):
+        job.prices[x] = price * min(10 * 0.01 + rows.textures[x] * job.masking, 1) if job.masking else price
+        if job.pinned[winners[x]] and squared_distance(rows.here + 4 * x, job.points + 4 * winners[x]) == 0:
             job.prices[x] = 0
-    return row
 
 
 @cfunc
@@ -83,7 +73,7 @@ def run_length(job: Ref[Job], row: Ptr[i32], winners: Ptr[u16], start: i32, span
             excess = squared_distance(row + 4 * x, job.points + 4 * index) - squared_distance(
                 row + 4 * x, job.points + 4 * winners[x]
             )
-            if excess >= 4 * job.prices[x]:
+            if excess >= 4 * job.prices[x] or not job.prices[x]:
                 return x - start
     return span
 
@@ -94,7 +84,6 @@ def run_length(job: Ref[Job], row: Ptr[i32], winners: Ptr[u16], start: i32, span
 def choose_rows(tile: Tile, matching: bint, job: Ref[Job], stream: Ptr[u8], size: isize) -> isize:
     coder = declare(RangeCoder)
     pixel = declare(Pixel)
-    guesses = declare(Guesses)
     wish = declare(Wish)
     start_coder(address(coder), stream, size, False)
     tile.matching = matching
@@ -110,27 +99,31 @@ def choose_rows(tile: Tile, matching: bint, job: Ref[Job], stream: Ptr[u8], size
         price = job.price
         if job.steering and added > 0 and ahead > 0:
             price = min(max(allowance, 0) / ahead * paid / added, 4 * job.price)
-        row, winners = price_row(job, y, tile.width, price), job.winners + y * tile.width
+        price_row(job, y, price)
+        row, winners = job.rows.aims, job.winners + y * tile.width
         begin_row(address(coder), address(tile), winners)
         broken: bint = False
         while tile.x < tile.width:
-            look_around(address(pixel.around), tile.plane + tile.at, tile.stride, tile.west)
+            look_around(address(pixel.around), tile.tags + tile.at, tile.stride, tile.west)
             span = 0 if broken else run_span(address(tile), address(pixel.around))
             if span:
                 broken = code_run(
-                    address(coder), address(tile), span, run_length(job, row, winners, tile.x, span, tile.west >> 48)
+                    address(coder),
+                    address(tile),
+                    span,
+                    run_length(job, row, winners, tile.x, span, tile.plane[tile.at - 1]),
                 )
                 continue
-            begin_pixel(address(tile), address(pixel), address(guesses), broken)
+            begin_pixel(address(tile), address(pixel), broken)
             wish.point, wish.winner, wish.price = row + 4 * tile.x, winners[tile.x], job.prices[tile.x]
             index = wish.winner
             if wish.price > 0:
-                index = choose_index(address(tile), address(pixel), address(guesses), job.points, address(wish))
-            code_pixel(address(coder), address(tile), address(pixel), address(guesses), index)
+                index = choose_index(address(tile), address(pixel), job.points, address(wish))
+            code_pixel(address(coder), address(tile), address(pixel), index)
             broken = False
         error: f64 = 0
         for x in range(tile.width):
-            error += squared_distance(row + 4 * x, job.points + 4 * tile.plane[tile.at - tile.width + x])
+            error += squared_distance(job.rows.here + 4 * x, job.points + 4 * tile.plane[tile.at - tile.width + x])
         end_row(address(tile))
         job.error += error
         allowance -= error - job.row_errors[y]
@@ -146,16 +139,13 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     tile = declare(Tile)
     job = declare(Job)
     open_tile(address(tile), memory)
-    open_source(address(job.source), given.space)
+    _scratch = open_rows(address(job.rows), given.competition, given.pixels)
     count: isize = tile.width * tile.height
-    job.pixels = cast(Ptr[u8], readable(given.pixels, job.source.size * count))
     job.winners = cast(Ptr[u16], readable(given.winners, 2 * count))
     job.row_errors = cast(Ptr[f64], readable(given.row_errors, 8 * tile.height))
-    job.points = cast(Ptr[i32], readable(given.points, 16 * tile.entries))
-    job.pinned = cast(Ptr[u8], readable(given.pinned, tile.entries))
-    scratch = bytearray(36 * tile.width)
-    job.rows = cast(Ptr[i32], writable(scratch, 36 * tile.width))
-    job.prices = cast(Ptr[f32], job.rows + 8 * tile.width)
+    job.points = cast(Ptr[i32], readable(given.competition.points, 16 * tile.entries))
+    job.pinned = cast(Ptr[u8], readable(given.competition.pinned, tile.entries))
+    job.prices = job.rows.textures  # each price takes the place of the texture that it depends on
     job.price, job.masking, job.error = given.price, given.masking, 0
     job.steering, job.allowance = given.allowance is not None, given.allowance or 0
     target = cast(Ptr[u8], writable(stream, capacity))
@@ -168,11 +158,12 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     return length
 
 
-def find_winners(given: Any, pixels: object, width: i32, height: i32, winners: object, errors: object) -> None:
+def find_winners(given: Any, pixels: object, winners: object, errors: object) -> None:
     """`given` is a `competition.Competition`. Fills `winners`, and `errors` with each row's squared error."""
     layer = declare(Layer)
-    source = declare(Source)
-    open_source(address(source), given.space)
+    rows = declare(Rows)
+    _scratch = open_rows(address(rows), given, pixels)
+    width, height = rows.width, rows.height
     entries: i32 = len(given.points)
     points = cast(Ptr[i32], readable(given.points, 16 * entries))
     layer.search.forks = cast(Ptr[Fork], readable(given.forks, sizeof(Fork) * entries))
@@ -182,16 +173,13 @@ def find_winners(given: Any, pixels: object, width: i32, height: i32, winners: o
     layer.pinned = cast(Ptr[Slot], readable(given.pins.slots, sizeof(Slot) << layer.pinned_bits))
     cache = bytearray(sizeof(Cached) << CACHE_BITS)
     layer.cache = cast(Ptr[Cached], writable(cache, sizeof(Cached) << CACHE_BITS))
-    rows = cast(Ptr[u8], readable(pixels, cast(isize, source.size) * width * height))
     out, row_errors = (
         cast(Ptr[u16], writable(winners, 2 * width * height)),
         cast(Ptr[f64], writable(errors, 8 * height)),
     )
     with nogil:
         for y in range(height):
-            row_errors[y] = find_row(
-                address(layer), source, rows + y * width * source.size, width, points, out + y * width
-            )
+            row_errors[y] = find_row(address(layer), address(rows), y, points, out + y * width)
 
 
 def place_pixels(space: object, pixels: object, count: isize, points: object) -> None:

@@ -3,24 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.cpn.main.coding_kernels import write_indices
 from pillow_nncodec.cpn.main.layout import (
-    HASHED_GROUPS,
-    LIGHT_GROUPS,
     MARGIN,
-    MATCHING,
-    PRIMING,
+    MODEL_BITS,
     ROWS_ABOVE,
     ROWS_BELOW,
+    TAG,
 )
 from pillow_nncodec.cpn.main.table import Table
-from pillow_nncodec.cpn.main.weights import starting_weights, trained
-
-BITS = [14, 3]
-
-
-def hash_bits(decisions: int) -> int:
-    return min(max(decisions.bit_length() - BITS[1], 12), BITS[0])
+from pillow_nncodec.cpn.main.weights import starting_gates, starting_weights
 
 
 def plane_size(height: int, width: int) -> int:
@@ -35,23 +26,21 @@ class TileMemory:
         self.height, self.width = shape[:2]
         self.frames = 1 if previous is None else 2
         self.entries, self.points, self.forks = len(table), table.points, table.forks
+        self.levels = table.levels
         self.settings = settings
-        matching = bool(settings & MATCHING)
-        self.hash_bits = hash_bits(self.height * self.width)
-        self.weights = starting_weights(matching, HASHED_GROUPS if matching else LIGHT_GROUPS, self.hash_bits)
-        self.gates = trained(True)[1].copy()
+        self.weights, self.hash_bits = starting_weights(settings & MODEL_BITS, self.height * self.width)
+        self.gates = starting_gates()
         self.stride = self.width + 2 * MARGIN
         self.plane = np.zeros((ROWS_ABOVE + self.frames * self.height + ROWS_BELOW, self.stride), np.uint16)
+        self.tags = np.zeros(self.plane.shape, np.uint8)
         self.trust = np.zeros(self.plane.shape, np.uint8)
         self.unused = table.forks[:, -2:].astype(np.uint16)
-        self.seen_at = np.zeros(2 << self.hash_bits, np.int32)
+        self.seen_at = np.zeros(8 << self.hash_bits, np.int32)
         self.successors = np.zeros(1 << self.hash_bits, np.uint16)
         self.offsets = np.zeros(self.stride, np.int32)
         if previous is not None:
-            if settings & PRIMING:
-                write_indices(self, previous, bytearray(), 0, True)
-            else:
-                self.plane[ROWS_ABOVE : ROWS_ABOVE + self.height, MARGIN:-MARGIN] = previous
+            self.plane[ROWS_ABOVE : ROWS_ABOVE + self.height, MARGIN:-MARGIN] = previous
+            np.bitwise_and(self.plane, TAG, out=self.tags, casting="unsafe")
 
     def first_index(self) -> NDArray[np.uint16]:
         """The plane, flattened, from this frame's first pixel on."""

@@ -8,7 +8,7 @@ from pillow_nncodec.cpn.main.table import ColourSpace, Table, unsigned
 from pillow_nncodec.native.dispatch import fastest
 
 _chain_entries = fastest(chain_entries)
-_WINDOW = [1024]
+_WINDOW = 2048  # entries among which the next is sought; a power of two
 
 
 def storage_order(entries: Entries, space: ColourSpace) -> Entries:
@@ -21,5 +21,5 @@ def storage_order(entries: Entries, space: ColourSpace) -> Entries:
     if bands >= 3:
         coded[1:3] = np.diff(coded[:3], axis=0)
     order = np.arange(count, dtype=np.int32)
-    _chain_entries(coded, order, count, _WINDOW[0])
+    _chain_entries(coded, order, count, _WINDOW)
     return entries[order]

@@ -7,31 +7,32 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.cpn.main.decision import Decision, add_hashed, add_trained, decide, hashed
 from pillow_nncodec.cpn.main.layout import (
     FLAG_COLOUR,
+    FLAG_CONTEXT,
+    FLAG_EARLIER,
     FLAG_ENTRY,
-    FLAG_EXACT,
     FLAG_MATCH,
-    FLAG_PAIR,
     FLAG_SHAPE,
-    FLAG_SOURCE,
-    FLAG_WIDE,
-    FORK_FIRST,
+    FORK_GUESSES,
     FORK_LEAN,
     FORK_NEAR,
-    FORK_NORTH,
-    FORK_SECOND,
-    FORK_SIDES,
+    FORK_PATTERN,
     FORK_UNUSED,
     FORK_WEST,
 )
-from pillow_nncodec.cpn.main.matching import Match, find_match, learn_match, near_key
-from pillow_nncodec.cpn.main.neighbours import LANES, Around, unequal
+from pillow_nncodec.cpn.main.matching import Match, find_match, learn_match
+from pillow_nncodec.cpn.main.neighbours import Around, shape_of
 from pillow_nncodec.cpn.main.state import Tile, put_index
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_bit
 from pillow_nncodec.native.arithmetic import clamp, log_steps, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, declare, i32, u16, u32, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, declare, i32, isize, u16, u32, u64, void
 
 NONE: Final = -1
-CANDIDATES: Final = 7
+TURNS: Final = 5
+
+# Parts of a shape. Each keeps bits 4 and 5, which hold the candidate's rank.
+ADJACENT: Final[u64] = 0x0100000202020030
+CLOSE: Final[u64] = 0x0101060606060230
+WIDE: Final[u64] = 0x03070F0F0E0E0632
 
 
 class Pixel(Struct):
@@ -43,19 +44,22 @@ class Pixel(Struct):
     north: i32
     north_west: i32
     north_east: i32
-    hint: i32  # the previous frame's index, or else the successor
+    after_run: i32  # a run broke here, so the pixel is not W
+    offered: Annotated[Ptr[i32], TURNS]
+    candidates: Annotated[Ptr[i32], TURNS]  # the same without repeats
+    count: i32
+    level: i32  # the one expected
     activity: i32  # in half octaves
 
 
 class Guesses(Struct):
-    """Points near which the pixel's colour is expected, and the indices to try."""
+    """Points near which the pixel's colour is expected."""
 
     gradient: Annotated[Ptr[i32], 4]
     smooth: Annotated[Ptr[i32], 4]
     copied: Annotated[Ptr[i32], 4]
-    listed: Annotated[Ptr[i32], CANDIDATES + 1]
-    count: i32
-    refused: i32  # how many at the start of the list are already known to be wrong
+    near: Annotated[Ptr[Ptr[i32]], 8]
+    activity: i32
 
 
 @cfunc
@@ -68,113 +72,126 @@ def successor_of(tile: Ref[Tile], pixel: Ref[Pixel]) -> Ptr[u16]:
 @cfunc
 @inline
 @nogil
-def is_listed(guesses: Ref[Guesses], index: i32) -> bint:
+def is_listed(pixel: Ref[Pixel], index: i32) -> bint:
     found: bint = False
-    for rank in range(guesses.count):
-        found |= guesses.listed[rank] == index
+    for turn in range(TURNS):
+        found |= pixel.offered[turn] == index
     return found
 
 
 @cfunc
 @inline
 @nogil
-def candidate(tile: Ref[Tile], pixel: Ref[Pixel], turn: i32) -> i32:
-    if turn == 0:
-        return pixel.match.index if tile.matching and pixel.match.gate[0] >= 32768 else NONE
-    if turn == 1:
-        return pixel.west
-    if turn == 2:
-        return pixel.north
-    if turn == 3:
-        return pixel.north_east
-    if turn == 4:
-        return pixel.north_west
-    if turn == 5:
-        return pixel.hint
-    return pixel.match.index if pixel.match.gate[0] >= 4000 else NONE
+def offer(pixel: Ref[Pixel], turn: i32, index: i32) -> void:
+    """List `index` unless it was offered before. Without branches: they could not be predicted."""
+    is_new: i32 = 1
+    for earlier in range(turn):
+        is_new &= pixel.offered[earlier] != index
+    pixel.offered[turn] = pixel.candidates[pixel.count] = index
+    pixel.count += is_new
 
 
 @cfunc
 @inline
 @nogil
-def size_up(tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses]) -> void:
-    pixel.west, pixel.north = pixel.around.w >> 48, pixel.around.a >> 48
-    pixel.north_west, pixel.north_east = pixel.around.a >> 32 & 0xFFFF, pixel.around.b & 0xFFFF
-    west, north = tile.points + 4 * pixel.west, tile.points + 4 * pixel.north
-    north_west, north_east = tile.points + 4 * pixel.north_west, tile.points + 4 * pixel.north_east
-    activity: i32 = 0
-    for axis in range(4):
-        w, n, nw = west[axis], north[axis], north_west[axis]
-        guesses.gradient[axis] = clamp(w + n - nw, min(w, n), max(w, n))
-        activity += magnitude(w - nw) + magnitude(n - nw) + magnitude(n - north_east[axis])
-    pixel.activity = log_steps(activity + 8, 1) - 6
+def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
+    """If an index is already refused, it comes first: the run's, which is W, or the gated match's."""
+    first = pixel.west
+    likely: bint = tile.matching and pixel.match.gate[0] >= 32768
+    pixel.count = 0
+    offer(pixel, 0, pixel.match.index if likely and not pixel.after_run else first)
+    offer(pixel, 1, pixel.match.index if likely and pixel.after_run else first)
+    offer(pixel, 2, pixel.north)
+    offer(pixel, 3, pixel.north_east)
     if tile.matching:
-        pixel.hint = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
+        first = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
+    offer(pixel, 4, first)
 
 
 @cfunc
 @inline
 @nogil
-def flag_decision(
-    tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses], rank: i32, index: i32, decision: Ref[Decision]
-) -> void:
+def size_up(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
+    above = tile.plane + tile.at - tile.stride
+    pixel.west, pixel.north_west, pixel.north, pixel.north_east = tile.plane[tile.at - 1], above[-1], above[0], above[1]
+    w, n, nw = tile.levels[pixel.west], tile.levels[pixel.north], tile.levels[pixel.north_west]
+    pixel.level = clamp(w + n - nw, min(w, n), max(w, n))
+    activity = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[pixel.north_east])
+    pixel.activity = log_steps(activity + 8, 1) - 6
+    list_candidates(tile, pixel)
+
+
+@cfunc
+@inline
+@nogil
+def flag_decision(tile: Ref[Tile], pixel: Ref[Pixel], rank: i32, index: i32, decision: Ref[Decision]) -> void:
     """Is the pixel `index`, now that `rank` others have been refused?"""
-    weights, around, word = address(tile.weights), address(pixel.around), index * LANES
+    weights = address(tile.weights)
     rank = min(rank, 3)
-    shape = unequal(around.w, word) | unequal(around.a, word) << 1 | unequal(around.b, word) << 2
-    shape |= unequal(around.c, word) << 3 | unequal(around.d, word) << 4
-    nearest: i32 = (index == pixel.west) + 2 * (index == pixel.north) + 4 * (index == pixel.north_east)
-    nearest += 8 * (index == pixel.north_west)
-    distance: i32 = 0
-    for axis in range(4):
-        distance += magnitude(tile.points[4 * index + axis] - guesses.gradient[axis])
+    shape = shape_of(address(pixel.around), index) | rank << 4
+    distance = magnitude(tile.levels[index] - pixel.level)
     remoteness = clamp(log_steps(distance + 2, 1) - pixel.activity + 5, 1, 15) if distance else 0
     matched: i32 = tile.matching and index == pixel.match.index
-    entry: u64 = index
     decision.count = 0
-    add_trained(decision, weights, FLAG_SHAPE + hashed(shape & cast(u64, 0x000B000B00060014) | rank << 8, 13))
+    add_trained(decision, weights, FLAG_SHAPE + hashed(shape & CLOSE, 13))
     add_trained(
         decision,
         weights,
-        FLAG_COLOUR + (((matched * 4 + rank) * 16 + min(pixel.activity * 3 >> 2, 15)) * 16 + remoteness),
+        FLAG_COLOUR + ((matched * 4 + rank) * 16 + min(pixel.activity * 3 >> 2, 15)) * 16 + remoteness,
     )
-    add_hashed(decision, weights, FLAG_PAIR, entry << 32 | cast(u64, pixel.west) << 16 | pixel.north)
-    add_hashed(decision, weights, FLAG_ENTRY, entry << 6 | nearest << 2 | rank)
-    if tile.matching:
-        match = address(pixel.match)
-        agreement: i32 = matched * 2 + (index == pixel.hint)
-        context: i32 = ((agreement * 8 + match.misfit) * 8 + match.trust) * 16 + (nearest & 3) * 4 + rank
-        add_trained(decision, weights, FLAG_MATCH + context)
-        source = tile.plane + tile.at - (tile.back or tile.offset)
-        context = (source[-1] == index) + 2 * (source[-tile.stride] == index) + 4 * (source[0] == index)
-        context += 8 * (source[1] == index) + 16 * (source[tile.stride] == index)
-        add_trained(
-            decision, weights, FLAG_SOURCE + (context * 16 + nearest) * 8 + (match.misfit >> 1) * 2 + (rank > 0)
+    add_hashed(decision, weights, FLAG_ENTRY, shape & ADJACENT | cast(u64, index) << 36)
+    pair = cast(u64, index) << 32 | cast(u64, pixel.west) << 16 | pixel.north
+    add_hashed(decision, weights, FLAG_CONTEXT, pair if not tile.matching and tile.smooth else shape & WIDE)
+    if not tile.matching:
+        return
+    match = address(pixel.match)
+    context: i32 = ((matched * 8 + match.misfit) * 4 + min(match.trust, 3)) * 2 + (rank > 0)
+    add_trained(
+        decision, weights, FLAG_MATCH + 32 * context + 16 * (index == pixel.west) + cross_of(tile, tile.offset, index)
+    )
+    if tile.back:
+        earlier = tile.plane + tile.at - tile.back
+        context = (earlier[-1] == pixel.west) + 2 * (earlier[-tile.stride] == pixel.north) + 4 * (rank > 0)
+        step = (
+            min(log_steps(magnitude(tile.levels[index] - tile.levels[earlier[0]]) + 2, 0), 7)
+            if earlier[0] != index
+            else 0
         )
-        add_hashed(decision, weights, FLAG_WIDE, shape | unequal(around.e, word) << 5 | rank << 8)
-        add_hashed(decision, weights, FLAG_EXACT, near_key(around) + entry * 0x632BE5AB)
+        add_trained(decision, weights, FLAG_EARLIER + (context * 8 + step) * 16 + cross_of(tile, tile.back, index))
+
+
+@cfunc
+@inline
+@nogil
+def cross_of(tile: Ref[Tile], offset: isize, index: i32) -> i32:
+    """Which of the four pixels beside the one `offset` back equal `index`."""
+    at = tile.plane + tile.at - offset
+    behind: i32 = (at[-1] == index) + 2 * (at[-tile.stride] == index)
+    ahead: i32 = (at[1] == index) + 2 * (at[tile.stride] == index)
+    return behind + (4 * ahead if offset > tile.stride else 0)
 
 
 @cfunc
 @inline
 @nogil
 def prepare_escape(tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses]) -> void:
-    points = tile.points
+    points, at, stride = tile.points, tile.plane + tile.at, tile.stride
     west, north = points + 4 * pixel.west, points + 4 * pixel.north
     north_west, north_east = points + 4 * pixel.north_west, points + 4 * pixel.north_east
-    far_west, far_north = points + 4 * (pixel.around.w >> 32 & 0xFFFF), points + 4 * (pixel.around.c >> 48)
+    far_west, far_north = points + 4 * at[-2], points + 4 * at[-2 * stride]
+    guesses.near[0], guesses.near[1], guesses.near[2], guesses.near[3] = west, north, north_west, north_east
+    guesses.near[4], guesses.near[5] = far_west, far_north
+    guesses.near[6], guesses.near[7] = points + 4 * at[2 - stride], points + 4 * at[1 - 2 * stride]
+    activity: i32 = 0
     for axis in range(4):
-        guesses.smooth[axis] = (
-            8 * west[axis]
-            + 8 * north[axis]
-            + -3 * north_west[axis]
-            + 4 * north_east[axis]
-            + 0 * far_west[axis]
-            + (16 - 8 - 8 - -3 - 4 - 0) * far_north[axis]
-        ) >> 4
+        w, n, nw, ne = west[axis], north[axis], north_west[axis], north_east[axis]
+        activity += magnitude(w - nw) + magnitude(n - nw) + magnitude(n - ne)
+        guesses.gradient[axis] = clamp(w + n - nw, min(w, n), max(w, n))
+        guesses.smooth[axis] = (9 * w + 8 * n - 3 * nw + 4 * ne - 2 * far_north[axis]) >> 4
+    guesses.activity = log_steps(activity + 8, 1) - 6
     if tile.matching:
-        source = tile.plane + tile.at - (tile.back or tile.offset)
-        same, its_west, its_north = points + 4 * source[0], points + 4 * source[-1], points + 4 * source[-tile.stride]
+        source = at - (tile.back or tile.offset)
+        same, its_west, its_north = points + 4 * source[0], points + 4 * source[-1], points + 4 * source[-stride]
         for axis in range(4):
             guesses.copied[axis] = same[axis] + ((west[axis] - its_west[axis] + north[axis] - its_north[axis]) * 7 >> 3)
 
@@ -184,7 +201,7 @@ def prepare_escape(tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses]) ->
 @nogil
 def lean(beyond: i32, activity: i32) -> i32:
     """0 to 31: which side of a threshold a guess lies on, and how far, measured against the activity."""
-    return clamp(log_steps(magnitude(2 * beyond - 1), 1) - activity + 8, 0, 15) + 16 * (beyond > 0)
+    return clamp(log_steps(magnitude(2 * beyond - 1), 1) - activity + 6, 0, 15) + 16 * (beyond > 0)
 
 
 @cfunc
@@ -212,55 +229,56 @@ def fork_decision(
     """Is the pixel's index, known to be in `low:high`, at least `fork`?"""
     weights = address(tile.weights)
     axis, threshold = tile.forks[fork].axis, tile.forks[fork].threshold
-    smooth = lean(guesses.smooth[axis] - threshold, pixel.activity)
-    gradient = lean(guesses.gradient[axis] - threshold, pixel.activity)
-    sides = 3 * side(pixel.west, low, fork, high) + side(pixel.north, low, fork, high)
+    smooth = lean(guesses.smooth[axis] - threshold, guesses.activity)
+    gradient = lean(guesses.gradient[axis] - threshold, guesses.activity)
+    pattern: i32 = 0
+    for neighbour in range(8):
+        pattern = 2 * pattern + (guesses.near[neighbour][axis] > threshold)
     name = cast(u64, fork) << 16
     decision.count = 0
-    add_trained(decision, weights, FORK_FIRST + ((axis > 0) * 16 + min(pixel.activity * 3 >> 2, 15)) * 32 + smooth)
-    add_hashed(decision, weights, FORK_NEAR, name | sides)
+    add_trained(decision, weights, FORK_PATTERN + 8 * pattern + ((smooth if tile.matching else gradient) >> 2))
+    add_hashed(
+        decision, weights, FORK_NEAR, name | 3 * side(pixel.west, low, fork, high) + side(pixel.north, low, fork, high)
+    )
     add_hashed(decision, weights, FORK_LEAN, name | gradient >> 2)
-    sides = 9 * sides + 3 * side(pixel.north_east, low, fork, high) + side(pixel.north_west, low, fork, high)
-    if tile.matching:
-        copied = lean(guesses.copied[axis] - threshold, pixel.activity)
+    if not tile.matching:
         add_trained(
-            decision, weights, FORK_SECOND + ((copied >> 1) * 16 + (gradient >> 1)) * 4 + (pixel.match.misfit >> 1)
+            decision, weights, FORK_GUESSES + ((axis > 0) * 16 + min(guesses.activity * 3 >> 2, 15)) * 32 + smooth
         )
-        sides = 3 * sides + side(pixel.match.index, low, fork, high)
-        add_trained(decision, weights, FORK_SIDES + sides * 4 + min(pixel.activity >> 2, 3))
-        unused = 4 * share_class(tile.unused[2 * fork], fork - low) + share_class(
-            tile.unused[2 * fork + 1], high - fork
-        )
-        add_trained(decision, weights, FORK_UNUSED + 16 * unused + min(log_steps(high - low, 1) - 2, 15))
-        add_hashed(decision, weights, FORK_WEST, name | pixel.west)
-        add_hashed(decision, weights, FORK_NORTH, name | pixel.north)
-    else:
-        add_trained(decision, weights, FORK_SIDES + sides * 8 + (gradient >> 2))
+        return
+    copied = lean(guesses.copied[axis] - threshold, guesses.activity)
+    add_trained(
+        decision, weights, FORK_GUESSES + ((copied >> 1) * 16 + (gradient >> 1)) * 4 + (pixel.match.misfit >> 1)
+    )
+    unused = 4 * share_class(tile.unused[2 * fork], fork - low) + share_class(tile.unused[2 * fork + 1], high - fork)
+    add_trained(decision, weights, FORK_UNUSED + 16 * unused + min(high - low, 17) - 2)
+    add_hashed(decision, weights, FORK_WEST, name | pixel.west)
 
 
 @cfunc
 @inline
 @nogil
-def forced_side(guesses: Ref[Guesses], low: i32, fork: i32, high: i32) -> i32:
+def forced_side(pixel: Ref[Pixel], low: i32, fork: i32, high: i32) -> i32:
     """1 or 0 if one side of the fork is a single refused leaf; else NONE."""
-    if fork - low == 1 and is_listed(guesses, low):
+    if (fork - low == 1) & is_listed(pixel, low):
         return 1
-    return 0 if high - fork == 1 and is_listed(guesses, fork) else NONE
+    return 0 if (high - fork == 1) & is_listed(pixel, fork) else NONE
 
 
 @cfunc
 @inline
 @nogil
-def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses], index: i32) -> i32:
+def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
     decision = declare(Decision)
-    prepare_escape(tile, pixel, guesses)
+    guesses = declare(Guesses)
+    prepare_escape(tile, pixel, address(guesses))
     low: i32 = 0
     high, fork = tile.entries, tile.forks[0].right
     last: i32 = 0
     while fork:
-        right: i32 = forced_side(guesses, low, fork, high)
+        right: i32 = forced_side(pixel, low, fork, high)
         if right == NONE:
-            fork_decision(tile, pixel, guesses, low, fork, high, address(decision))
+            fork_decision(tile, pixel, address(guesses), low, fork, high, address(decision))
             right = decide(coder, address(decision), index >= fork)
         last = 2 * fork + right
         if right:
@@ -278,20 +296,17 @@ def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], gues
 @cfunc
 @inline
 @nogil
-def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses], index: i32) -> i32:
+def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], refused: i32, index: i32) -> i32:
     decision = declare(Decision)
-    for turn in range(0 if tile.matching else 1, CANDIDATES if tile.matching else 5):
-        trial = candidate(tile, pixel, turn)
-        if trial == NONE or is_listed(guesses, trial):
-            continue
-        if guesses.count == tile.entries - 1:
-            return trial
-        flag_decision(tile, pixel, guesses, guesses.count, trial, address(decision))
-        if decide(coder, address(decision), index == trial):
-            return trial
-        guesses.listed[guesses.count] = trial
-        guesses.count += 1
-    index = code_escape(coder, tile, pixel, guesses, index)
+    size_up(tile, pixel)
+    for rank in range(refused, pixel.count):
+        candidate = pixel.candidates[rank]
+        if rank == tile.entries - 1:
+            return candidate
+        flag_decision(tile, pixel, rank, candidate, address(decision))
+        if decide(coder, address(decision), index == candidate):
+            return candidate
+    index = code_escape(coder, tile, pixel, index)
     if tile.matching:
         successor_of(tile, pixel)[0] = index
     return index
@@ -300,10 +315,9 @@ def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], gu
 @cfunc
 @inline
 @nogil
-def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses], after_run: bint) -> void:
-    """`pixel.around` is filled in. After a broken run, the pixel is not the run's index."""
-    guesses.listed[0] = tile.west >> 48
-    guesses.count = after_run
+def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel], after_run: bint) -> void:
+    """`pixel.around` is filled in."""
+    pixel.after_run = after_run
     if tile.matching:
         find_match(tile, address(pixel.around), address(pixel.match))
 
@@ -311,24 +325,20 @@ def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses], after
 @cfunc
 @inline
 @nogil
-def is_gated(tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses]) -> bint:
-    return tile.matching and not guesses.count and pixel.match.gate[0] >= tile.sure
+def is_gated(tile: Ref[Tile], pixel: Ref[Pixel]) -> bint:
+    return tile.matching and not pixel.after_run and pixel.match.gate[0] >= tile.sure
 
 
 @cfunc
 @inline
 @nogil
-def code_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], guesses: Ref[Guesses], index: i32) -> void:
+def code_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> void:
     match = address(pixel.match)
-    gated = is_gated(tile, pixel, guesses)
+    gated = is_gated(tile, pixel)
     if gated and code_bit(coder, match.gate[0], index == match.index):
         index = match.index
     else:
-        if gated:
-            guesses.listed[0] = match.index
-            guesses.count = 1
-        size_up(tile, pixel, guesses)
-        index = code_modelled(coder, tile, pixel, guesses, index)
+        index = code_modelled(coder, tile, pixel, gated or pixel.after_run, index)
     if tile.matching:
         learn_match(tile, match, index == match.index)
     put_index(tile, index)

@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.design import Designer
-from pillow_nncodec.cpn.main.layout import GATE_SHIFT, MATCHING
+from pillow_nncodec.cpn.main.layout import SMOOTH
 from pillow_nncodec.cpn.main.lossy import LossyCoder
+from pillow_nncodec.cpn.main.settings import lossy_settings
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.profile import Coded
 
 EXACT_COLOURS = 1 << 14  # no lossy table is larger unless asked for, so a second save changes nothing
 DEFAULT_QUALITY = 70
-_GRAPHIC = 0.3  # sameness from which a picture is taken for a graphic
 _ATTEMPTS = 4
 
 
@@ -23,28 +23,28 @@ class Style(NamedTuple):
 
     price: float
     masking: float
+    pull: float
     excess: float  # the error that this price usually adds
 
 
 STYLES = {
-    ("psnr", False): Style(0.8, 0, 0.5),
-    ("psnr", True): Style(0.2, 0, 0.08),
-    ("visual", False): Style(0.5, 0.5, 0.2),
-    ("visual", True): Style(0.15, 0.5, 0.04),
+    ("psnr", False): Style(0.8, 0, 0.28, 0.5),
+    ("psnr", True): Style(0.6, 0, 0.2, 0.25),
+    ("visual", False): Style(0.5, 0.5, 0.1, 0.2),
+    ("visual", True): Style(0.15, 0.5, 0, 0.04),
 }
 
 
 class Quantiser:
-    def __init__(self, picture: Picture, options: Options, sameness: float) -> None:
+    def __init__(self, picture: Picture, options: Options) -> None:
         self._colour, self._options = picture.colour, options
         self._most = options.colors or EXACT_COLOURS
         if picture.palette is not None:
             self._most = min(self._most, 256)
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
-        is_graphic = sameness > _GRAPHIC
-        self._settings = MATCHING | 1 << GATE_SHIFT if is_graphic else 0
-        self._style = STYLES[options.tune, is_graphic]
+        self._settings = lossy_settings(picture.samples, options.effort)
+        self._style = STYLES[options.tune, self._settings != SMOOTH]
         self._designer = Designer(picture, options.threads)
         self._coder: LossyCoder | None = None
 
@@ -82,7 +82,7 @@ class Quantiser:
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
         design = self._designer.design(most, least, pixel_error, self._options.effort)
-        return LossyCoder(self._picture, design, self._colour, self._settings, self._options.threads)
+        return LossyCoder(self._picture, design, self._colour, self._settings, self._style.pull, self._options.threads)
 
 
 def _as_shown(picture: Picture, palette: NDArray[np.uint8]) -> Picture:

@@ -4,13 +4,13 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.decision import AMOUNT_CONTEXTS, code_amount, decide_in
-from pillow_nncodec.cpn.main.layout import MARGIN, ROW_REPEAT, RUN_FORETOLD, RUN_LENGTH, RUN_WHOLE
+from pillow_nncodec.cpn.main.decision import Subject, code_amount, decide_in
+from pillow_nncodec.cpn.main.layout import AMOUNT_CONTEXTS, MARGIN, ROW_REPEAT, RUN_FORETOLD, RUN_LENGTH, RUN_WHOLE, TAG
 from pillow_nncodec.cpn.main.neighbours import LANES, Around, stretch_of
 from pillow_nncodec.cpn.main.state import Tile
 from pillow_nncodec.entropy.range_coder import RangeCoder
 from pillow_nncodec.native.arithmetic import log_steps
-from pillow_nncodec.native.c import NULL, Ptr, Ref, address, bint, cast, i32, memcmp, memcpy, u16, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, i32, isize, memcmp, memcpy, u16, u64, void
 
 WHOLE: Final = 0
 WHOLE_UNFORETOLD: Final = 1
@@ -21,27 +21,33 @@ BROKEN_AS_FORETOLD: Final = 3
 @cfunc
 @inline
 @nogil
+def put_eight(tile: Ref[Tile], at: isize, index: u16) -> void:
+    indices: u64 = index * cast(u64, 0x0001000100010001)
+    tags = (index & TAG) * LANES
+    memcpy(tile.plane + at, address(indices), 8)
+    memcpy(tile.plane + at + 4, address(indices), 8)
+    memcpy(tile.tags + at, address(tags), 8)
+
+
+@cfunc
+@inline
+@nogil
 def begin_row(coder: Ref[RangeCoder], tile: Ref[Tile], wanted: Ptr[u16]) -> void:
     """Code whether the row is the previous frame's or the one above. If so, it is done."""
     row = tile.plane + tile.at
-    for column in range(-MARGIN, 0):
-        row[column] = row[-tile.stride]
-    tile.west = row[-1] * LANES
+    tile.west = (row[-tile.stride] & TAG) * LANES
+    put_eight(tile, tile.at - MARGIN, row[-tile.stride])
     tile.x = 0
+    subject = declare(Subject)
+    subject.place, subject.history = tile.repeats & 255, tile.repeats & 0xFFFF
     for kind in range(2 if tile.back else 1, 0, -1):
-        source = row - (tile.back if kind == 2 else tile.stride)
-        same: bint = not coder.decoding and wanted != NULL and memcmp(wanted, source, 2 * tile.width) == 0
-        recent: u64 = tile.repeats & 0xFFFF
-        trained = ROW_REPEAT + 32 * (kind - 1) + (recent & 15)
-        if decide_in(
-            coder,
-            address(tile.weights),
-            trained,
-            (recent & 255) << 10 | kind << 8 | 254,
-            recent << 10 | kind << 8 | 254,
-            same,
-        ):
+        offset = tile.back if kind == 2 else tile.stride
+        source = row - offset
+        same: bint = not coder.decoding and memcmp(wanted, source, 2 * tile.width) == 0
+        trained = ROW_REPEAT + 16 * (kind - 1) + (tile.repeats & 15)
+        if decide_in(coder, address(tile.weights), address(subject), trained, 253 + kind, same):
             memcpy(row, source, 2 * tile.width)
+            memcpy(tile.tags + tile.at, tile.tags + tile.at - offset, tile.width)
             tile.x = tile.width
             tile.at += tile.width
             tile.repeats = tile.repeats << 2 | kind
@@ -53,8 +59,7 @@ def begin_row(coder: Ref[RangeCoder], tile: Ref[Tile], wanted: Ptr[u16]) -> void
 @inline
 @nogil
 def end_row(tile: Ref[Tile]) -> void:
-    for column in range(MARGIN):
-        tile.plane[tile.at + column] = tile.plane[tile.at - 1]
+    put_eight(tile, tile.at, tile.plane[tile.at - 1])
     tile.at += 2 * MARGIN
 
 
@@ -63,10 +68,21 @@ def end_row(tile: Ref[Tile]) -> void:
 @nogil
 def run_span(tile: Ref[Tile], around: Ref[Around]) -> i32:
     """How far a run from here could go, or 0 unless the nine nearest neighbours are equal."""
-    word = (around.w >> 48) * LANES
-    if (around.w ^ word | around.a ^ word | around.c ^ word) >> 32 | (around.b ^ word) << 32 | (around.d ^ word) << 48:
+    tag = around.west >> 56
+    word = tag * LANES
+    if (around.west ^ word) >> 48 | (around.first ^ word) >> 16 << 32 | (around.second ^ word) >> 16 << 40:
         return 0
-    return stretch_of(tile.plane + tile.at - tile.stride + 2, around.w >> 48, tile.width - tile.x)
+    return stretch_of(tile.plane + tile.at - tile.stride + 2, tile.plane[tile.at - 1], tile.width - tile.x)
+
+
+@cfunc
+@inline
+@nogil
+def foretell(tile: Ref[Tile], span: i32) -> i32:
+    """Where the source's run ends, or `span` if it does not."""
+    reach: i32 = min(span, tile.offset)
+    length = stretch_of(tile.plane + tile.at - tile.offset, tile.plane[tile.at - 1], reach)
+    return length if length < reach else span
 
 
 @cfunc
@@ -75,57 +91,45 @@ def run_span(tile: Ref[Tile], around: Ref[Around]) -> i32:
 def code_run(coder: Ref[RangeCoder], tile: Ref[Tile], span: i32, length: i32) -> bint:
     """Code a run of `length` out of `span` pixels. Return whether it broke off early."""
     weights = address(tile.weights)
-    index: i32 = tile.west >> 48
-    foretold = span
-    confidence: i32 = 0
-    if tile.matching:
-        reach = min(span, tile.offset)
-        foretold = stretch_of(tile.plane + tile.at - tile.offset, index, reach)
-        if foretold == reach:
-            foretold = span
-        confidence = (tile.hits & 15 == 15) + (tile.hits & 0xFFFF == 0xFFFF) + (tile.hits == -1)
+    subject = declare(Subject)
+    foretold = foretell(tile, span) if tile.matching else span
+    confidence: i32 = (tile.hits & 15 == 15) + (tile.hits & 0xFFFF == 0xFFFF) + (~tile.hits == 0)
     size = min(log_steps(span, 1), 15)
-    context = ((tile.breaks & 15) * 4 + confidence) * 16
-    end: u64 = tile.x + span
-    before = (
-        tile.plane[tile.at - 3] + (cast(u64, tile.plane[tile.at - tile.stride - 2]) << 16) + (cast(u64, index) << 32)
-    )
+    context: i32 = (tile.breaks & 15) * 4 + confidence
     outcome: i32 = WHOLE
     if foretold < span:
-        context += min(log_steps(foretold + 1, 1), 15)
-        trust: u64 = min(tile.trust[tile.at - tile.offset + foretold], 7)
-        if decide_in(
-            coder,
-            weights,
-            RUN_FORETOLD + context,
-            cast(u64, tile.x + foretold) << 8 | 253,
-            ((trust * 16 + size) * 4 + confidence) << 8 | 253,
-            length == foretold,
-        ):
+        subject.place = tile.x + foretold
+        subject.history = tile.trust[tile.at - tile.offset + foretold] << 6 | size << 2 | confidence
+        trained = RUN_FORETOLD + 16 * context + min(log_steps(foretold + 1, 1), 15)
+        if decide_in(coder, weights, address(subject), trained, 253, length == foretold):
             length, outcome = foretold, BROKEN_AS_FORETOLD
         else:
-            outcome = WHOLE_UNFORETOLD
-            context = 64 * (tile.breaks & 15)
+            context, outcome = 64 + (tile.breaks & 15), WHOLE_UNFORETOLD
     if outcome != BROKEN_AS_FORETOLD:
-        if decide_in(
-            coder,
-            weights,
-            RUN_WHOLE + context + size,
-            (end << 24 | tile.x) << 8 | 252,
-            (before * 16 + size) << 9 | outcome << 8 | 252,
-            length == span,
-        ):
+        before = tile.west >> 32 << 8 | tile.tags[tile.at - tile.stride - 2]
+        subject.place, subject.history = cast(u64, span) << 24 | tile.x, before << 5 | size << 1 | outcome
+        if decide_in(coder, weights, address(subject), RUN_WHOLE + 16 * context + size, 252, length == span):
             length = span
         else:
-            outcome = BROKEN
-            length = code_amount(coder, weights, RUN_LENGTH + size * AMOUNT_CONTEXTS, tile.x, before, span - 1, length)
+            subject.place, subject.history, outcome = tile.x, before, BROKEN
+            length = code_amount(
+                coder, weights, address(subject), RUN_LENGTH + size * AMOUNT_CONTEXTS, span - 1, length
+            )
     tile.breaks = tile.breaks << 2 | outcome
     if outcome in (WHOLE_UNFORETOLD, BROKEN):
         tile.hits <<= 1
-    run = tile.plane + tile.at
-    for column in range(length):
-        run[column] = index
+    fill_run(tile, tile.plane[tile.at - 1], length)
+    return length < span
+
+
+@cfunc
+@inline
+@nogil
+def fill_run(tile: Ref[Tile], index: u16, length: i32) -> void:
+    """Writes up to seven pixels too many. They are written again before anything depends on them."""
+    for at in range(tile.at, tile.at + length, 8):
+        put_eight(tile, at, index)
     tile.at += length
     tile.x += length
-    tile.west = index * LANES if length > 1 else tile.west >> 16 * length | index * LANES << 32
-    return length < span
+    kept: u64 = ~cast(u64, 0) >> 8 * min(length, 7)
+    tile.west = tile.west >> 8 * min(length, 7) | (index & TAG) * LANES & ~kept

@@ -7,11 +7,9 @@ from numpy.typing import NDArray
 from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.cpn.main.coding_kernels import code_entry_list
-from pillow_nncodec.cpn.main.layout import LIGHT_GROUPS
-from pillow_nncodec.cpn.main.memory import hash_bits
 from pillow_nncodec.cpn.main.pixel_keys import Entries
 from pillow_nncodec.cpn.main.table import unsigned
-from pillow_nncodec.cpn.main.weights import starting_weights
+from pillow_nncodec.cpn.main.weights import LIST_SET, Weights, starting_weights
 from pillow_nncodec.picture import Colour
 
 TABLE = Struct("settings" / Int8ub, "count" / Uvar, "entries" / GreedyBytes)
@@ -20,42 +18,35 @@ _WORST_BYTES_PER_VALUE = 64  # 32 decisions at 16 bits each
 
 
 def table_section(entries: Entries, colour: Colour, settings: int) -> Section:
-    fields = {"settings": settings, "count": len(entries), "entries": pack_entries(entries, colour)}
+    fields = {
+        "settings": settings,
+        "count": len(entries),
+        "entries": pack_entries(entries, colour, list_weights(entries)),
+    }
     return Section(Kind.TABLE, TABLE.build(fields))
 
 
 def palette_section(palette: NDArray[np.uint8]) -> Section:
-    fields = {"last": len(palette) - 1, "entries": pack_entries(palette, Colour.RGB_ALPHA)}
+    fields = {"last": len(palette) - 1, "entries": pack_entries(palette, Colour.RGB_ALPHA, list_weights(palette))}
     return Section(Kind.PALETTE, PALETTE.build(fields))
 
 
-def entry_weights(values: int) -> tuple[NDArray[np.uint32], int]:
-    bits = hash_bits(16 * values)
-    return starting_weights(True, LIGHT_GROUPS, bits), bits
+def list_weights(entries: Entries) -> Weights:
+    return starting_weights(LIST_SET, 16 * entries.size)
 
 
-def pack_entries(entries: Entries, colour: Colour, weights: tuple[NDArray[np.uint32], int] | None = None) -> bytes:
+def pack_entries(entries: Entries, colour: Colour, weights: Weights) -> bytes:
     values = np.ascontiguousarray(unsigned(entries), np.uint16)
     stream = np.empty(values.size * _WORST_BYTES_PER_VALUE + 16, np.uint8)
-    start = weights or entry_weights(values.size)
     length = code_entry_list(
-        *start, values, len(values), values.shape[1], _depth(entries, colour), stream, stream.size, False
+        *weights, values, len(values), values.shape[1], _depth(entries, colour), stream, stream.size, False
     )
     return stream[:length].tobytes()
 
 
 def unpack_entries(stream: bytes, out: Entries, colour: Colour) -> Entries:
     values = np.zeros_like(out, np.uint16)
-    code_entry_list(
-        *entry_weights(values.size),
-        values,
-        len(values),
-        values.shape[1],
-        _depth(out, colour),
-        stream,
-        len(stream),
-        True,
-    )
+    code_entry_list(*list_weights(out), values, len(out), out.shape[1], _depth(out, colour), stream, len(stream), True)
     out[...] = values ^ 32768 if out.dtype == np.int16 else values
     return out
 

@@ -55,6 +55,7 @@ class Table:
         self.forks, order = tree_of(points)
         self.entries = entries[order]
         self.points = points[order]
+        self.levels = self.points[:, 0] + self.points[:, 3]
         self.keys = keys_of(self.entries)
 
     def __len__(self) -> int:

@@ -2,6 +2,7 @@
 
 import math
 
+from pillow_nncodec.cpn.main.layout import MODEL_BITS, SMOOTH
 from pillow_nncodec.picture import Grid
 
 _WHOLE_PIXELS = 1 << 22
@@ -9,14 +10,14 @@ _HUGE_PIXELS = 1 << 25
 _LONGEST_SIDE = 1 << 15
 
 
-def choose_grid(width: int, height: int, matching: bool) -> Grid:
+def choose_grid(width: int, height: int, settings: int) -> Grid:
     """Each tile learns afresh and finds repeats only in itself, so graphics get the larger ones.
 
     Those of a huge picture are small enough for a box to be decoded quickly.
     """
-    pixels = width * height
-    area = 1 << 20 if matching and pixels <= _HUGE_PIXELS else 1 << 19
-    if matching and pixels <= _WHOLE_PIXELS:
+    pixels, is_graphic = width * height, settings & MODEL_BITS != SMOOTH
+    area = 1 << 20 if is_graphic and pixels <= _HUGE_PIXELS else 1 << 19
+    if is_graphic and pixels <= _WHOLE_PIXELS:
         area = _WHOLE_PIXELS
     columns = _parts(width, min(max(math.isqrt(area), area // height), _LONGEST_SIDE))
     tile_width = _parts(width, columns)

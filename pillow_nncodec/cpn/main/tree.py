@@ -1,9 +1,13 @@
 """The tree over a table's entries. An entry's index is its place among the leaves, from the left."""
 
+from typing import Final
+
 from cython import cfunc, nogil
 
 from pillow_nncodec.native.arithmetic import magnitude
 from pillow_nncodec.native.c import Ptr, Struct, i32, i64, memcpy
+
+DEEPEST: Final = 24  # below this, forks just halve their entries
 
 
 class Fork(Struct):
@@ -38,7 +42,7 @@ def grow(forks: Ptr[Fork], points: Ptr[i32], order: Ptr[i32], spare: Ptr[i32], l
             axis, mean, widest = trial, centre, spread
     middle = (low + high) >> 1
     threshold = mean
-    if widest and depth < 32:
+    if widest and depth < DEEPEST:
         middle = low
         moved: i32 = 0
         below: i32 = 0

@@ -4,11 +4,12 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.aims import Rows, aim_row
 from pillow_nncodec.cpn.main.colour_set import Slot, key_at, slot_for
 from pillow_nncodec.cpn.main.decision import GOLDEN, hashed
-from pillow_nncodec.cpn.main.source import Source, place_pixel, squared_distance
+from pillow_nncodec.cpn.main.source import squared_distance
 from pillow_nncodec.cpn.main.tree import Fork
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, cast, declare, f64, i32, i64, u8, u16, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, f64, i32, i64, isize, u16, u64, void
 
 CACHE_BITS: Final = 15
 
@@ -81,18 +82,18 @@ def winner_of(layer: Ref[Layer], point: Ptr[i32]) -> i32:
 
 @cfunc
 @nogil
-def find_row(
-    layer: Ref[Layer], source: Source, pixels: Ptr[u8], width: i32, points: Ptr[i32], winners: Ptr[u16]
-) -> f64:
+def find_row(layer: Ref[Layer], rows: Ref[Rows], y: i32, points: Ptr[i32], winners: Ptr[u16]) -> f64:
     """Return the row's squared error. `points` are the table's, by index."""
-    point = declare(array(i32, 4))
+    aim_row(rows, y)
+    size = rows.source.size
+    pixels = rows.pixels + cast(isize, y) * rows.width * size
     total: f64 = 0
-    for x in range(width):
-        pixel = pixels + x * source.size
-        place_pixel(address(source), pixel, point)
-        index: i32 = slot_for(layer.pinned, layer.pinned_bits, key_at(pixel, source.size)).value - 1
+    for x in range(rows.width):
+        index: i32 = -1
+        if layer.pinned_bits > 1:
+            index = slot_for(layer.pinned, layer.pinned_bits, key_at(pixels + x * size, size)).value - 1
         if index < 0:
-            index = layer.indices[winner_of(layer, point)]
+            index = layer.indices[winner_of(layer, rows.aims + 4 * x)]
         winners[x] = index
-        total += squared_distance(point, points + 4 * index)
+        total += squared_distance(rows.here + 4 * x, points + 4 * index)
     return total
