@@ -14,7 +14,7 @@ from pillow_nncodec.native.c import NULL, Ptr, Ref, Struct, cast, i32, log2f, me
 INTERVAL_BITS: Final = 15
 OBSERVATION: Final = 256
 COUNT_LIMIT: Final = 1 << 18
-REBUILD_PERIOD: Final = 24
+REBUILD_PERIOD: Final = 48
 
 
 class Distributions(Struct):

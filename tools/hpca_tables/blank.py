@@ -24,12 +24,13 @@ def scan_and_bands(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
 
 
 def blank_tables() -> Tables:
-    data = np.zeros(2 * k.FIXED_WORDS + k.SLOTS + sum(sum(shape.part_sizes) for shape in SHAPES), np.uint8)
+    data = np.zeros(2 * k.FIXED_WORDS + k.SLOTS + 16 * k.ADVISER_WORDS + sum(sum(shape.part_sizes) for shape in SHAPES), np.uint8)
     tables = Tables(data)
     tables.cosines[:] = np.rint(exact_cosines() * 2.0 ** (10 + np.arange(2, 7) // 2)[:, None, None])
     tables.priors[:] = 8
     for shape, own in zip(SHAPES, tables.shapes, strict=True):
         own.scan[:], own.bands[:] = scan_and_bands(shape)
+        own.spans[:] = np.maximum.accumulate(np.stack([own.scan & 63, own.scan >> 6], axis=1)) + 1
         own.bases[:] = 127 * np.eye(shape.eigen_size)
         own.variances[:] = np.arange(shape.eigen_size)[::-1]
     return Tables(data)

@@ -9,7 +9,7 @@ from pillow_nncodec.hpca.main.tables import Tables
 from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
 
 DECAYS = (0.4, 1.2, 3.5, 12.0)  # a ramp is a sum of exponentials with these lengths
-RAMP_LIMIT = 19660
+RAMP_LIMIT = 32767
 TAP_LIMIT = 12288
 
 
@@ -27,7 +27,7 @@ def ramp_shapes() -> np.ndarray:
 def fit_ramps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
     """Mending is linear in the ramps, so the decoder's own kernel can show what each shape adds."""
     shapes = ramp_shapes()
-    products = np.zeros((2, len(shapes) + 1, len(shapes) + 1))
+    products = np.zeros((4, len(shapes) + 1, len(shapes) + 1))
     inside = np.s_[k.MARGIN : -k.MARGIN : 3, k.MARGIN : -k.MARGIN]
     for job in jobs:
         job.encode()
@@ -40,10 +40,12 @@ def fit_ramps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
                 rows.append((planes[-1][inside] - planes[component][inside]).ravel())
             rows.append((job.sources[component][inside] - planes[component][inside]).ravel())
             in_steps = np.array(rows, np.float32) * np.float32(16 / job.space.steps[component, 0])
-            products[min(component, 1)] += in_steps @ in_steps.T
-    for later, sums in enumerate(products):
+            smooth = (job.space.cells[component, :, :, 1] < k.SMOOTH_DENSITY).repeat(4, 0).repeat(4, 1)[::3].ravel()
+            for kind, chosen in enumerate((in_steps[:, ~smooth], in_steps[:, smooth])):
+                products[2 * min(component, 1) + kind] += chosen @ chosen.T
+    for kind, sums in enumerate(products):
         amounts = np.linalg.solve(sums[:-1, :-1] + 20 * np.eye(len(shapes)), sums[:-1, -1])
-        tables.ramps[later] = np.rint(np.tensordot(amounts, shapes, 1)).clip(-RAMP_LIMIT, RAMP_LIMIT)
+        tables.ramps[kind] = np.rint(np.tensordot(amounts, shapes, 1)).clip(-RAMP_LIMIT, RAMP_LIMIT)
         print(f"ramps remove {amounts @ sums[:-1, -1] / sums[-1, -1]:.2%} of the error")
 
 

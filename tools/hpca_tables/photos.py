@@ -9,7 +9,7 @@ from PIL import Image
 from pillow_nncodec.hpca.main.colour_fit import fit_colours
 from pillow_nncodec.hpca.main.efforts import Effort
 from pillow_nncodec.hpca.main.looks import step_table
-from pillow_nncodec.hpca.main.metric import choose_metric
+from pillow_nncodec.hpca.main.metric import GREY_WEIGHT, choose_metric
 from pillow_nncodec.hpca.main.search_tables import SearchTables
 from pillow_nncodec.hpca.main.tables import Tables
 from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
@@ -36,14 +36,17 @@ class Photos:
         crop = image.crop((left, top, left + side, top + side)).resize((SIDE, SIDE), Image.Resampling.LANCZOS)
         return np.rot90(np.asarray(crop), random.integers(4))[:: random.choice([1, -1])]
 
-    def jobs(self, count: int, tables: Tables, effort: Effort) -> Iterator[TileEncoder]:
+    def jobs(self, count: int, tables: Tables, effort: Effort, visual_share: float) -> Iterator[TileEncoder]:
         """Encoders that are loaded and ready to run."""
         search_tables = SearchTables(tables)
         for _ in range(count):
             samples = self.crop()
-            step = STEPS[0] * (STEPS[1] / STEPS[0]) ** self._random.random() ** 0.8
-            fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "psnr"), step)
-            steps = step_table(len(fit.matrix), step * fit.scale, visual=False)
-            job = TileEncoder(Workspace(tables, SIDE, SIDE, steps), search_tables, effort)
+            visual = self._random.random() < visual_share
+            step = STEPS[0] * (STEPS[1] / STEPS[0]) ** self._random.random() ** 0.8 * (0.8 if visual else 1)
+            fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "visual" if visual else "psnr"), step)
+            space = Workspace(tables, SIDE, SIDE, step_table(len(fit.matrix), step * fit.scale, visual))
+            job = TileEncoder(space, search_tables, effort)
             job.load(samples, fit.axes, fit.matrix, 0)
+            if visual:
+                job.follow_masking(fit.scale * GREY_WEIGHT)
             yield job

@@ -10,7 +10,8 @@ MARGIN: Final = 16  # samples around a plane
 PEAK: Final = 16383  # of a plane's samples
 COEFFICIENT_PEAK: Final = (1 << 20) - 1
 
-SHAPES: Final = 11
+SPLITS: Final = 4
+SHAPES: Final = 9
 FREQUENCIES: Final = 32  # a side of 64 keeps its lower half
 MAX_COEFFICIENTS: Final = FREQUENCIES * FREQUENCIES
 EIGEN_SIZE: Final = 64  # the lowest frequencies are predicted, and coded in an eigenbasis
@@ -36,7 +37,8 @@ LEVEL_SLOTS: Final = CLASS_SLOTS + 2 * SHAPES * 3 * DIRECTIONS * 32
 ACTIVITIES: Final = 21
 SLOTS: Final = LEVEL_SLOTS + 2 * 4 * 8 * ACTIVITIES * 2 * 16
 
-SEAM_FEATURES: Final = 3
+SMOOTH_DENSITY: Final = 24  # blocks below this have their own ramps, and no Wiener filter
+SEAM_FEATURES: Final = 2
 TAPS: Final = 16
 FILTER_STRENGTHS: Final = 8
 FILTER_DIRECTIONS: Final = 9
@@ -47,11 +49,18 @@ TAP_CHANGE_SHIFT: Final = 8
 
 # The table file starts with these arrays of int16; the rest is found through the shapes.
 COSINES_AT: Final = 0  # [log side - 2][frequency][sample]
-RAMPS_AT: Final = COSINES_AT + 5 * FREQUENCIES * ROOT  # [later component][log side - 2][end][feature][distance]
-FILTERS_AT: Final = RAMPS_AT + 2 * 5 * 2 * SEAM_FEATURES * ROOT  # [later component][class][tap]
+RAMPS_AT: Final = COSINES_AT + 5 * FREQUENCIES * ROOT  # [later component][smooth][log side - 2][end][feature][distance]
+FILTERS_AT: Final = RAMPS_AT + 2 * 2 * 5 * 2 * SEAM_FEATURES * ROOT  # [later component][class][tap]
 FIXED_WORDS: Final = FILTERS_AT + 2 * FILTER_CLASSES * TAPS
 
 # Encoder only: classes are first ranked on a few coefficients and border features.
 RANKED: Final = 16
 RANKING_FEATURES: Final = 25
 EXAMPLE_WORDS: Final = 4 + MAX_FEATURES + EIGEN_SIZE
+
+# Encoder only: a small network for each node size says which splits are worth trying.
+TEXTURE_FEATURES: Final = 8
+ADVICE_INPUTS: Final = 5 * TEXTURE_FEATURES + 12
+ADVICE_HIDDEN: Final = 32
+ADVISER_WORDS: Final = ADVICE_INPUTS * ADVICE_HIDDEN + (ADVICE_HIDDEN + 1) * SPLITS
+LESSON_WORDS: Final = 1 + ADVICE_INPUTS + SPLITS

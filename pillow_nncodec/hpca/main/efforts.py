@@ -6,22 +6,26 @@ from typing import NamedTuple
 class Effort(NamedTuple):
     """Costs are squared errors in steps. `search.state.Effort` has the same fields."""
 
-    bit_price: float = 0.26
-    shortlist: float = 4  # classes tried in full
-    finalists: float = 2  # of those, how many are quantised
-    smallest_log: float = 2
-    split_worth: float = 3
-    halves_margin: float = 0.1
-    strips_margin: float = 0.01
-    filter_spacing: float = 4
-    k0: float = 1
-    k1: float = 0.7
-    k2: float = 0.3
-    k3: float = 1.4
-    k4: float = 1
-    k5: float = 1.1
-    k6: float = 0
-    k7: float = 0.1
+    bit_price: float = 0.29
+    block_price: float = 0.5  # stands for the time that a block takes to decode
+    shortlist: float = 3  # classes tried in full
+    finalists: float = 1  # of those, how many are quantised
+    doubt: float = 1.7  # splits are tried if their log odds are this near the favourite's
+    whole_bias: float = 0  # added to the log odds of not splitting
+    split_worth: float = 3  # a block that costs less is not split
+    halves_margin: float = 0.1  # rectangles are tried if whole and quarters are this close
+    filter_spacing: float = 8  # filters are fitted on one run in this many, or not at all for 0
+    gains_worth: float = 2.5  # a block that costs less borrows nothing
 
 
-EFFORTS = dict.fromkeys(range(1, 10), Effort())
+EFFORTS = {
+    1: Effort(shortlist=1, doubt=0, whole_bias=0.7, filter_spacing=0, gains_worth=4),
+    2: Effort(shortlist=1, doubt=0.3, whole_bias=0.2, filter_spacing=16),
+    3: Effort(shortlist=2, doubt=0.7, filter_spacing=16),
+    4: Effort(shortlist=2, doubt=1.2),
+    5: Effort(),
+    6: Effort(shortlist=4, finalists=2, doubt=2, filter_spacing=4),
+    7: Effort(shortlist=5, finalists=2, doubt=2.6, filter_spacing=4, block_price=0.3),
+    8: Effort(shortlist=7, finalists=3, doubt=3.2, filter_spacing=2, block_price=0.2, gains_worth=1),
+    9: Effort(shortlist=10, finalists=5, doubt=4, filter_spacing=1, block_price=0.1, gains_worth=1, halves_margin=0.2),
+}

@@ -14,7 +14,7 @@ from pillow_nncodec.hpca.main.distortion import DistortionCurve
 from pillow_nncodec.hpca.main.efforts import EFFORTS
 from pillow_nncodec.hpca.main.hidden import fill_hidden
 from pillow_nncodec.hpca.main.looks import step_table
-from pillow_nncodec.hpca.main.metric import choose_metric
+from pillow_nncodec.hpca.main.metric import GREY_WEIGHT, choose_metric
 from pillow_nncodec.hpca.main.model import build_model
 from pillow_nncodec.hpca.main.search_tables import trained_search_tables
 from pillow_nncodec.hpca.main.tables import trained_tables
@@ -82,6 +82,8 @@ class Encoder:
             space = Workspace(trained_tables(), samples.shape[1], samples.shape[0], steps)
             job = TileEncoder(space, search_tables, EFFORTS[self._options.effort], trees.get(tile))
             job.load(fill_hidden(samples) if hides else samples, fit.axes, fit.matrix, 0.3 * step)
+            if self._visual:
+                job.follow_masking(fit.scale * GREY_WEIGHT)
             stream, _ = job.encode()
             trees[tile] = space.cells[..., 0].copy()
             return [Section(Kind.FILTER, pack_integers(job.fit_filters())), Section(Kind.COEFFICIENTS, stream)]

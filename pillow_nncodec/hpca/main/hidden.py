@@ -21,7 +21,7 @@ def fill_hidden(samples: Samples) -> Samples:
 
 def _spread(sums: NDArray[np.float32], weights: NDArray[np.float32]) -> NDArray[np.float32]:
     """The mean of the visible samples in each cell, or where there are none, of those nearby."""
-    means: NDArray[np.float32] = sums / np.maximum(weights, 1)
+    means = np.asarray(sums / np.maximum(weights, 1), np.float32)
     if weights.size > 1 and not weights.all():
         np.copyto(means, _double(_spread(_halve(sums), _halve(weights)), sums.shape), where=weights == 0)
     return means

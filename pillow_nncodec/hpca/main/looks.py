@@ -1,4 +1,7 @@
-"""Steps by component, frequency and place, for `tune="visual"`."""
+"""Steps by component, frequency and place, for `tune="visual"`.
+
+The constants were fitted to SSIMULACRA2 on the training photos.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,9 +9,30 @@ from numpy.typing import NDArray
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.model import EVEN_WEIGHT, MAX_STEP
 
+_OCTAVES = (np.arange(k.BANDS) - 6) / 2
+_BRIGHTNESS_WEIGHTS = np.rint(EVEN_WEIGHT * 2 ** (0.22 * _OCTAVES + 0.04 * _OCTAVES**2))
+_COLOUR_WEIGHTS = np.rint(EVEN_WEIGHT * 2 ** (0.30 * _OCTAVES + 0.04 * _OCTAVES**2))
+_MIN_STEP = 32  # two units of a plane; below that its rounding would show
+_FLAT_VARIANCE = 3.0  # in 8-bit levels, squared
+_USUAL_VARIANCE = 30.0
+_MASKING = 0.18  # the step grows as this power of the variance
+
 
 def step_table(components: int, step: float, visual: bool) -> NDArray[np.int32]:
     """`step` is in a plane's units."""
     steps = np.full((components, 1 + k.BANDS), EVEN_WEIGHT, np.int32)
-    steps[:, 0] = min(max(round(16 * step), 32), MAX_STEP)
+    steps[:, 0] = min(max(round(16 * step), _MIN_STEP), MAX_STEP)
+    if visual:
+        steps[0, 1:], steps[1:, 1:] = _BRIGHTNESS_WEIGHTS, _COLOUR_WEIGHTS
     return steps
+
+
+def masking_offsets(variances: NDArray[np.float32]) -> NDArray[np.int8]:
+    """Each zone's step offset, from its cells' variances in 8-bit levels.
+
+    Texture hides errors. Taking the mean of logarithms keeps an edge beside a flat area from passing for texture.
+    """
+    logs = np.log2((variances + np.float32(_FLAT_VARIANCE)) / np.float32(_USUAL_VARIANCE))
+    rows = logs[0::4] + logs[1::4] + logs[2::4] + logs[3::4]
+    means = (rows[:, 0::4] + rows[:, 1::4] + rows[:, 2::4] + rows[:, 3::4]) / 16
+    return np.asarray(np.rint(4 * _MASKING * means).clip(-k.OFFSET_LIMIT, k.OFFSET_LIMIT), np.int8)

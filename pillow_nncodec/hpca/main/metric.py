@@ -11,7 +11,8 @@ Matrix = NDArray[np.float64]
 
 # Brightness, red against green, and blue against yellow, each as much as the eye minds an error in it.
 _OPPONENTS = np.array([[0.30, 0.59, 0.11], [0.5, -0.5, 0], [-0.25, -0.25, 0.5]])
-_VISIBILITY = np.sqrt(3) * np.array([1, 1.0, 0.6])
+GREY_WEIGHT = 3**0.5  # what a level of grey weighs in plain RGB
+_VISIBILITY = GREY_WEIGHT * np.array([1, 0.85, 0.68])
 
 
 @dataclass(frozen=True)
@@ -54,9 +55,9 @@ def choose_metric(samples: Samples, colour: Colour, tune: str) -> Metric:
     plain = Metric(lows, highs, np.ones(bands))
     if tune == "psnr":
         return plain
-    if colour in (Colour.RGB, Colour.RGB_ALPHA):
+    if colour in (Colour.RGB, Colour.RGB_ALPHA) and samples.dtype == np.uint8:
         return Metric(lows, highs, _VISIBILITY[:, None] * _OPPONENTS)
     if colour == Colour.BANDS:
         # Each band is held to its own range, but never to much less than one level.
-        return Metric(lows, highs, plain.span / np.maximum(highs - lows, min(plain.span, 32)))
-    return plain
+        return Metric(lows, highs, GREY_WEIGHT * plain.span / np.maximum(highs - lows, min(plain.span, 32)))
+    return Metric(lows, highs, plain.weights * GREY_WEIGHT)

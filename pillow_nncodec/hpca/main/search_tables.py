@@ -41,7 +41,9 @@ class SearchTables:
         self.cosines = exact_cosines().astype(np.float32)
         self.transposed_cosines = self.cosines.transpose(0, 2, 1).copy()
         self.inverses = np.zeros((sum(shape.tables for shape in SHAPES), k.EIGEN_SIZE**2), np.int16)
-        self.rankers = np.zeros((len(SHAPES), k.RANKED * (k.RANKED + k.RANKING_FEATURES) * k.MAX_CLASSES), np.float32)
+        self.rankers = np.zeros(
+            (len(SHAPES), k.RANKED * (k.RANKED + k.RANKING_FEATURES) * k.MAX_CLASSES // 2), np.uint32
+        )
         self.ranking_features = np.array([_ranking_features(shape) for shape in SHAPES], np.int32)
         self.mirrors = np.zeros((5, k.EIGEN_SIZE), np.int32)
         first = 0
@@ -55,6 +57,7 @@ class SearchTables:
                 self.rankers[index, : ranker.size] = ranker.ravel()
                 if shape.square:
                     self.mirrors[shape.log_width - 2, : shape.eigen_size] = mirror_order(shape, own.scan)
+        self.advisers = tables.advisers.astype(np.float32)
         self.costs = _starting_costs(tables.priors)
 
 
@@ -69,8 +72,8 @@ def _ranking_features(shape: Shape) -> NDArray[np.intp]:
     return np.argsort(np.concatenate(priority), kind="stable")[: k.RANKING_FEATURES]
 
 
-def _ranker(shape: Shape, own: ShapeTables, features: NDArray[np.int32]) -> NDArray[np.float64]:
-    """Each class cut down to the first coefficients, as [group of 8 outputs][input][output][class]."""
+def _ranker(shape: Shape, own: ShapeTables, features: NDArray[np.int32]) -> NDArray[np.uint32]:
+    """Each class cut down to the first coefficients, as [group of 8 outputs][input][pair of outputs][class]."""
     predictors = own.predictors / 2.0**shape.prediction_shift
     spread = own.bases * 2.0 ** (own.variances[:, :, None] / 16)
     if shape.square:
@@ -82,7 +85,9 @@ def _ranker(shape: Shape, own: ShapeTables, features: NDArray[np.int32]) -> NDAr
     _, axes = np.linalg.eigh(spread.transpose(0, 2, 1) @ spread)
     lanes = np.zeros((32 if shape.classes > 16 else 16, k.RANKED + k.RANKING_FEATURES, k.RANKED))
     lanes[: shape.classes] = np.concatenate([axes, -predictors @ axes], axis=1)
-    return lanes.reshape(len(lanes), -1, k.RANKED // 8, 8).transpose(2, 1, 3, 0)
+    # The tables do not fit the processor's cache as whole floats, so two top halves share a word.
+    halves = (lanes.astype(np.float32).view(np.uint32) + 0x8000 >> 16).reshape(len(lanes), -1, k.RANKED // 8, 2, 4)
+    return np.asarray(halves[..., 0, :] << 16 | halves[..., 1, :], np.uint32).transpose(2, 1, 3, 0)
 
 
 def _starting_costs(priors: NDArray[np.uint8]) -> NDArray[np.uint16]:

@@ -44,20 +44,24 @@ class Shape(NamedTuple):
         return 7 - (self.log_width + self.log_height) // 2
 
     @property
-    def part_sizes(self) -> tuple[int, int, int, int]:
-        """Bytes of its scan, its frequency bands, its class tables and their variances."""
+    def part_sizes(self) -> tuple[int, ...]:
+        """Bytes of its scan, its spans, its frequency bands, its class tables and their variances."""
         table = (self.features + self.eigen_size) * self.eigen_size
-        return 2 * self.coefficients, self.coefficients, self.tables * table, self.tables * self.eigen_size
+        return (
+            2 * self.coefficients,
+            2 * self.coefficients,
+            self.coefficients,
+            self.tables * table,
+            self.tables * self.eigen_size,
+        )
 
 
 SHAPES = (
-    Shape(2, 2, 8),
-    Shape(3, 2, 16),
+    Shape(2, 2, 16),
+    Shape(3, 2, 32),
     Shape(3, 3, 16),
-    Shape(4, 2, 8),
-    Shape(4, 3, 16),
+    Shape(4, 3, 28),
     Shape(4, 4, 16),
-    Shape(5, 3, 8),
     Shape(5, 4, 16),
     Shape(5, 5, 12),
     Shape(6, 5, 6),

@@ -13,6 +13,7 @@ from pillow_nncodec.hpca.main.shapes import SHAPES
 
 class ShapeTables(NamedTuple):
     scan: NDArray[np.uint16]  # 64 * row + column of each coefficient
+    spans: NDArray[np.uint8]  # the columns and rows that the scan covers up to each coefficient
     bands: NDArray[np.uint8]
     predictors: NDArray[np.int8]  # [table][feature][coefficient]
     bases: NDArray[np.int8]  # [table][eigenvector][coefficient], in 128ths
@@ -26,7 +27,7 @@ class Tables:
         self.data = data
         words = data[: 2 * k.FIXED_WORDS].view("<i2")
         self.cosines = words[k.COSINES_AT : k.RAMPS_AT].reshape(5, k.FREQUENCIES, k.ROOT)
-        self.ramps = words[k.RAMPS_AT : k.FILTERS_AT].reshape(2, 5, 2, k.SEAM_FEATURES, k.ROOT)
+        self.ramps = words[k.RAMPS_AT : k.FILTERS_AT].reshape(4, 5, 2, k.SEAM_FEATURES, k.ROOT)
         self.filters = words[k.FILTERS_AT :].reshape(2, k.FILTER_CLASSES, k.TAPS)
         at = 2 * k.FIXED_WORDS + k.SLOTS
         self.priors = data[2 * k.FIXED_WORDS : at]
@@ -34,7 +35,7 @@ class Tables:
         self.line_cosines = self.wide_cosines[:, :16].transpose(0, 2, 1).copy()
 
         self.shapes: list[ShapeTables] = []
-        self.directory = np.zeros((5, 5, 10), np.int32)  # rows of blocks.state.Shape
+        self.directory = np.zeros((5, 5, 11), np.int32)  # rows of blocks.state.Shape
         first_table = first_coefficient = 0
         for index, shape in enumerate(SHAPES):
             starts = []
@@ -43,16 +44,19 @@ class Tables:
                 starts.append(at)
                 parts.append(data[at : at + size])
                 at += size
-            rows = parts[2].view(np.int8).reshape(shape.tables, -1, shape.eigen_size)
+            rows = parts[3].view(np.int8).reshape(shape.tables, -1, shape.eigen_size)
             predictors, bases = rows[:, : shape.features], rows[:, shape.features :]
-            variances = parts[3].reshape(shape.tables, -1)
-            self.shapes.append(ShapeTables(parts[0].view("<u2"), parts[1], predictors, bases, variances))
+            variances = parts[4].reshape(shape.tables, -1)
+            self.shapes.append(
+                ShapeTables(parts[0].view("<u2"), parts[1].reshape(-1, 2), parts[2], predictors, bases, variances)
+            )
             sizes = (shape.coefficients, shape.eigen_size, shape.features, shape.classes)
             wide, tall = shape.log_width - 2, shape.log_height - 2
-            row = (index, *sizes, *starts[:3], first_table, first_coefficient)
+            row = (index, *sizes, *starts[:4], first_table, first_coefficient)
             self.directory[wide, tall] = self.directory[tall, wide] = row
             first_table += shape.tables
             first_coefficient += shape.coefficients
+        self.advisers = data[at:].view("<f2").reshape(8, k.ADVISER_WORDS)  # the decoder ignores them
 
 
 @cache

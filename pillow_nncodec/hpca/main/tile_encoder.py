@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main import encode_vector_kernels
 from pillow_nncodec.hpca.main.efforts import Effort
+from pillow_nncodec.hpca.main.looks import masking_offsets
 from pillow_nncodec.hpca.main.model import Axes
 from pillow_nncodec.hpca.main.search_tables import SearchTables
 from pillow_nncodec.hpca.main.workspace import Workspace
@@ -13,6 +14,7 @@ from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 
 _load_samples = fastest(encode_vector_kernels.load_samples)
+_cell_variances = fastest(encode_vector_kernels.cell_variances)
 _encode_planes = fastest(encode_vector_kernels.encode_planes)
 _filter_equations = fastest(encode_vector_kernels.filter_equations)
 
@@ -39,10 +41,19 @@ class TileEncoder:
         scratch = np.empty((len(axes.means), k.ROOT), np.float32)
         _load_samples(self, np.ascontiguousarray(samples), axes, matrix, overshoot, scratch)
 
-    def encode(self, examples: NDArray[np.float32] | None = None) -> tuple[bytes, int]:
-        """The coefficient stream, and how many rows of `examples` were filled with its blocks."""
+    def follow_masking(self, level: float) -> None:
+        """Vary every component's step with the first one's texture. `level` is one 8-bit level in a plane's units."""
+        variances = np.empty(self.space.cells.shape[1:3], np.float32)
+        _cell_variances(self, variances)
+        self.space.offsets[0] = masking_offsets(variances / np.float32(level**2))
+        self.offset_modes[0] = 1
+
+    def encode(
+        self, examples: NDArray[np.float32] | None = None, lessons: NDArray[np.float32] | None = None
+    ) -> tuple[bytes, int]:
+        """The coefficient stream, and how many rows training got: `examples` of blocks, or `lessons` on splits."""
         stream = np.empty(_WORST_BYTES_PER_SAMPLE * self.sources.size, np.uint8)
-        length, rows = _encode_planes(self, stream, examples)
+        length, rows = _encode_planes(self, stream, examples, lessons)
         return stream[:length].tobytes(), rows
 
     def equations(self, component: int, spacing: int) -> NDArray[np.float32]:

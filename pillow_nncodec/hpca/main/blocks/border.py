@@ -207,13 +207,13 @@ def read_border(tile: Ref[Tile], block: Ref[Block], border: Ref[Border]) -> void
     roughness: i32 = 0
     for index in range(count):
         roughness += magnitude(scrap[index])
-    border.roughness = roughness
+    block.roughness = roughness
 
     top_tensor = declare(Tensor)
     left_tensor = declare(Tensor)
     side_tensor(address(top), width, address(top_tensor))
     side_tensor(address(left), height, address(left_tensor))
     if width >= height:
-        border.direction = direction_of(address(top_tensor), address(left_tensor))
+        block.direction = direction_of(address(top_tensor), address(left_tensor))
     else:
-        border.direction = direction_of(address(left_tensor), address(top_tensor))
+        block.direction = direction_of(address(left_tensor), address(top_tensor))

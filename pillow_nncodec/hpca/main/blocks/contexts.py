@@ -4,7 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, Cell, Tile, cell_at, set_reach, shape_of
+from pillow_nncodec.hpca.main.blocks.state import Block, Cell, Tile, cell_at, set_reach, shape_of
 from pillow_nncodec.hpca.main.constants import (
     CELL_LOG,
     CLASS_SLOTS,
@@ -94,7 +94,7 @@ def gain_slot(tile: Ref[Tile], block: Ref[Block], which: i32) -> i32:
 
 @cfunc
 @nogil
-def count_slot(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], step: i32) -> i32:
+def count_slot(tile: Ref[Tile], block: Ref[Block], step: i32) -> i32:
     left = neighbour(tile, block.x, block.y, block.log_width, block.log_height, False)
     top = neighbour(tile, block.x, block.y, block.log_width, block.log_height, True)
     log_area = block.log_width + block.log_height
@@ -103,16 +103,16 @@ def count_slot(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], step: i3
         behind: i32 = cell_behind(tile, block.x, block.y, block.log_width, block.log_height).density
         hint = clamp((behind + 4 * log_area - 52) // 6, 0, 4)
     else:
-        hint = clamp((log_steps(border.roughness + 1, 1) - log_steps(step, 1) + log_area + 3) >> 1, 0, 4)
+        hint = clamp((log_steps(block.roughness + 1, 1) - log_steps(step, 1) + log_area + 3) >> 1, 0, 4)
     return COUNT_SLOTS + 32 * (((SHAPES * tile.later + shape_of(tile, block).index) * 10 + expected) * 5 + hint)
 
 
 @cfunc
 @inline
 @nogil
-def class_slot(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], count: i32) -> i32:
+def class_slot(tile: Ref[Tile], block: Ref[Block], count: i32) -> i32:
     group: i32 = (SHAPES * tile.later + shape_of(tile, block).index) * 3 + (count > 1) + (count > 11)
-    return CLASS_SLOTS + 32 * (group * DIRECTIONS + border.direction)
+    return CLASS_SLOTS + 32 * (group * DIRECTIONS + block.direction)
 
 
 @cfunc

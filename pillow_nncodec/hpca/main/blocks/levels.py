@@ -53,10 +53,12 @@ def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: i32, ran
 
 @cfunc
 @nogil
-def fill_activities(activities: Ptr[u8]) -> void:
+def fill_context_tables(tile: Ref[Tile]) -> void:
+    for index in range(MAX_COEFFICIENTS):
+        tile.positions[index] = min(bit_length(index), 7) * ACTIVITIES * 32
     for amount in range(256):
         steps = log_steps(amount + 4, 2) - 8
-        activities[amount] = steps if steps < 14 else 7 + (steps >> 1)
+        tile.activities[amount] = steps if steps < 14 else 7 + (steps >> 1)
 
 
 @cfunc
@@ -70,8 +72,8 @@ def level_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
 @cfunc
 @inline
 @nogil
-def position_slots(index: i32) -> i32:
-    return min(bit_length(index), 7) * ACTIVITIES * 32
+def position_slots(tile: Ref[Tile], index: i32) -> i32:
+    return tile.positions[index]
 
 
 @cfunc
@@ -111,7 +113,7 @@ def code_levels_as(
     for index in range(last, -1, -1):
         around: Ptr[u8] = tile.magnitudes + scan[index]
         activity = 32 * (ACTIVITIES - 1) if index == last else activity_slots(tile, around, recent)
-        slot = slots + position_slots(index) + activity + 16 * (state & 1)
+        slot = slots + position_slots(tile, index) + activity + 16 * (state & 1)
         rank = code_rank(coder, models, slot, 0 if decoding else (magnitude(levels[index]) + 1) >> 1)
         size = max(2 * rank - (state & 1), 0)
         if decoding:

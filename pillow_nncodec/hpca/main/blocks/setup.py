@@ -5,7 +5,7 @@ from typing import Any
 from cython import cfunc, nogil
 
 from pillow_nncodec.entropy.symbols import place_distributions
-from pillow_nncodec.hpca.main.blocks.levels import fill_activities
+from pillow_nncodec.hpca.main.blocks.levels import fill_context_tables
 from pillow_nncodec.hpca.main.blocks.state import Cell, Shape, Tile
 from pillow_nncodec.hpca.main.constants import (
     BANDS,
@@ -65,7 +65,7 @@ def open_tile(tile: Ref[Tile], space: Any) -> i32:
     memory = cast(Ptr[u8], writable(space.distributions, 7 * SLOTS))
     place_distributions(address(tile.models), tile.tables + 2 * FIXED_WORDS, SLOTS, memory)
     memset(tile.magnitudes, 0, sizeof(tile.magnitudes))
-    fill_activities(tile.activities)
+    fill_context_tables(tile)
     return 0
 
 

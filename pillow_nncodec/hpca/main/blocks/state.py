@@ -5,7 +5,15 @@ from typing import Annotated, Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.symbols import Distributions
-from pillow_nncodec.hpca.main.constants import CELL_LOG, EIGEN_SIZE, FREQUENCIES, MAX_FEATURES, ROOT, SHAPES
+from pillow_nncodec.hpca.main.constants import (
+    CELL_LOG,
+    EIGEN_SIZE,
+    FREQUENCIES,
+    MAX_COEFFICIENTS,
+    MAX_FEATURES,
+    ROOT,
+    SHAPES,
+)
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, i8, i16, i32, isize, u8, u16, void
 
 MAGNITUDE_STRIDE: Final = 64  # a scan entry is this times the row, plus the column
@@ -20,6 +28,7 @@ class Shape(Struct):
     features: i32
     classes: i32  # a square has two for each table: as it stands, and transposed
     scan_at: i32  # byte offsets into the table file
+    spans_at: i32
     bands_at: i32
     tables_at: i32
     first_table: i32  # tables and coefficients in the shapes before this one
@@ -43,6 +52,8 @@ class Block(Struct):
     log_height: i32
     gain_mode: i32
     gains: Annotated[Ptr[i32], 2]
+    roughness: i32  # of its border
+    direction: i32
     count: i32
     choice: i32  # the class
 
@@ -52,8 +63,6 @@ class Border(Struct):
 
     mean: i32
     features: Annotated[Ptr[i32], 2 * MAX_FEATURES]  # top side first, then the same with the left side first
-    roughness: i32
-    direction: i32
 
 
 class Tile(Struct):
@@ -88,6 +97,7 @@ class Tile(Struct):
     column_reach: Ptr[i32]
     eigen_weights: Annotated[Ptr[i32], SHAPES * EIGEN_SIZE]
     magnitudes: Annotated[Ptr[u8], (FREQUENCIES + 2) * MAGNITUDE_STRIDE]  # all zero between blocks
+    positions: Annotated[Ptr[u16], MAX_COEFFICIENTS]
     activities: Annotated[Ptr[u8], 256]
 
 

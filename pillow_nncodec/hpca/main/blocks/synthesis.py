@@ -9,12 +9,28 @@ from pillow_nncodec.hpca.main.constants import (
     COEFFICIENT_PEAK,
     EIGEN_SIZE,
     FREQUENCIES,
+    MAX_COEFFICIENTS,
     MAX_FEATURES,
     PEAK,
     ROOT,
 )
 from pillow_nncodec.native.arithmetic import clamp
-from pillow_nncodec.native.c import Ptr, Ref, array, bint, cast, declare, i8, i16, i32, i64, memcpy, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    array,
+    bint,
+    cast,
+    declare,
+    i8,
+    i16,
+    i32,
+    i64,
+    isize,
+    memset,
+    u16,
+    void,
+)
 
 
 @cfunc
@@ -85,17 +101,20 @@ def predict(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], choice: i32
 @cfunc
 @inline
 @nogil
-def dequantised(amount: i64, step: i64, base: i64) -> i32:
+def dequantised(amount: i32, step: i32, base: i32) -> i32:
     """`amount` is in 128ths of a step, `step` in 256ths of a unit."""
-    return min(max(base + ((amount * step + (1 << 14)) >> 15), -COEFFICIENT_PEAK), COEFFICIENT_PEAK)
+    value: i64 = base + ((cast(i64, amount) * step + (1 << 14)) >> 15)
+    peak: i64 = COEFFICIENT_PEAK
+    return min(max(value, -peak), peak)
 
 
 @cfunc
 @inline
 @nogil
-def add_to_column(height: i32, columns: Ptr[i32], cosines: Ptr[i32], entry: i32, flip: bint, value: i32) -> void:
-    column = columns + (entry >> 6 if flip else entry & 63) * height
-    wave = cosines + (entry & 63 if flip else entry >> 6) * ROOT
+def add_to_column(height: i32, columns: Ptr[i32], cosines: Ptr[i32], entry: isize, turn: i32, value: i32) -> void:
+    """`turn` is 6 to swap the scan entry's row and column, else 0."""
+    column = columns + (entry >> turn & 63) * height
+    wave = cosines + (entry >> (6 - turn) & 63) * ROOT
     sums = declare(array(i32, ROOT))
     for y in range(height):
         sums[y] = column[y] + (value * wave[y] >> 6)
@@ -107,37 +126,36 @@ def add_to_column(height: i32, columns: Ptr[i32], cosines: Ptr[i32], entry: i32,
 @inline
 @nogil
 def fill_columns(
-    height: i32,
-    tile: Ref[Tile],
-    block: Ref[Block],
-    low: Ptr[i32],
-    levels: Ptr[i32],
-    step: i32,
-    flip: bint,
-    columns: Ptr[i32],
+    height: i32, tile: Ref[Tile], block: Ref[Block], low: Ptr[i32], levels: Ptr[i32], step: i32, columns: Ptr[i32]
 ) -> i32:
     """The vertical half of the inverse DCT, over the coefficients that are not zero. Returns the columns used."""
     shape = shape_of(tile, block)
     scan = scan_of(tile, shape)
     cosines = cosines_of(tile, block.log_height)
-    tall: bint = block.log_width < block.log_height
-    used: i32 = 0
-    for index in range(max(block.count, shape.eigen_size)):
-        used = max(used, scan[index] >> 6 if tall else scan[index] & 63)
-    used += 1
-    for index in range(used * height):
-        columns[index] = 0
-    for index in range(shape.eigen_size):
-        add_to_column(height, columns, cosines, scan[index], flip, low[index])
-    bands = tile.tables + shape.bands_at
-    weights = tile.steps + tile.component * (1 + BANDS) + 1
-    for index in range(shape.eigen_size, block.count):
-        if levels[index]:
-            value = dequantised(levels[index] * 128, cast(i64, step) * weights[bands[index]], 0)
+    coded = declare(array(u16, MAX_COEFFICIENTS))
+    size, count = shape.eigen_size, block.count
+    tall: i32 = 6 * (block.log_width < block.log_height)
+    turn: i32 = 6 * is_transposed(block, block.choice)
+    used: i32 = tile.tables[shape.spans_at + 2 * (max(count, size) - 1) + (tall != 0)]
+    memset(columns, 0, 4 * used * height)
+    for index in range(size):
+        add_to_column(height, columns, cosines, scan[index], turn, low[index])
+    if count > size:
+        found: i32 = 0
+        for index in range(size, count):
+            coded[found] = index
+            found += levels[index] != 0
+        bands = tile.tables + shape.bands_at
+        weights = tile.steps + tile.component * (1 + BANDS) + 1
+        for number in range(found):
+            index = coded[number]
+            value = dequantised(levels[index] * 128, step * weights[bands[index]], 0)
             add_to_column(height, columns, cosines, scan[index], tall, value)
-    shift = 4 + (block.log_height >> 1) + (block.log_width >> 1)
-    for index in range(used * height):
-        columns[index] = clamp((columns[index] + (1 << (shift - 1))) >> shift, -32767, 32767)
+    shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)
+    for _ in range(used):
+        for y in range(height):
+            columns[y] = clamp((columns[y] + (1 << shift >> 1)) >> shift, -32767, 32767)
+        columns += height
     return used
 
 
@@ -150,10 +168,13 @@ def fill_rows(width: i32, tile: Ref[Tile], block: Ref[Block], columns: Ptr[i32],
     lower = declare(array(i32, ROOT))
     height: i32 = 1 << block.log_height
     cosines = cosines_of(tile, block.log_width)
+    stride = tile.stride
+    target = tile.plane + block.y * stride + block.x
+    to_first, to_previous = -tile.component * tile.plane_size, -tile.plane_size
+    first_gain, previous_gain = block.gains[0], block.gains[1]
     for pair in range(height >> 1):
         for x in range(width):
-            upper[x] = 512
-            lower[x] = 512
+            upper[x] = lower[x] = 1024 * mean + 512
         wave = cosines
         amounts = columns + 2 * pair
         for _ in range(used):
@@ -162,28 +183,33 @@ def fill_rows(width: i32, tile: Ref[Tile], block: Ref[Block], columns: Ptr[i32],
                 lower[x] += amounts[1] * wave[x]
             wave += ROOT
             amounts += height
-        store_row(width, tile, block, block.y + 2 * pair, upper, mean)
-        store_row(width, tile, block, block.y + 2 * pair + 1, lower, mean)
+        store_row(width, upper, target, to_first, to_previous, first_gain, previous_gain)
+        store_row(width, lower, target + stride, to_first, to_previous, first_gain, previous_gain)
+        target += 2 * stride
 
 
 @cfunc
 @inline
 @nogil
-def store_row(width: i32, tile: Ref[Tile], block: Ref[Block], y: i32, sums: Ptr[i32], mean: i32) -> void:
-    at = y * tile.stride + block.x
-    first_gain, previous_gain = block.gains[0], block.gains[1]
+def store_row(
+    width: i32,
+    sums: Ptr[i32],
+    target: Ptr[i16],
+    to_first: isize,
+    to_previous: isize,
+    first_gain: i32,
+    previous_gain: i32,
+) -> void:
     row = declare(array(i16, ROOT))
     if first_gain or previous_gain:
-        first = tile.first_plane + at
-        previous = tile.previous_plane + at
         for x in range(width):
-            row[x] = clamp(
-                (sums[x] >> 10) + mean + borrowed(first[x], previous[x], first_gain, previous_gain), -PEAK, PEAK
-            )
+            share = borrowed(target[to_first + x], target[to_previous + x], first_gain, previous_gain)
+            row[x] = clamp((sums[x] >> 10) + share, -PEAK, PEAK)
     else:
         for x in range(width):
-            row[x] = clamp((sums[x] >> 10) + mean, -PEAK, PEAK)
-    memcpy(tile.plane + at, row, 2 * width)
+            row[x] = clamp(sums[x] >> 10, -PEAK, PEAK)
+    for x in range(width):
+        target[x] = row[x]
 
 
 @cfunc
@@ -199,19 +225,18 @@ def reconstruct(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], levels:
     mix_rows(size, basis, levels, min(block.count, size), coded)
     weights: Ptr[i32] = tile.eigen_weights + shape.index * EIGEN_SIZE
     for index in range(size):
-        low[index] = dequantised(coded[index], cast(i64, step) * weights[index], low[index])
+        low[index] = dequantised(coded[index], step * weights[index], low[index])
 
-    flip = is_transposed(block, block.choice)
     if block.log_height == 2:
-        used = fill_columns(4, tile, block, low, levels, step, flip, columns)
+        used = fill_columns(4, tile, block, low, levels, step, columns)
     elif block.log_height == 3:
-        used = fill_columns(8, tile, block, low, levels, step, flip, columns)
+        used = fill_columns(8, tile, block, low, levels, step, columns)
     elif block.log_height == 4:
-        used = fill_columns(16, tile, block, low, levels, step, flip, columns)
+        used = fill_columns(16, tile, block, low, levels, step, columns)
     elif block.log_height == 5:
-        used = fill_columns(32, tile, block, low, levels, step, flip, columns)
+        used = fill_columns(32, tile, block, low, levels, step, columns)
     else:
-        used = fill_columns(64, tile, block, low, levels, step, flip, columns)
+        used = fill_columns(64, tile, block, low, levels, step, columns)
     if block.log_width == 2:
         fill_rows(4, tile, block, columns, used, border.mean)
     elif block.log_width == 3:

@@ -21,49 +21,34 @@ from pillow_nncodec.hpca.main.blocks.levels import code_levels, code_rank
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
 from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
-from pillow_nncodec.hpca.main.constants import CELL_LOG, GAIN_LIMIT
+from pillow_nncodec.hpca.main.constants import CELL_LOG, GAIN_LIMIT, SPLITS
 from pillow_nncodec.native.arithmetic import log_steps, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, address, cast, declare, i32, void
 
+# A split's low bit halves the height, and its high bit the width.
 WHOLE: Final = 0
 TWO_ROWS: Final = 1
 TWO_COLUMNS: Final = 2
 QUARTERS: Final = 3
-FOUR_ROWS: Final = 4
-FOUR_COLUMNS: Final = 5
-BLOCK_WORDS: Final = 9  # the size of a Block
+BLOCK_WORDS: Final = 11  # the size of a Block
 
 
 @cfunc
 @inline
 @nogil
-def split_choices(log_side: i32) -> i32:
-    return 6 if log_side == 4 or log_side == 5 else 4
-
-
-@cfunc
-@inline
-@nogil
-def log_columns_of(split: i32) -> i32:
-    return 2 if split == FOUR_COLUMNS else split in (TWO_COLUMNS, QUARTERS)
-
-
-@cfunc
-@inline
-@nogil
-def log_rows_of(split: i32) -> i32:
-    return 2 if split == FOUR_ROWS else split in (TWO_ROWS, QUARTERS)
+def parts_of(split: i32) -> i32:
+    return 1 << ((split >> 1) + (split & 1))
 
 
 @cfunc
 @inline
 @nogil
 def place_part(block: Ref[Block], x: i32, y: i32, log_side: i32, split: i32, part: i32) -> void:
-    log_columns = log_columns_of(split)
-    block.log_width = log_side - log_columns
-    block.log_height = log_side - log_rows_of(split)
-    block.x = x + ((part & ((1 << log_columns) - 1)) << block.log_width)
-    block.y = y + (part >> log_columns << block.log_height)
+    two_columns = split >> 1
+    block.log_width = log_side - two_columns
+    block.log_height = log_side - (split & 1)
+    block.x = x + ((part & two_columns) << block.log_width)
+    block.y = y + (part >> two_columns << block.log_height)
 
 
 @cfunc
@@ -71,13 +56,7 @@ def place_part(block: Ref[Block], x: i32, y: i32, log_side: i32, split: i32, par
 @nogil
 def split_shown_by(log_width: i32, log_height: i32, log_side: i32) -> i32:
     """The sides of a node's first block show how it was split."""
-    log_columns = log_side - log_width
-    log_rows = log_side - log_height
-    if log_columns == 0:
-        return FOUR_ROWS if log_rows == 2 else log_rows
-    if log_rows == 0:
-        return FOUR_COLUMNS if log_columns == 2 else TWO_COLUMNS
-    return QUARTERS
+    return TWO_COLUMNS * (log_width < log_side) + TWO_ROWS * (log_height < log_side)
 
 
 @cfunc
@@ -132,18 +111,19 @@ def code_block(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block], level
         block.gain_mode = block.gains[0] = block.gains[1] = block.count = block.choice = 0
     if tile.later:
         code_gains(coder, tile, block)
-    read_border(tile, block, address(border))
+    if coder.decoding:
+        read_border(tile, block, address(border))
     step = block_step(tile, block)
     shape = shape_of(tile, block)
-    slot = count_slot(tile, block, address(border), step)
+    slot = count_slot(tile, block, step)
     block.count = code_count(coder, tile, slot, shape.coefficients, block.count)
-    slot = class_slot(tile, block, address(border), block.count)
+    slot = class_slot(tile, block, block.count)
     block.choice = code_symbol(coder, address(tile.models), slot, shape.classes, block.choice)
     if block.count:
         code_levels(coder, tile, block, levels)
     if coder.decoding:
         reconstruct(tile, block, address(border), levels, step)
-    leave_traces(tile, block)
+        leave_traces(tile, block)
 
 
 @cfunc
@@ -152,9 +132,9 @@ def code_node(coder: Ref[RangeCoder], tile: Ref[Tile], x: i32, y: i32, log_side:
     """Encoding takes blocks from `plan` and returns where it stopped. Decoding uses it as room for one block."""
     block: Ref[Block] = cast(Ref[Block], plan)
     split: i32 = WHOLE if coder.decoding else split_shown_by(block.log_width, block.log_height, log_side)
-    split = code_symbol(coder, address(tile.models), split_slot(tile, x, y, log_side), split_choices(log_side), split)
+    split = code_symbol(coder, address(tile.models), split_slot(tile, x, y, log_side), SPLITS, split)
     place = declare(Block)
-    for part in range(1 << (log_columns_of(split) + log_rows_of(split))):
+    for part in range(parts_of(split)):
         place_part(address(place), x, y, log_side, split, part)
         if place.x >= tile.width or place.y >= tile.height:
             continue

@@ -6,8 +6,8 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.constants import CELL_LOG, PEAK, RAMPS_AT, ROOT, SEAM_FEATURES
-from pillow_nncodec.native.arithmetic import clamp, magnitude
+from pillow_nncodec.hpca.main.constants import CELL_LOG, PEAK, RAMPS_AT, ROOT, SEAM_FEATURES, SMOOTH_DENSITY
+from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i16, i32, isize, memcpy, void
 
 EDGE: Final = SEAM_FEATURES * ROOT  # the values that describe one edge, or one end's ramps
@@ -34,83 +34,93 @@ def scaled(value: i16, factor: i16) -> i16:
 @cfunc
 @inline
 @nogil
-def measure_edge(
-    size: i32, inside: Ptr[i16], along: isize, inward: isize, known: i32, limit: i32, out: Ptr[i16]
-) -> void:
-    """Three features for each sample on an edge; zeros past the `known` ones."""
-    lines = declare(array(i16, 4 * ROOT))
-    for line in range(4):
-        for index in range(size):
-            lines[line * ROOT + index] = inside[index * along + (line - 2) * inward]
+def measure_edge(size: i32, line: Ptr[i16], along: isize, across: isize, known: i32, limit: i16, out: Ptr[i16]) -> void:
+    """Two features for each sample on an edge, from the four samples at `line` that cross it; zeros past `known`."""
     for index in range(size):
-        reach = limit if index < known else 0
-        jump = lines[ROOT + index] - lines[2 * ROOT + index]
-        outer = lines[index] - lines[ROOT + index]
-        inner = lines[2 * ROOT + index] - lines[3 * ROOT + index]
-        gap = jump - ((outer + inner) >> 1)
-        # A large gap is an edge in the picture, so this feature falls back to zero.
-        fading = clamp(2 * reach - magnitude(gap), 0, reach)
-        out[index] = clamp(gap, -fading, fading)
-        out[ROOT + index] = clamp(jump, -reach, reach)
-        out[2 * ROOT + index] = clamp(outer - inner, -reach, reach)
-
-
-@cfunc
-@nogil
-def measure_edge_of(
-    log_side: i32, inside: Ptr[i16], along: isize, inward: isize, known: i32, limit: i32, out: Ptr[i16]
-) -> void:
-    if log_side == 2:
-        measure_edge(4, inside, along, inward, known, limit, out)
-    elif log_side == 3:
-        measure_edge(8, inside, along, inward, known, limit, out)
-    elif log_side == 4:
-        measure_edge(16, inside, along, inward, known, limit, out)
-    else:
-        measure_edge(1 << log_side, inside, along, inward, known, limit, out)
+        crossing = line + index * along
+        # Halving keeps every sum within 16 bits.
+        jump: i16 = (crossing[across] >> 1) - (crossing[2 * across] >> 1)
+        outer: i16 = (crossing[0] >> 1) - (crossing[3 * across] >> 1)
+        bulge: i16 = jump - outer
+        gap: i16 = jump + (bulge >> 1)
+        negated: i16 = -gap
+        size_of_gap: i16 = max(gap, negated)
+        position: i16 = index
+        reach: i16 = limit if position < cast(i16, known) else 0
+        # A large gap is an edge in the picture, so the first feature falls back to zero.
+        slack: i16 = 2 * reach - min(size_of_gap, cast(i16, 2 * reach))
+        out[index] = within(gap, min(slack, reach))
+        out[ROOT + index] = within(jump, reach)
 
 
 @cfunc
 @inline
 @nogil
-def ramps_of(tile: Ref[Tile], log_side: i32) -> Ptr[i16]:
-    ramps: Ptr[i16] = cast(Ptr[i16], tile.tables) + RAMPS_AT + (5 * tile.later + log_side - 2) * 2 * EDGE
+def measure_column(size: i32, line: Ptr[i16], stride: isize, known: i32, limit: i16, out: Ptr[i16]) -> void:
+    crossings = declare(array(i16, 4 * ROOT))
+    for index in range(size):
+        memcpy(crossings + 4 * index, line + index * stride, 8)
+    measure_edge(size, crossings, 4, 1, known, limit, out)
+
+
+@cfunc
+@nogil
+def measure_column_of(log_side: i32, line: Ptr[i16], stride: isize, known: i32, limit: i16, out: Ptr[i16]) -> void:
+    if log_side <= 3:
+        measure_column(8, line, stride, known, limit, out)
+    elif log_side == 4:
+        measure_column(16, line, stride, known, limit, out)
+    elif log_side == 5:
+        measure_column(32, line, stride, known, limit, out)
+    else:
+        measure_column(64, line, stride, known, limit, out)
+
+
+@cfunc
+@inline
+@nogil
+def ramps_of(tile: Ref[Tile], smooth: bint, log_side: i32) -> Ptr[i16]:
+    ramps: Ptr[i16] = cast(Ptr[i16], tile.tables) + RAMPS_AT + (10 * tile.later + 5 * smooth + log_side - 2) * 2 * EDGE
     return ramps
 
 
 @cfunc
 @inline
 @nogil
-def mend_block(width: i32, tile: Ref[Tile], block: Ref[Block], target: Ptr[i16]) -> void:
+def ramped(edges: Ptr[i16], down: Ptr[i16], across: Ptr[i16], x: isize, y: isize, term: isize) -> i16:
+    """What one feature of the top or bottom edge, and of the left or right one, adds to a sample."""
+    return scaled(edges[term + x], down[term + y]) + scaled(edges[2 * EDGE + term + y], across[term + x])
+
+
+@cfunc
+@inline
+@nogil
+def mend_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, target: Ptr[i16]) -> void:
     edges = declare(array(i16, 4 * EDGE))  # top, bottom, left, right
     row = declare(array(i16, ROOT))
     height: i32 = 1 << block.log_height
     stride = tile.stride
     source = tile.plane + block.y * stride + block.x
     target += block.y * stride + block.x
-    limit = clamp(block_step(tile, block) >> 4, 1, 2047)
-    columns = tile.width - block.x
-    rows = tile.height - block.y
-    measure_edge(width, source, 1, stride, columns if block.y else 0, limit, edges)
-    measure_edge(
-        width, source + (height - 1) * stride, 1, -stride, columns if height < rows else 0, limit, edges + EDGE
+    limit: i16 = clamp(block_step(tile, block) >> 5, 1, 2047)
+    columns: i32 = min(tile.width - block.x, ROOT + 2)
+    rows: i32 = min(tile.height - block.y, ROOT + 2)
+    measure_edge(width, source - 2 * stride, 1, stride, columns if block.y else 0, limit, edges)
+    measure_edge(width, source + (height - 2) * stride, 1, stride, columns if height < rows else 0, limit, edges + EDGE)
+    measure_column_of(block.log_height, source - 2, stride, rows if block.x else 0, limit, edges + 2 * EDGE)
+    measure_column_of(
+        block.log_height, source + width - 2, stride, rows if width < columns else 0, limit, edges + 3 * EDGE
     )
-    measure_edge_of(block.log_height, source, stride, 1, rows if block.x else 0, limit, edges + 2 * EDGE)
-    measure_edge_of(
-        block.log_height, source + width - 1, stride, -1, rows if width < columns else 0, limit, edges + 3 * EDGE
-    )
-    across = ramps_of(tile, block.log_width)
-    down = ramps_of(tile, block.log_height)
+    across = ramps_of(tile, smooth, block.log_width)
+    down = ramps_of(tile, smooth, block.log_height)
     for y in range(min(height, rows)):
         for x in range(width):
-            row[x] = source[x]
-        for term in range(2 * SEAM_FEATURES):
-            for x in range(width):
-                row[x] += scaled(edges[term * ROOT + x], down[term * ROOT + y])
-                row[x] += scaled(edges[2 * EDGE + term * ROOT + y], across[term * ROOT + x])
+            value: i16 = source[x] + ramped(edges, down, across, x, y, 0) + ramped(edges, down, across, x, y, ROOT)
+            row[x] = within(
+                value + ramped(edges, down, across, x, y, 2 * ROOT) + ramped(edges, down, across, x, y, 3 * ROOT), PEAK
+            )
         for x in range(width):
-            row[x] = within(row[x], PEAK)
-        memcpy(target, row, 2 * width)
+            target[x] = row[x]
         source += stride
         target += stride
 
@@ -130,14 +140,15 @@ def mend_seams(tile: Ref[Tile], target: Ptr[i16]) -> void:
             block.log_height = sides & 15
             starts_here: bint = y & ((1 << block.log_height) - 1) == 0
             if starts_here:
+                smooth: bint = cells[block.x >> CELL_LOG].density < SMOOTH_DENSITY
                 if block.log_width == 2:
-                    mend_block(4, tile, address(block), target)
+                    mend_block(4, tile, address(block), smooth, target)
                 elif block.log_width == 3:
-                    mend_block(8, tile, address(block), target)
+                    mend_block(8, tile, address(block), smooth, target)
                 elif block.log_width == 4:
-                    mend_block(16, tile, address(block), target)
+                    mend_block(16, tile, address(block), smooth, target)
                 elif block.log_width == 5:
-                    mend_block(32, tile, address(block), target)
+                    mend_block(32, tile, address(block), smooth, target)
                 else:
-                    mend_block(64, tile, address(block), target)
+                    mend_block(64, tile, address(block), smooth, target)
             block.x += 1 << block.log_width

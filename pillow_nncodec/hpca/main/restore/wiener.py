@@ -4,17 +4,17 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Tile
+from pillow_nncodec.hpca.main.blocks.state import Tile, cell_at
 from pillow_nncodec.hpca.main.blocks.steps import scaled_step
 from pillow_nncodec.hpca.main.constants import (
     BANDS,
     FILTER_CLASSES,
     FILTER_DIRECTIONS,
     FILTER_GROUPS,
-    FILTER_STRENGTHS,
     FILTERS_AT,
     PEAK,
     ROOT,
+    SMOOTH_DENSITY,
     TAP_CHANGE_SHIFT,
     TAPS,
     ZONE_LOG,
@@ -57,7 +57,7 @@ class Filter(Struct):
 class Run(Struct):
     """64x4 samples."""
 
-    classes: Annotated[Ptr[i32], RUN_CELLS]
+    classes: Annotated[Ptr[i32], RUN_CELLS]  # -1 for a cell that is not filtered
     limits: Annotated[Ptr[i16], 2 * RUN]
 
 
@@ -100,26 +100,48 @@ def bend(centre: Ptr[i16], apart: isize) -> i16:
     difference: i16 = centre[0] - (both >> 1)
     opposite: i16 = -difference
     size: i16 = max(difference, opposite)
-    return min(size, 2047)
+    limit: i16 = 2047
+    return min(size, limit)
+
+
+@cfunc
+@inline
+@nogil
+def column_bend(top: Ptr[i16], stride: isize, apart: isize) -> i16:
+    return bend(top, apart) + bend(top + stride, apart) + bend(top + 2 * stride, apart) + bend(top + 3 * stride, apart)
+
+
+@cfunc
+@inline
+@nogil
+def exceeds(one: i32, other: i32) -> i32:
+    """1 or 0, without a branch."""
+    return (other - one) >> 31 & 1
 
 
 @cfunc
 @nogil
-def classify(tile: Ref[Tile], plane: Ptr[i16], x: i32, y: i32, run: Ref[Run]) -> void:
+def classify(tile: Ref[Tile], plane: Ptr[i16], x: i32, y: i32, run: Ref[Run]) -> bint:
+    """Returns False, and leaves `run` unset, if none of its cells is filtered."""
+    filtered = declare(array(i32, RUN_CELLS))
+    cells = cell_at(tile, x, y)
+    inside: i32 = (tile.width - x + 3) >> 2
+    any_filtered: i32 = 0
+    for cell in range(RUN_CELLS):
+        filtered[cell] = exceeds(cells[cell].density, SMOOTH_DENSITY - 1) & exceeds(inside, cell)
+        any_filtered |= filtered[cell]
+    if not any_filtered:
+        return False
     bends = declare(array(i16, 4 * RUN))  # horizontal, vertical, and the two diagonals
     sums = declare(array(i32, 4 * RUN_CELLS))
     units = declare(array(i32, RUN_CELLS))
     stride = tile.stride
     source = plane + y * stride + x
-    for column in range(4 * RUN):
-        bends[column] = 0
-    for _ in range(4):
-        for column in range(RUN):
-            bends[column] += bend(source + column, 1)
-            bends[RUN + column] += bend(source + column, stride)
-            bends[2 * RUN + column] += bend(source + column, stride + 1)
-            bends[3 * RUN + column] += bend(source + column, stride - 1)
-        source += stride
+    for column in range(RUN):
+        bends[column] = column_bend(source + column, stride, 1)
+        bends[RUN + column] = column_bend(source + column, stride, stride)
+        bends[2 * RUN + column] = column_bend(source + column, stride, stride + 1)
+        bends[3 * RUN + column] = column_bend(source + column, stride, stride - 1)
     for cell in range(4 * RUN_CELLS):
         four = cast(Ptr[u64], bends)[cell]
         four += four >> 32
@@ -127,7 +149,7 @@ def classify(tile: Ref[Tile], plane: Ptr[i16], x: i32, y: i32, run: Ref[Run]) ->
 
     offsets = tile.offsets + (y >> ZONE_LOG) * tile.zone_stride + (x >> ZONE_LOG)
     for zone in range(RUN >> ZONE_LOG):
-        unit = clamp(scaled_step(tile.steps[tile.component * (1 + BANDS)], offsets[zone]) >> 4, 1, 1 << 16)
+        unit: i32 = clamp(scaled_step(tile.steps[tile.component * (1 + BANDS)], offsets[zone]) >> 4, 1, 1 << 16)
         for column in range(16):
             run.limits[16 * zone + column] = min(unit * 3 >> 1, 1023)
             run.limits[RUN + 16 * zone + column] = min(unit * 3 >> 3, 255)
@@ -136,16 +158,20 @@ def classify(tile: Ref[Tile], plane: Ptr[i16], x: i32, y: i32, run: Ref[Run]) ->
     for cell in range(RUN_CELLS):
         horizontal, vertical = sums[cell], sums[RUN_CELLS + cell]
         falling, rising = sums[2 * RUN_CELLS + cell], sums[3 * RUN_CELLS + cell]
-        strength: i32 = 0
-        for level in range(FILTER_STRENGTHS - 1):
-            strength += 4 * (horizontal + vertical) > units[cell] << level
-        straight: bint = max(horizontal, vertical) * min(falling, rising) > max(falling, rising) * min(
-            horizontal, vertical
+        amount: i32 = horizontal + vertical
+        unit = units[cell]
+        strength: i32 = exceeds(amount, unit) + exceeds(amount, 2 * unit) + exceeds(amount, 4 * unit)
+        strength += exceeds(amount, 8 * unit) + exceeds(amount, 16 * unit) + exceeds(amount, 32 * unit)
+        strength += exceeds(amount, 64 * unit)
+        straight = exceeds(
+            max(horizontal, vertical) * min(falling, rising), max(falling, rising) * min(horizontal, vertical)
         )
-        one = horizontal if straight else falling
-        other = vertical if straight else rising
-        direction: i32 = (1 if straight else 3) + (one < other) + 4 * (max(one, other) > 4 * min(one, other))
-        run.classes[cell] = strength * FILTER_DIRECTIONS + (direction if max(one, other) > 2 * min(one, other) else 0)
+        one: i32 = falling + straight * (horizontal - falling)
+        other: i32 = rising + straight * (vertical - rising)
+        high, low = max(one, other), min(one, other)
+        direction: i32 = (3 - 2 * straight + exceeds(other, one) + 4 * exceeds(high, 4 * low)) * exceeds(high, 2 * low)
+        run.classes[cell] = (strength * FILTER_DIRECTIONS + direction + 1) * filtered[cell] - 1
+    return True
 
 
 @cfunc
@@ -174,40 +200,53 @@ def tap_input(centre: Ptr[i16], apart: isize, limit: i16) -> i16:
 
 
 @cfunc
+@inline
+@nogil
+def add_taps(
+    row: Ptr[i16], centre: Ptr[i16], offsets: Ptr[isize], taps: Ptr[i16], limits: Ptr[i16], first: i32, end: i32
+) -> void:
+    for tap in range(first, end):
+        for column in range(RUN):
+            row[column] += scaled(tap_input(centre + column, offsets[tap], limits[column]), taps[tap * RUN + column])
+
+
+@cfunc
 @nogil
 def apply_filter(tile: Ref[Tile], settings: Ref[Filter], source: Ptr[i16], target: Ptr[i16]) -> void:
     """`source` has extended edges."""
-    by_class = declare(array(u64, FILTER_CLASSES * TAPS))  # each tap four times over, to fill a cell's columns
+    by_class = declare(array(u64, (1 + FILTER_CLASSES) * TAPS))  # each tap four times over, to fill a cell's columns
     by_column = declare(array(u64, TAPS * RUN_CELLS))
     row = declare(array(i16, RUN))
     run = declare(Run)
+    offsets = declare(array(isize, TAPS))
     trained = trained_taps(tile)
+    for tap in range(TAPS):
+        by_class[tap] = 0
+        offsets[tap] = tap_offset(tile.stride, tap)
     for kind in range(FILTER_CLASSES):
         for tap in range(TAPS):
             changed = trained[kind * TAPS + tap] + clamp(settings.changes[group_of(kind) * TAPS + tap], -127, 127) * (
                 1 << TAP_CHANGE_SHIFT
             )
-            by_class[kind * TAPS + tap] = cast(u64, cast(u16, clamp(changed, -TAP_LIMIT, TAP_LIMIT))) * FOUR_TIMES
+            by_class[(1 + kind) * TAPS + tap] = cast(u64, cast(u16, clamp(changed, -TAP_LIMIT, TAP_LIMIT))) * FOUR_TIMES
     taps: Ptr[i16] = cast(Ptr[i16], by_column)
     stride = tile.stride
     for y in range(0, tile.height, 4):
         for x in range(0, tile.width, RUN):
-            classify(tile, source, x, y, address(run))
+            if not classify(tile, source, x, y, address(run)):
+                for line in range(y, y + 4):
+                    memcpy(target + line * stride + x, source + line * stride + x, 2 * RUN)
+                continue
             for cell in range(RUN_CELLS):
-                chosen: Ptr[u64] = by_class + run.classes[cell] * TAPS
+                chosen: Ptr[u64] = by_class + (1 + run.classes[cell]) * TAPS
                 for tap in range(TAPS):
                     by_column[tap * RUN_CELLS + cell] = chosen[tap]
             for line in range(y, y + 4):
                 centre = source + line * stride + x
                 for column in range(RUN):
                     row[column] = centre[column]
-                for tap in range(TAPS):
-                    apart = tap_offset(stride, tap)
-                    limits = tap_limits(address(run), tap)
-                    for column in range(RUN):
-                        row[column] += scaled(
-                            tap_input(centre + column, apart, limits[column]), taps[tap * RUN + column]
-                        )
+                add_taps(row, centre, offsets, taps, tap_limits(address(run), 0), 0, WIDE_TAPS)
+                add_taps(row, centre, offsets, taps, tap_limits(address(run), WIDE_TAPS), WIDE_TAPS, TAPS)
                 for column in range(RUN):
                     row[column] = within(row[column], PEAK)
                 memcpy(target + line * stride + x, row, 2 * RUN)

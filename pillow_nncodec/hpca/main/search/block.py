@@ -1,18 +1,24 @@
 """The best way to code one block, given all that is decoded before it."""
 
+from typing import Final
+
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.border import read_border
 from pillow_nncodec.hpca.main.blocks.contexts import class_slot, count_slot
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_COEFFICIENTS
+from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, RANKED
 from pillow_nncodec.hpca.main.search.classes import project, rank_classes, take_cheapest
 from pillow_nncodec.hpca.main.search.gains import borrow
 from pillow_nncodec.hpca.main.search.spectrum import Spectrum, total_of, transform
 from pillow_nncodec.hpca.main.search.state import Search, likely_cost, symbol_price
 from pillow_nncodec.hpca.main.search.trellis import Trellis, advance, cheapest_state, forget, open_trellis, trace_back
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, f32, fabsf, i32, memcpy, sqrtf
+
+# In steps. A block does not end on a coefficient smaller than these.
+EIGEN_THRESHOLD: Final[f32] = 1.1
+TAIL_THRESHOLD: Final[f32] = 1.5
 
 
 @cfunc
@@ -22,7 +28,8 @@ def end_of(amounts: Ptr[f32], low: i32, high: i32, threshold: f32) -> i32:
     """One past the last amount that is worth coding, or `low`."""
     end: i32 = low
     for index in range(low, high):
-        end = max(end, (index + 1) * (fabsf(amounts[index]) > threshold))
+        after: i32 = index + 1 if fabsf(amounts[index]) > threshold else 0
+        end = max(end, after)
     return end
 
 
@@ -32,9 +39,10 @@ def energy_from(amounts: Ptr[f32], start: i32, count: i32) -> f32:
     squares = declare(array(f32, MAX_COEFFICIENTS))
     if start == count:
         return 0
-    base = start & -16
+    base: i32 = start & -16
     for index in range(base, count):
-        squares[index] = amounts[index] * amounts[index] * (index >= start)
+        square: f32 = amounts[index] * amounts[index]
+        squares[index] = square if index >= start else 0
     return total_of(squares + base, count - base)
 
 
@@ -81,16 +89,19 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
     # The frequencies above the eigenbasis are the same in every class, so their paths are found once.
     for index in range(size, count):
         amounts[index] = values[index] * weights[index] * scale
-    tail_end: i32 = end_of(amounts, size, count, search.effort.knobs[3])
-    trellis.count_slot = count_slot(tile, block, border, step)
+    tail_end: i32 = end_of(amounts, size, count, TAIL_THRESHOLD)
+    trellis.count_slot = count_slot(tile, block, step)
     tail_error = energy_from(amounts, tail_end, count)
     if tail_end > size:
         open_trellis(address(trellis), tail_end, tail_error)
         advance(search, block, address(trellis), amounts, tail_end, size)
 
-    slot = class_slot(tile, block, border, 12 if tail_end > size else 2)
+    slot = class_slot(tile, block, 12 if tail_end > size else 2)
     rank_classes(search, block, border, values, scale, slot, ranks)
-    shortlist: i32 = min(cast(i32, search.effort.shortlist), shape.classes)
+    # The ranking has seen the whole of a 4x4 block.
+    shortlist: i32 = min(
+        cast(i32, search.effort.finalists if size == RANKED else search.effort.shortlist), shape.classes
+    )
     for choice in range(MAX_CLASSES):
         estimates[choice] = 1e30
     for _ in range(shortlist):
@@ -99,7 +110,7 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
         project(search, block, border, choice, mirror if square and choice & 1 else values, scale, projection)
         for index in range(size):
             scrap[index] = likely_cost(projection[index])
-        estimates[choice] = total_of(scrap, size) + symbol_price(search, slot + choice) * search.effort.knobs[4]
+        estimates[choice] = total_of(scrap, size) + symbol_price(search, slot + choice)
 
     best: f32 = 1e30
     finalists: i32 = min(cast(i32, search.effort.finalists), shortlist)
@@ -108,20 +119,20 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
         memcpy(amounts, projections + choice * EIGEN_SIZE, 4 * size)
         end = size
         if tail_end == size:
-            end = end_of(amounts, 0, size, search.effort.knobs[5])
+            end = end_of(amounts, 0, size, EIGEN_THRESHOLD)
             open_trellis(address(trellis), end, tail_error + energy_from(amounts, end, size))
         advance(search, block, address(trellis), amounts, end, 0)
         forget(search, block, end, 0)
         cost = trellis.skipped[0] + symbol_price(search, trellis.count_slot)
-        cost += symbol_price(search, class_slot(tile, block, border, 0) + choice)
+        cost += symbol_price(search, class_slot(tile, block, 0) + choice)
         if cost < best:
             best, block.choice, block.count = cost, choice, 0
         state = cheapest_state(address(trellis))
         cost = trellis.totals[state] + symbol_price(
-            search, class_slot(tile, block, border, tail_end if tail_end > size else end) + choice
+            search, class_slot(tile, block, tail_end if tail_end > size else end) + choice
         )
         if cost < best:
             best, block.choice = cost, choice
             block.count = trace_back(address(trellis), amounts, state, levels)
     forget(search, block, tail_end, size)
-    return best + fixed_cost
+    return best + fixed_cost + search.effort.block_price

@@ -5,14 +5,23 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, shape_of
 from pillow_nncodec.hpca.main.blocks.synthesis import predict, table_number
 from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_FEATURES, RANKED, RANKING_FEATURES
-from pillow_nncodec.hpca.main.search.state import Search, likely_cost, symbol_price
-from pillow_nncodec.native.c import Ptr, Ref, array, cast, declare, f32, i16, i32, void
+from pillow_nncodec.hpca.main.search.state import Search, index_of_least, likely_cost, symbol_price
+from pillow_nncodec.native.c import Ptr, Ref, address, array, declare, f32, i16, i32, memcpy, u32, void
 
 
 @cfunc
 @inline
 @nogil
-def rank_in_lanes(lanes: i32, matrices: Ptr[f32], inputs: Ptr[f32], costs: Ptr[f32]) -> void:
+def as_float(pattern: u32) -> f32:
+    value = declare(f32)
+    memcpy(address(value), address(pattern), 4)
+    return value
+
+
+@cfunc
+@inline
+@nogil
+def rank_in_lanes(lanes: i32, matrices: Ptr[u32], inputs: Ptr[f32], costs: Ptr[f32]) -> void:
     """Each class has a vector lane, so there is nothing to sum across lanes."""
     sums = declare(array(f32, 8 * MAX_CLASSES))
     for _ in range(RANKED // 8):
@@ -20,9 +29,10 @@ def rank_in_lanes(lanes: i32, matrices: Ptr[f32], inputs: Ptr[f32], costs: Ptr[f
             sums[index] = 0
         for source in range(RANKED + RANKING_FEATURES):
             amount = inputs[source]
-            for index in range(8 * lanes):
-                sums[index] += amount * matrices[index]
-            matrices += 8 * lanes
+            for index in range(4 * lanes):
+                sums[index] += amount * as_float(matrices[index])
+                sums[4 * lanes + index] += amount * as_float(matrices[index] << 16)
+            matrices += 4 * lanes
         for index in range(8 * lanes):
             sums[index] = likely_cost(sums[index])
         for output in range(8):
@@ -46,8 +56,8 @@ def rank_classes(
     for index in range(RANKING_FEATURES):
         inputs[RANKED + index] = features[chosen[index]] * scale
     for choice in range(MAX_CLASSES):
-        costs[choice] = symbol_price(search, slot + choice) * search.effort.knobs[1]
-    matrices = search.rankers + shape.index * RANKED * (RANKED + RANKING_FEATURES) * MAX_CLASSES
+        costs[choice] = symbol_price(search, slot + choice) * 0.7
+    matrices = search.rankers + shape.index * RANKED * (RANKED + RANKING_FEATURES) * MAX_CLASSES // 2
     if shape.classes > 16:
         rank_in_lanes(32, matrices, inputs, costs)
     else:
@@ -60,13 +70,9 @@ def rank_classes(
 @inline
 @nogil
 def take_cheapest(costs: Ptr[f32]) -> i32:
-    """Positive floats order as their bits do, so the index can ride in the lowest five."""
-    patterns: Ptr[i32] = cast(Ptr[i32], costs)
-    least: i32 = 0x7FFFFFFF
-    for index in range(MAX_CLASSES):
-        least = min(least, patterns[index] & -MAX_CLASSES | index)
-    costs[least & (MAX_CLASSES - 1)] = 1e30
-    return least & (MAX_CLASSES - 1)
+    choice = index_of_least(costs, MAX_CLASSES)
+    costs[choice] = 1e30
+    return choice
 
 
 @cfunc

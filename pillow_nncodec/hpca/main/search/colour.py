@@ -114,7 +114,8 @@ def fill_sources(tile: Ref[Tile], picture: Ref[Input], sources: Ptr[i16]) -> voi
                 target = sources + component * tile.plane_size + y * tile.stride + left
                 for x in range(ROOT):
                     target[x] = clamp(cast(i32, sums[x]), 0, 2 * PEAK) - PEAK
+                target[ROOT] = target[ROOT - 1]
     for component in range(tile.components):
         last = sources + component * tile.plane_size + (tile.height - 1) * tile.stride
-        for extra in range(-tile.height & (ROOT - 1)):
-            memcpy(last + (extra + 1) * tile.stride, last, 2 * (tile.stride - 2 * MARGIN))
+        for extra in range((-tile.height & (ROOT - 1)) + 1):
+            memcpy(last + (extra + 1) * tile.stride, last, 2 * (tile.stride - 2 * MARGIN + 1))

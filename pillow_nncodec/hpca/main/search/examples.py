@@ -10,23 +10,21 @@ from pillow_nncodec.hpca.main.blocks.tree import BLOCK_WORDS
 from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, EXAMPLE_WORDS, MAX_FEATURES, ROOT
 from pillow_nncodec.hpca.main.search.block import analyse
 from pillow_nncodec.hpca.main.search.spectrum import Spectrum
-from pillow_nncodec.hpca.main.search.state import Search
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, declare, f32, i32, isize, void
-
-
-class Examples(Struct):
-    rows: Ptr[f32]  # of EXAMPLE_WORDS: shape, class, count, component, then features and coefficients in steps
-    room: isize
-    count: isize
+from pillow_nncodec.hpca.main.search.state import Notebook, Search
+from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, f32, i32, void
 
 
 @cfunc
 @nogil
-def add_examples(search: Ref[Search], plan: Ptr[i32], words: i32, examples: Ref[Examples]) -> void:
-    """Each block is given as its class's table sees it, transposed or not."""
+def add_examples(search: Ref[Search], plan: Ptr[i32], words: i32) -> void:
+    """Each block is given as its class's table sees it, transposed or not:
+
+    shape, table, count, component, then features and coefficients in steps.
+    """
     border = declare(Border)
     spectrum = declare(Spectrum)
     tile = search.tile
+    examples: Ref[Notebook] = address(search.examples)
     first: Ref[Block] = cast(Ref[Block], plan)
     set_reach(tile, first.x, first.y, ROOT, ROOT, first.x, first.y)
     at: i32 = 0

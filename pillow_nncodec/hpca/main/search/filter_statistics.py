@@ -23,9 +23,8 @@ def add_equations(tile: Ref[Tile], mended: Ptr[i16], source: Ptr[i16], spacing: 
     stride = tile.stride
     for y in range(0, tile.height - 3, 4):
         for x in range(0, tile.width, RUN):
-            if (x // RUN + (y >> 2)) % spacing:
+            if (x // RUN + (y >> 2)) % spacing or not classify(tile, mended, x, y, address(run)):
                 continue
-            classify(tile, mended, x, y, address(run))
             for line in range(4):
                 centre = mended + (y + line) * stride + x
                 for tap in range(TAPS):
@@ -37,6 +36,8 @@ def add_equations(tile: Ref[Tile], mended: Ptr[i16], source: Ptr[i16], spacing: 
                     for tap in range(TAPS):
                         band[(line * RUN + column) * TAPS + tap] = inputs[tap * RUN + column]
             for cell in range(min(RUN_CELLS, (tile.width - x) >> 2)):
+                if run.classes[cell] < 0:
+                    continue
                 for index in range(EQUATION_ROWS * TAPS):
                     sums[index] = 0
                 for sample in range(16):

@@ -1,7 +1,5 @@
 """How much of a later component's block to borrow from the earlier ones."""
 
-from typing import Final
-
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.contexts import NEW_GAINS, NO_GAINS, gain_mode_slot, gain_slot, inherit_gains
@@ -10,9 +8,7 @@ from pillow_nncodec.hpca.main.constants import GAIN_BITS, GAIN_LIMIT, MAX_COEFFI
 from pillow_nncodec.hpca.main.search.spectrum import Spectrum, total_of, transform
 from pillow_nncodec.hpca.main.search.state import Search, likely_cost, price, symbol_price
 from pillow_nncodec.native.arithmetic import magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, f32, i32, rintf
-
-TRUST: Final = 3  # the lowest frequencies are left to the border's prediction
+from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, f32, i32, rintf, void
 
 
 @cfunc
@@ -21,6 +17,17 @@ TRUST: Final = 3  # the lowest frequencies are left to the border's prediction
 def fraction(gain: i32) -> f32:
     amount: f32 = gain
     return amount / (1 << GAIN_BITS)
+
+
+@cfunc
+@nogil
+def in_steps(values: Ptr[f32], weights: Ptr[f32], scale: f32, count: i32, out: Ptr[f32]) -> void:
+    for index in range(count):
+        out[index] = values[index] * weights[index] * scale
+    # The border predicts much of the lowest frequencies either way.
+    out[0] = 0
+    out[1] *= 0.5
+    out[2] *= 0.5
 
 
 @cfunc
@@ -73,24 +80,23 @@ def borrow(search: Ref[Search], block: Ref[Block], spectrum: Ref[Spectrum], scal
     tile = search.tile
     shape = shape_of(tile, block)
     count = shape.coefficients
+    weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
+    slot = gain_mode_slot(tile, block)
+    in_steps(spectrum.values, weights, scale, count, own)
+    best_price = symbol_price(search, slot + NO_GAINS)
+    best_cost: f32 = cost_with(own, own, own, count, block.gains) + best_price
+    if best_cost < search.effort.gains_worth:
+        return best_price
     transform(search, block, tile.first_plane, address(first_spectrum))
     previous_spectrum: Ref[Spectrum] = address(first_spectrum)
     if tile.component > 1:
         previous_spectrum = address(second_spectrum)
         transform(search, block, tile.previous_plane, previous_spectrum)
-    weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
-    for index in range(count):
-        weight: f32 = scale * weights[index] * (0 if index == 0 else 0.5 if index < TRUST else 1)
-        own[index] = spectrum.values[index] * weight
-        first[index] = first_spectrum.values[index] * weight
-        previous[index] = previous_spectrum.values[index] * weight
+    in_steps(first_spectrum.values, weights, scale, count, first)
+    in_steps(previous_spectrum.values, weights, scale, count, previous)
 
-    slot = gain_mode_slot(tile, block)
     trial = declare(Block)
-    trial.gains[0] = trial.gains[1] = 0
-    best_cost: f32 = 1e30
-    best_price: f32 = 0
-    for mode in range(NEW_GAINS + 1):
+    for mode in range(NO_GAINS + 1, NEW_GAINS + 1):
         mode_price = symbol_price(search, slot + mode)
         if mode == NEW_GAINS:
             if best_cost < mode_price:
@@ -104,10 +110,10 @@ def borrow(search: Ref[Search], block: Ref[Block], spectrum: Ref[Spectrum], scal
             mode_price += new_gains_price(search, address(trial))
         else:
             inherit_gains(tile, block, mode, trial.gains)
-        if mode != NO_GAINS and trial.gains[0] == block.gains[0] and trial.gains[1] == block.gains[1]:
+        if trial.gains[0] == block.gains[0] and trial.gains[1] == block.gains[1]:
             cost = best_cost - best_price + mode_price
         else:
-            cost = cost_with(own, first, previous, count, trial.gains) * search.effort.knobs[0] + mode_price
+            cost = cost_with(own, first, previous, count, trial.gains) + mode_price
         if cost < best_cost:
             best_cost, best_price = cost, mode_price
             block.gain_mode = mode

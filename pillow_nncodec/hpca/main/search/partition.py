@@ -2,27 +2,15 @@
 
 from typing import Annotated, Final
 
-from cython import cfunc, nogil
+from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.contexts import leave_traces, split_slot
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, Cell, cell_at, set_reach
 from pillow_nncodec.hpca.main.blocks.steps import block_step
 from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
-from pillow_nncodec.hpca.main.blocks.tree import (
-    BLOCK_WORDS,
-    FOUR_COLUMNS,
-    FOUR_ROWS,
-    QUARTERS,
-    TWO_COLUMNS,
-    TWO_ROWS,
-    WHOLE,
-    log_columns_of,
-    log_rows_of,
-    place_part,
-    split_choices,
-    split_shown_by,
-)
-from pillow_nncodec.hpca.main.constants import CELL_LOG, ROOT
+from pillow_nncodec.hpca.main.blocks.tree import BLOCK_WORDS, QUARTERS, WHOLE, parts_of, place_part, split_shown_by
+from pillow_nncodec.hpca.main.constants import ADVICE_INPUTS, CELL_LOG, LESSON_WORDS, ROOT, SPLITS
+from pillow_nncodec.hpca.main.search.advice import advised_splits, adviser_number, describe_node
 from pillow_nncodec.hpca.main.search.block import plan_block
 from pillow_nncodec.hpca.main.search.state import Search, symbol_price
 from pillow_nncodec.native.c import (
@@ -31,6 +19,7 @@ from pillow_nncodec.native.c import (
     Ref,
     Struct,
     address,
+    array,
     bint,
     cast,
     declare,
@@ -99,7 +88,7 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
     trial = node.plan + node.words
     words: i32 = 0
     cost = symbol_price(search, node.slot + split)
-    parts: i32 = 1 << (log_columns_of(split) + log_rows_of(split))
+    parts: i32 = parts_of(split)
     for part in range(parts):
         block: Ref[Block] = cast(Ref[Block], trial + words)
         place_part(block, node.x, node.y, node.log_side, split, part)
@@ -113,7 +102,7 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
             if split != WHOLE and cost < ceiling and (part < parts - 1 or cost < node.cost):
                 commit(search, block, border)
         if cost >= ceiling:
-            return cost * parts / (part + 1)
+            return cost * parts / (part + 1)  # a guess at where it was heading
     if cost < node.cost:
         for word in range(words):
             node.plan[word] = trial[word]
@@ -130,7 +119,7 @@ def plan_node(search: Ref[Search], x: i32, y: i32, log_side: i32, plan: Ptr[i32]
     tile = search.tile
     node.x, node.y, node.log_side = x, y, log_side
     node.slot = split_slot(tile, x, y, log_side)
-    node.plan, node.words, node.cost = plan, 0, 1e30
+    node.plan, node.words, node.cost, node.split = plan, 0, 1e30, WHOLE
     if search.guide != NULL:
         sides: i32 = search.guide[(y >> CELL_LOG) * tile.cell_stride + (x >> CELL_LOG)]
         try_split(search, address(node), split_shown_by(sides >> 4, sides & 15, log_side), 1e30, address(whole_border))
@@ -149,28 +138,43 @@ def plan_node(search: Ref[Search], x: i32, y: i32, log_side: i32, plan: Ptr[i32]
 def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border]) -> void:
     border = declare(Border)
     snapshot = declare(Snapshot)
+    inputs = declare(array(f32, ADVICE_INPUTS))
+    costs = declare(array(f32, SPLITS))
     effort = search.effort
-    whole = try_split(search, node, WHOLE, 1e30, whole_border)
-    first: Ref[Block] = cast(Ref[Block], node.plan)
-    if node.log_side > effort.smallest_log and whole > effort.split_worth and first.count >= effort.knobs[6]:
-        quarters = try_split(search, node, QUARTERS, whole * (1 + effort.knobs[7]), address(border))
-        if quarters < whole * (1 + effort.halves_margin) and whole < quarters * (1 + 2 * effort.halves_margin):
-            try_rectangles(search, node, address(snapshot), address(border))
+    describe_node(search, node.x, node.y, node.log_side, node.slot, inputs)
+    advised = advised_splits(search, node.log_side, inputs)
+    learning: bint = search.lessons.room > 0
+    for split in range(SPLITS):
+        costs[split] = 1e30
+    if advised & 1 << WHOLE:
+        costs[WHOLE] = try_split(search, node, WHOLE, 1e30, whole_border)
+        if costs[WHOLE] < effort.split_worth:
+            advised = 0
+    saved: i32 = WHOLE
+    latest: i32 = WHOLE
+    for split in range(QUARTERS, WHOLE, -1):
+        if not advised & 1 << split or (
+            split != QUARTERS and too_clear(costs[WHOLE], costs[QUARTERS], effort.halves_margin)
+        ):
+            continue
+        if node.split != WHOLE and node.split != saved:
+            exchange(search, node, address(snapshot), True)
+            saved = node.split
+        costs[split] = try_split(search, node, split, 1e30 if learning else node.cost, address(border))
+        latest = split
+    if node.split != WHOLE and node.split != latest:
+        exchange(search, node, address(snapshot), False)
+    if search.lessons.count < search.lessons.room:
+        row = search.lessons.rows + search.lessons.count * LESSON_WORDS
+        search.lessons.count += 1
+        row[0] = adviser_number(search, node.log_side)
+        memcpy(row + 1, inputs, sizeof(inputs))
+        memcpy(row + 1 + ADVICE_INPUTS, costs, sizeof(costs))
 
 
 @cfunc
+@inline
 @nogil
-def try_rectangles(search: Ref[Search], node: Ref[Node], snapshot: Ref[Snapshot], border: Ref[Border]) -> void:
-    if node.split != WHOLE:
-        exchange(search, node, snapshot, True)
-    for halves in range(TWO_ROWS, TWO_COLUMNS + 1):
-        cost = try_split(search, node, halves, node.cost, border)
-        if node.split == halves:
-            exchange(search, node, snapshot, True)
-        strips: i32 = FOUR_ROWS if halves == TWO_ROWS else FOUR_COLUMNS
-        if strips < split_choices(node.log_side) and cost <= node.cost * (1 + search.effort.strips_margin):
-            try_split(search, node, strips, node.cost, border)
-            if node.split == strips:
-                exchange(search, node, snapshot, True)
-    if node.split != WHOLE:
-        exchange(search, node, snapshot, False)
+def too_clear(whole: f32, quarters: f32, margin: f32) -> bint:
+    """Rectangles seldom win where one of the two square choices is far ahead of the other."""
+    return whole < 1e30 and quarters < 1e30 and (quarters > whole * (1 + margin) or whole > quarters * (1 + 2 * margin))

@@ -7,19 +7,22 @@ from cython import cfunc, nogil
 from pillow_nncodec.hpca.main.blocks.levels import token_of
 from pillow_nncodec.hpca.main.blocks.setup import select_component
 from pillow_nncodec.hpca.main.blocks.state import Shape, Tile
+from pillow_nncodec.hpca.main.blocks.tree import count_bits, count_token
 from pillow_nncodec.hpca.main.constants import (
+    ADVISER_WORDS,
     BANDS,
     EIGEN_SIZE,
     FREQUENCIES,
     MARGIN,
     MAX_CLASSES,
+    MAX_COEFFICIENTS,
     RANKED,
     RANKING_FEATURES,
     ROOT,
     SHAPES,
     SLOTS,
 )
-from pillow_nncodec.hpca.main.search.state import Effort, Search
+from pillow_nncodec.hpca.main.search.state import Effort, Notebook, Search
 from pillow_nncodec.native.c import (
     NULL,
     Ptr,
@@ -47,6 +50,15 @@ def source_planes(tile: Ref[Tile], job: Any) -> Ptr[i16]:
 
 
 @cfunc
+def open_notebook(notebook: Ref[Notebook], rows: Any, words: i32) -> i32:
+    notebook.room = notebook.count = 0
+    if rows is not None:
+        notebook.room = len(rows)
+        notebook.rows = cast(Ptr[f32], writable(rows, 4 * words * notebook.room))
+    return 0
+
+
+@cfunc
 def open_search(search: Ref[Search], tile: Ref[Tile], job: Any) -> i32:
     """Raises if an array is too small."""
     tables = job.search_tables
@@ -56,8 +68,9 @@ def open_search(search: Ref[Search], tile: Ref[Tile], job: Any) -> i32:
     search.transposed_cosines = cast(Ptr[f32], readable(tables.transposed_cosines, 4 * 5 * FREQUENCIES * ROOT))
     search.inverses = cast(Ptr[i16], readable(tables.inverses, 0))
     ranker_size = RANKED * (RANKED + RANKING_FEATURES) * MAX_CLASSES
-    search.rankers = cast(Ptr[f32], readable(tables.rankers, 4 * SHAPES * ranker_size))
+    search.rankers = cast(Ptr[u32], readable(tables.rankers, 2 * SHAPES * ranker_size))
     search.ranking_features = cast(Ptr[i32], readable(tables.ranking_features, 4 * SHAPES * RANKING_FEATURES))
+    search.advisers = cast(Ptr[f32], readable(tables.advisers, 4 * 8 * ADVISER_WORDS))
     search.mirrors = cast(Ptr[i32], readable(tables.mirrors, 4 * 5 * EIGEN_SIZE))
     tile.models.costs = cast(Ptr[u16], writable(job.costs, 2 * SLOTS))
     memcpy(tile.models.costs, readable(tables.costs, 2 * SLOTS), 2 * SLOTS)
@@ -66,6 +79,8 @@ def open_search(search: Ref[Search], tile: Ref[Tile], job: Any) -> i32:
         search.all_guides = cast(Ptr[u8], readable(job.trees, tile.cell_count * tile.components))
     if job.tally is not None:
         tile.models.tally = cast(Ptr[u32], writable(job.tally, 4 * SLOTS))
+    for index in range(MAX_COEFFICIENTS):
+        search.count_codes[index] = 256 * count_bits(count_token(index + 1)) + count_token(index + 1)
     for rank in range(128):
         token = token_of(rank)
         search.tokens[rank] = token

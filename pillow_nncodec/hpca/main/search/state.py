@@ -5,23 +5,34 @@ from typing import Annotated, Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.state import Tile
-from pillow_nncodec.native.c import Ptr, Ref, Struct, f32, fabsf, i16, i32, sqrtf, u8
+from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, TEXTURE_FEATURES
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, f32, fabsf, i16, i32, isize, sqrtf, u8, u32
 
-ALL_COEFFICIENTS: Final = 4400  # of the eleven shapes together
+ALL_COEFFICIENTS: Final = 4080  # of the nine shapes together
+SQUARES: Final = 352  # in a root: 256 + 64 + 16 + 4 + 1, padded to whole vectors
 
 
 class Effort(Struct):
     """The fields of `efforts.Effort`, in the same order."""
 
     bit_price: f32
+    block_price: f32
     shortlist: f32
     finalists: f32
-    smallest_log: f32
+    doubt: f32
+    whole_bias: f32
     split_worth: f32
     halves_margin: f32
-    strips_margin: f32
     filter_spacing: f32
-    knobs: Annotated[Ptr[f32], 8]
+    gains_worth: f32
+
+
+class Notebook(Struct):
+    """Rows that training asks for. There is no room otherwise."""
+
+    rows: Ptr[f32]
+    room: isize
+    count: isize
 
 
 class Search(Struct):
@@ -33,10 +44,15 @@ class Search(Struct):
     cosines: Ptr[f32]  # [log side - 2][frequency][sample]
     transposed_cosines: Ptr[f32]  # [log side - 2][sample][frequency]
     inverses: Ptr[i16]  # [table][coefficient][eigenvector], in 16384ths
-    rankers: Ptr[f32]  # [shape][input][output][class]
+    rankers: Ptr[u32]  # [shape][input][output][class]
     ranking_features: Ptr[i32]  # [shape][input]
     mirrors: Ptr[i32]  # [log side - 2][coefficient]: where a square's transpose has it
+    advisers: Ptr[f32]
+    texture: Annotated[Ptr[f32], TEXTURE_FEATURES * SQUARES]  # of the current root
+    examples: Notebook
+    lessons: Notebook
     inverse_weights: Annotated[Ptr[f32], ALL_COEFFICIENTS]
+    count_codes: Annotated[Ptr[i32], MAX_COEFFICIENTS]  # by count - 1: 256 * raw bits + token
     tokens: Annotated[Ptr[u8], 128]
     raw_costs: Annotated[Ptr[i32], 128]  # of a rank's raw bits and sign
 
@@ -46,6 +62,19 @@ class Search(Struct):
 @nogil
 def least(one: f32, other: f32) -> f32:
     return one if one < other else other
+
+
+@cfunc
+@inline
+@nogil
+def index_of_least(costs: Ptr[f32], count: i32) -> i32:
+    """`count` is a power of two. Positive floats order as their bits do, so the index can ride in the lowest."""
+    patterns: Ptr[i32] = cast(Ptr[i32], costs)
+    lowest: i32 = 0x7FFFFFFF
+    for index in range(count):
+        tagged: i32 = patterns[index] & -count | index
+        lowest = min(lowest, tagged)
+    return lowest & (count - 1)
 
 
 @cfunc

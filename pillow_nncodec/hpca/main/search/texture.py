@@ -1,0 +1,144 @@
+"""Measures of detail for every square in a root, from 4x4 to 64x64."""
+
+from typing import Final
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.hpca.main.blocks.steps import scaled_step
+from pillow_nncodec.hpca.main.constants import BANDS, ROOT, ZONE_LOG
+from pillow_nncodec.hpca.main.search.state import SQUARES, Search
+from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, declare, f32, fabsf, i16, i32, isize, memcpy, void
+
+SUMS: Final = 8  # per sample: level, its square, the three gradient products, two with the first component, 1 / step
+
+
+@cfunc
+@inline
+@nogil
+def square_number(x: i32, y: i32, log_side: i32) -> i32:
+    across: i32 = ROOT >> log_side
+    return (1024 - 4 * across * across) // 3 + ((y & (ROOT - 1)) >> log_side) * across + ((x & (ROOT - 1)) >> log_side)
+
+
+@cfunc
+@inline
+@nogil
+def rough_log(energy: f32) -> f32:
+    """A float's bits, read as an integer, rise with its logarithm."""
+    floored: f32 = fabsf(energy) + 0.004
+    pattern = declare(i32)
+    memcpy(address(pattern), address(floored), 4)
+    amount: f32 = pattern - (125 << 23)
+    return amount / (1 << 25)
+
+
+@cfunc
+@inline
+@nogil
+def sum_of_four(values: Ptr[f32]) -> f32:
+    return values[0] + values[1] + values[2] + values[3]
+
+
+@cfunc
+@inline
+@nogil
+def add_row(later: bint, row: Ptr[i16], first: Ptr[i16], stride: isize, origin: i32, columns: Ptr[f32]) -> void:
+    for x in range(ROOT):
+        level: f32 = row[x] - origin
+        across: f32 = row[x + 1] - row[x]
+        down: f32 = row[x + stride] - row[x]
+        columns[x] += level
+        columns[ROOT + x] += level * level
+        columns[2 * ROOT + x] += across * across
+        columns[3 * ROOT + x] += down * down
+        columns[4 * ROOT + x] += across * down
+        if later:
+            first_across: f32 = first[x + 1] - first[x]
+            first_down: f32 = first[x + stride] - first[x]
+            columns[5 * ROOT + x] += across * first_across + down * first_down
+            columns[6 * ROOT + x] += first_across * first_across + first_down * first_down
+
+
+@cfunc
+@nogil
+def measure_texture(search: Ref[Search], x: i32, y: i32) -> void:
+    """Reads one source sample past the root's right and bottom edges."""
+    sums = declare(array(f32, SUMS * SQUARES))
+    logs = declare(array(f32, SQUARES))
+    scales = declare(array(f32, 16))
+    columns = declare(array(f32, (SUMS - 1) * ROOT))
+    stride = search.tile.stride
+    row = search.source + y * stride + x
+    first = row - search.tile.component * search.tile.plane_size
+    offsets = search.tile.offsets + (y >> ZONE_LOG) * search.tile.zone_stride + (x >> ZONE_LOG)
+    step = search.tile.steps[search.tile.component * (1 + BANDS)]
+    for zone in range(16):
+        scales[zone] = 16.0 / scaled_step(step, offsets[(zone >> 2) * search.tile.zone_stride + (zone & 3)])
+    origin: i32 = row[ROOT // 2 * (stride + 1)]
+    for cell_row in range(ROOT // 4):
+        for index in range((SUMS - 1) * ROOT):
+            columns[index] = 0
+        for _ in range(4):
+            if search.tile.later:
+                add_row(True, row, first, stride, origin, columns)
+            else:
+                add_row(False, row, first, stride, origin, columns)
+            row += stride
+            first += stride
+        for kind in range(SUMS - 1):
+            for cell in range(16):
+                sums[kind * SQUARES + 16 * cell_row + cell] = sum_of_four(columns + kind * ROOT + 4 * cell) / 16
+        for cell in range(16):
+            sums[7 * SQUARES + 16 * cell_row + cell] = scales[(cell_row >> 2) * 4 + (cell >> 2)]
+    for cell in range(256):
+        logs[cell] = rough_log(unexplained(sums + cell) * sums[7 * SQUARES + cell] * sums[7 * SQUARES + cell])
+    fill_pyramid(logs)
+    for kind in range(SUMS):
+        fill_pyramid(sums + kind * SQUARES)
+
+    out: Ptr[f32] = search.texture
+    for square in range(SQUARES):
+        mean: Ptr[f32] = sums + square
+        scale: f32 = mean[7 * SQUARES] * mean[7 * SQUARES]
+        xx, yy, xy = mean[2 * SQUARES] * scale, mean[3 * SQUARES] * scale, mean[4 * SQUARES] * scale
+        out[square] = rough_log((mean[SQUARES] - mean[0] * mean[0]) * scale)
+        out[SQUARES + square] = rough_log(xx)
+        out[2 * SQUARES + square] = rough_log(yy)
+        out[3 * SQUARES + square] = rough_log((xx * yy - xy * xy) / (xx + yy + 0.01))
+        out[4 * SQUARES + square] = rough_log(unexplained(mean) * scale)
+        out[5 * SQUARES + square] = logs[square]
+        out[6 * SQUARES + square] = (xx - yy) / (xx + yy + 0.3)
+        out[7 * SQUARES + square] = 2 * xy / (xx + yy + 0.3)
+
+
+@cfunc
+@nogil
+def fill_pyramid(means: Ptr[f32]) -> void:
+    halve(8, means, means + 256)
+    halve(4, means + 256, means + 320)
+    halve(2, means + 320, means + 336)
+    halve(1, means + 336, means + 340)
+    for spare in range(341, SQUARES):
+        means[spare] = 0
+
+
+@cfunc
+@inline
+@nogil
+def unexplained(mean: Ptr[f32]) -> f32:
+    """The gradient energy that borrowing from the first component would leave."""
+    shared = mean[5 * SQUARES]
+    return mean[2 * SQUARES] + mean[3 * SQUARES] - shared * shared / (mean[6 * SQUARES] + 1000)
+
+
+@cfunc
+@inline
+@nogil
+def halve(side: i32, fine: Ptr[f32], coarse: Ptr[f32]) -> void:
+    for row in range(side):
+        upper = fine + 4 * side * row
+        for column in range(side):
+            total = (
+                upper[2 * column] + upper[2 * column + 1] + upper[2 * (side + column)] + upper[2 * (side + column) + 1]
+            )
+            coarse[row * side + column] = total / 4
