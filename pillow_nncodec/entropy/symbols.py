@@ -1,4 +1,4 @@
-"""Adaptive distributions over 4 to 32 symbols, started from trained priors (spec/entropy.md).
+"""Adaptive distributions over 4 to 32 symbols, started from trained priors (spec/hpca.md).
 
 All distributions lie in one set of arrays, each named by its first slot, a multiple of 8. Coding a symbol only
 counts it; the intervals are rebuilt from the counts now and then, and first when a distribution is first used.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from pillow_nncodec.hpca.main import constants as k
-from pillow_nncodec.hpca.main.tables import Tables
+from pillow_nncodec.hpca.main.search_tables import Hints
 from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
 
 from .photos import SIDE
@@ -13,12 +13,12 @@ from .photos import SIDE
 BATCH = 256
 
 
-def fit_advisers(jobs: Iterable[TileEncoder], tables: Tables, random: np.random.Generator, updates: int) -> None:
+def fit_advisers(jobs: Iterable[TileEncoder], hints: Hints, random: np.random.Generator, updates: int) -> None:
     room = np.zeros((SIDE * SIDE // 15, k.LESSON_WORDS), np.float32)
     lessons = np.concatenate([room[: job.encode(lessons=room)[1]].copy() for job in jobs])
-    for number in range(len(tables.advisers)):
+    for number in range(len(hints.advisers)):
         rows = lessons[lessons[:, 0] == number]
-        tables.advisers[number] = fit_network(rows[:, 1 : -k.SPLITS], rows[:, -k.SPLITS :], random, updates)
+        hints.advisers[number] = fit_network(rows[:, 1 : -k.SPLITS], rows[:, -k.SPLITS :], random, updates)
 
 
 def fit_network(inputs: np.ndarray, costs: np.ndarray, random: np.random.Generator, updates: int) -> np.ndarray:
@@ -44,7 +44,9 @@ def fit_network(inputs: np.ndarray, costs: np.ndarray, random: np.random.Generat
         bias_change[:] = errors.sum(axis=0)
         mean += 0.1 * (gradient - mean)
         square += max(0.01, 1 / (update + 1)) * (gradient**2 - square)
-        weights -= 0.006 * (1 - update / updates) * (mean / np.sqrt(square + 1e-6) + 2000 / len(inputs) ** 0.9 * weights)
+        weights -= (
+            0.006 * (1 - update / updates) * (mean / np.sqrt(square + 1e-6) + 2000 / len(inputs) ** 0.9 * weights)
+        )
     return weights
 
 

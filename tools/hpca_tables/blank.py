@@ -3,7 +3,7 @@
 import numpy as np
 
 from pillow_nncodec.hpca.main import constants as k
-from pillow_nncodec.hpca.main.search_tables import exact_cosines
+from pillow_nncodec.hpca.main.search_tables import HINT_SIZES, Hints, exact_cosines
 from pillow_nncodec.hpca.main.shapes import SHAPES, Shape
 from pillow_nncodec.hpca.main.tables import Tables
 
@@ -24,7 +24,7 @@ def scan_and_bands(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
 
 
 def blank_tables() -> Tables:
-    data = np.zeros(2 * k.FIXED_WORDS + k.SLOTS + 16 * k.ADVISER_WORDS + sum(sum(shape.part_sizes) for shape in SHAPES), np.uint8)
+    data = np.zeros(2 * k.FIXED_WORDS + k.SLOTS + sum(sum(shape.part_sizes) for shape in SHAPES), np.uint8)
     tables = Tables(data)
     tables.cosines[:] = np.rint(exact_cosines() * 2.0 ** (10 + np.arange(2, 7) // 2)[:, None, None])
     tables.priors[:] = 8
@@ -32,5 +32,9 @@ def blank_tables() -> Tables:
         own.scan[:], own.bands[:] = scan_and_bands(shape)
         own.spans[:] = np.maximum.accumulate(np.stack([own.scan & 63, own.scan >> 6], axis=1)) + 1
         own.bases[:] = 127 * np.eye(shape.eigen_size)
-        own.variances[:] = np.arange(shape.eigen_size)[::-1]
     return Tables(data)
+
+
+def blank_hints() -> Hints:
+    """Advisers with no weights find every split equally likely."""
+    return Hints(np.zeros(sum(HINT_SIZES), np.uint8))

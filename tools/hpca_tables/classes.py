@@ -13,8 +13,8 @@ BORROWED_BLOCKS = 20  # each class is drawn toward the mean of all by this many 
 class ClassTrainer:
     """Keeps weighted second moments of [features, coefficients] for each table of one shape."""
 
-    def __init__(self, shape: Shape, own: ShapeTables) -> None:
-        self.shape, self.own = shape, own
+    def __init__(self, shape: Shape, own: ShapeTables, variances: np.ndarray) -> None:
+        self.shape, self.own, self.variances = shape, own, variances
         size = shape.features + shape.eigen_size
         self.moments = np.zeros((shape.tables, size, size))
         self.weights = np.zeros(shape.tables)
@@ -80,7 +80,7 @@ class ClassTrainer:
             to_residual = np.vstack([-(self.own.predictors[number] / scale), np.eye(self.shape.eigen_size)])
             variances, vectors = np.linalg.eigh(to_residual.T @ moments @ to_residual)
             self.own.bases[number] = np.rint(vectors.T[::-1] * 128).clip(-127, 127)
-            self.own.variances[number] = np.rint(255 + 8 * np.log2(variances[::-1].clip(1e-9) / variances[-1])).clip(0)
+            self.variances[number] = np.rint(255 + 8 * np.log2(variances[::-1].clip(1e-9) / variances[-1])).clip(0)
 
 
 def _orientation(shape: Shape, scan: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

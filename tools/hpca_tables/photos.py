@@ -10,7 +10,7 @@ from pillow_nncodec.hpca.main.colour_fit import fit_colours
 from pillow_nncodec.hpca.main.efforts import Effort
 from pillow_nncodec.hpca.main.looks import step_table
 from pillow_nncodec.hpca.main.metric import GREY_WEIGHT, choose_metric
-from pillow_nncodec.hpca.main.search_tables import SearchTables
+from pillow_nncodec.hpca.main.search_tables import Hints, SearchTables
 from pillow_nncodec.hpca.main.tables import Tables
 from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
 from pillow_nncodec.hpca.main.workspace import Workspace
@@ -36,9 +36,11 @@ class Photos:
         crop = image.crop((left, top, left + side, top + side)).resize((SIDE, SIDE), Image.Resampling.LANCZOS)
         return np.rot90(np.asarray(crop), random.integers(4))[:: random.choice([1, -1])]
 
-    def jobs(self, count: int, tables: Tables, effort: Effort, visual_share: float) -> Iterator[TileEncoder]:
+    def jobs(
+        self, count: int, tables: Tables, hints: Hints, effort: Effort, visual_share: float
+    ) -> Iterator[TileEncoder]:
         """Encoders that are loaded and ready to run."""
-        search_tables = SearchTables(tables)
+        search_tables = SearchTables(tables, hints)
         for _ in range(count):
             samples = self.crop()
             visual = self._random.random() < visual_share

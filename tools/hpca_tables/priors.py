@@ -26,6 +26,8 @@ def fit_priors(tally: np.ndarray, priors: np.ndarray) -> None:
         if start == k.CLASS_SLOTS:
             # Every class keeps a chance, or the search would never bring it blocks to learn from.
             counts = counts + 0.2 * (np.arange(stride) < np.array([s.classes for s in SHAPES])[:, None, None, None])
+        if start == k.SPLIT_SLOTS:
+            counts = counts + 0.01 * counts.sum(axis=-1, keepdims=True) * (np.arange(stride) < k.SPLITS)
         for pooled in [*parents, ()]:
             chances = counts.sum(axis=pooled, keepdims=True) + BORROWED * chances
             chances /= chances.sum(axis=-1, keepdims=True)

@@ -1,6 +1,7 @@
 """What the encoder derives from the trained tables, once per process."""
 
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +10,8 @@ from pillow_nncodec.hpca.blas import single_threaded_blas
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.shapes import SHAPES, Shape
 from pillow_nncodec.hpca.main.tables import ShapeTables, Tables, trained_tables
+
+HINT_SIZES = (16 * k.ADVISER_WORDS, *(shape.tables * shape.eigen_size for shape in SHAPES))
 
 
 def exact_cosines() -> NDArray[np.float64]:
@@ -34,10 +37,21 @@ def swapped_features(shape: Shape) -> NDArray[np.intp]:
     return np.append(np.roll(np.arange(shape.features - 1), shape.features // 2), shape.features - 1)
 
 
+class Hints:
+    """Views of `hints.bin`: what training learned that only the encoder needs, and so is not part of the format."""
+
+    def __init__(self, data: NDArray[np.uint8]) -> None:
+        self.data = data
+        advisers, *variances = np.split(data, np.cumsum(HINT_SIZES[:-1]))
+        self.advisers = advisers.view("<f2").reshape(8, k.ADVISER_WORDS)
+        # Per shape, [table][eigenvector], in eighths of an octave.
+        self.variances = [part.reshape(shape.tables, -1) for shape, part in zip(SHAPES, variances, strict=True)]
+
+
 class SearchTables:
     """The arrays that `search.state.Search` points at."""
 
-    def __init__(self, tables: Tables) -> None:
+    def __init__(self, tables: Tables, hints: Hints) -> None:
         self.cosines = exact_cosines().astype(np.float32)
         self.transposed_cosines = self.cosines.transpose(0, 2, 1).copy()
         self.inverses = np.zeros((sum(shape.tables for shape in SHAPES), k.EIGEN_SIZE**2), np.int16)
@@ -53,17 +67,18 @@ class SearchTables:
                 inverses = np.linalg.inv(own.bases / np.float32(128)).reshape(shape.tables, -1)
                 self.inverses[first : first + shape.tables, : inverses.shape[1]] = np.rint(inverses * 16384)
                 first += shape.tables
-                ranker = _ranker(shape, own, self.ranking_features[index])
+                ranker = _ranker(shape, own, hints.variances[index], self.ranking_features[index])
                 self.rankers[index, : ranker.size] = ranker.ravel()
                 if shape.square:
                     self.mirrors[shape.log_width - 2, : shape.eigen_size] = mirror_order(shape, own.scan)
-        self.advisers = tables.advisers.astype(np.float32)
+        self.advisers = hints.advisers.astype(np.float32)
         self.costs = _starting_costs(tables.priors)
 
 
 @cache
 def trained_search_tables() -> SearchTables:
-    return SearchTables(trained_tables())
+    hints = Hints(np.frombuffer(Path(__file__).with_name("hints.bin").read_bytes(), np.uint8))
+    return SearchTables(trained_tables(), hints)
 
 
 def _ranking_features(shape: Shape) -> NDArray[np.intp]:
@@ -72,10 +87,12 @@ def _ranking_features(shape: Shape) -> NDArray[np.intp]:
     return np.argsort(np.concatenate(priority), kind="stable")[: k.RANKING_FEATURES]
 
 
-def _ranker(shape: Shape, own: ShapeTables, features: NDArray[np.int32]) -> NDArray[np.uint32]:
+def _ranker(
+    shape: Shape, own: ShapeTables, variances: NDArray[np.uint8], features: NDArray[np.int32]
+) -> NDArray[np.uint32]:
     """Each class cut down to the first coefficients, as [group of 8 outputs][input][pair of outputs][class]."""
     predictors = own.predictors / 2.0**shape.prediction_shift
-    spread = own.bases * 2.0 ** (own.variances[:, :, None] / 16)
+    spread = own.bases * 2.0 ** (variances[:, :, None] / 16)
     if shape.square:
         order = mirror_order(shape, own.scan)
         predictors = np.stack([predictors, predictors[:, swapped_features(shape)][:, :, order]], axis=1)

@@ -45,14 +45,13 @@ class Shape(NamedTuple):
 
     @property
     def part_sizes(self) -> tuple[int, ...]:
-        """Bytes of its scan, its spans, its frequency bands, its class tables and their variances."""
+        """Bytes of its scan, its spans, its frequency bands and its class tables."""
         table = (self.features + self.eigen_size) * self.eigen_size
         return (
             2 * self.coefficients,
             2 * self.coefficients,
             self.coefficients,
             self.tables * table,
-            self.tables * self.eigen_size,
         )
 
 

@@ -17,7 +17,6 @@ class ShapeTables(NamedTuple):
     bands: NDArray[np.uint8]
     predictors: NDArray[np.int8]  # [table][feature][coefficient]
     bases: NDArray[np.int8]  # [table][eigenvector][coefficient], in 128ths
-    variances: NDArray[np.uint8]  # [table][eigenvector], in eighths of an octave; the decoder ignores them
 
 
 class Tables:
@@ -46,17 +45,13 @@ class Tables:
                 at += size
             rows = parts[3].view(np.int8).reshape(shape.tables, -1, shape.eigen_size)
             predictors, bases = rows[:, : shape.features], rows[:, shape.features :]
-            variances = parts[4].reshape(shape.tables, -1)
-            self.shapes.append(
-                ShapeTables(parts[0].view("<u2"), parts[1].reshape(-1, 2), parts[2], predictors, bases, variances)
-            )
+            self.shapes.append(ShapeTables(parts[0].view("<u2"), parts[1].reshape(-1, 2), parts[2], predictors, bases))
             sizes = (shape.coefficients, shape.eigen_size, shape.features, shape.classes)
             wide, tall = shape.log_width - 2, shape.log_height - 2
             row = (index, *sizes, *starts[:4], first_table, first_coefficient)
             self.directory[wide, tall] = self.directory[tall, wide] = row
             first_table += shape.tables
             first_coefficient += shape.coefficients
-        self.advisers = data[at:].view("<f2").reshape(8, k.ADVISER_WORDS)  # the decoder ignores them
 
 
 @cache

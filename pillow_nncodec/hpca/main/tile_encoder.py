@@ -40,12 +40,16 @@ class TileEncoder:
     def load(self, samples: Samples, axes: Axes, matrix: NDArray[np.float32], overshoot: float) -> None:
         scratch = np.empty((len(axes.means), k.ROOT), np.float32)
         _load_samples(self, np.ascontiguousarray(samples), axes, matrix, overshoot, scratch)
+        # The search reads earlier planes past the tile's edges, where no block may have been decoded.
+        if self.space.width % k.ROOT or self.space.height % k.ROOT:
+            self.space.planes[:-1] = self.sources
 
     def follow_masking(self, level: float) -> None:
         """Vary every component's step with the first one's texture. `level` is one 8-bit level in a plane's units."""
         variances = np.empty(self.space.cells.shape[1:3], np.float32)
         _cell_variances(self, variances)
-        self.space.offsets[0] = masking_offsets(variances / np.float32(level**2))
+        variances /= level**2
+        self.space.offsets[0] = masking_offsets(variances)
         self.offset_modes[0] = 1
 
     def encode(

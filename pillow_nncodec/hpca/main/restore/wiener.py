@@ -79,17 +79,19 @@ def trained_taps(tile: Ref[Tile]) -> Ptr[i16]:
 @cfunc
 @nogil
 def extend_edges(tile: Ref[Tile], plane: Ptr[i16]) -> void:
-    """Repeat the outermost samples as far as a cell's window or the taps reach."""
+    """Repeat the outermost samples to the end of the last run and row of cells, and as far as the taps reach."""
+    end: i32 = ((tile.width + RUN - 1) & -RUN) + REACH
     for y in range(tile.height):
         row = plane + y * tile.stride
-        for distance in range(1, 2 * REACH + 1):
-            row[-distance] = row[0]
-            row[tile.width - 1 + distance] = row[tile.width - 1]
-    first = plane - 2 * REACH
+        row[-1] = row[-2] = row[-3] = row[0]
+        outermost = row[tile.width - 1]
+        for x in range(tile.width, end):
+            row[x] = outermost
+    first = plane - REACH
     last = first + (tile.height - 1) * tile.stride
     for distance in range(1, 2 * REACH + 1):
-        memcpy(first - distance * tile.stride, first, 2 * (tile.width + 4 * REACH))
-        memcpy(last + distance * tile.stride, last, 2 * (tile.width + 4 * REACH))
+        memcpy(first - distance * tile.stride, first, 2 * (end + REACH))
+        memcpy(last + distance * tile.stride, last, 2 * (end + REACH))
 
 
 @cfunc

@@ -59,7 +59,7 @@ def read_run(picture: Ref[Input], at: isize, count: i32) -> void:
         for band in range(picture.bands):
             for x in range(count):
                 sample: u16 = cast(Ptr[u16], source)[x * pitch + band]
-                values[band * ROOT + x] = cast(i16, sample) if picture.is_signed else sample
+                values[band * ROOT + x] = cast(i32, cast(i16, sample)) if picture.is_signed else sample
     elif picture.bands == 3 and pitch == 3:
         unpack_bytes(3, 3, source, count, values)
     elif picture.bands == 3 and pitch == 4:

@@ -1,0 +1,32 @@
+"""The package against the decoder of spec/hpca.md."""
+
+import random
+from dataclasses import replace
+
+import pytest
+import sample_arrays
+from hpca_files import file_of, lossy
+from reference_decoder import assert_decoders_agree
+
+from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.hpca.main.encoder import Encoder
+from pillow_nncodec.options import Options
+
+
+@pytest.mark.parametrize(("shape", "quality"), [((70, 75), 30), ((37, 21), 90), ((1, 1), 80), ((66, 3), 60)])
+def test_photos_decode_alike(shape, quality):
+    assert isinstance(assert_decoders_agree(lossy(sample_arrays.photo(*shape), quality=quality)), list)
+
+
+@pytest.mark.parametrize(("kind", "dtype", "bands"), [("extremes", "int16", 2), ("smooth", "uint16", 6)])
+def test_deep_bands_decode_alike(kind, dtype, bands):
+    assert isinstance(assert_decoders_agree(lossy(sample_arrays.make(kind, (13, 18, bands), dtype), quality=97)), list)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_streams_are_valid_and_decode_alike(seed):
+    chance = random.Random(seed)
+    picture = picture_of(sample_arrays.photo(chance.randint(1, 70), chance.randint(1, 70)))
+    coded = Encoder(picture, Options(quality=chance.choice([0, 50, 100])), None).encode()
+    tile = [section._replace(payload=chance.randbytes(2000)) for section in coded.tiles[0]]
+    assert isinstance(assert_decoders_agree(file_of(picture, replace(coded, tiles=[tile]))), list)
