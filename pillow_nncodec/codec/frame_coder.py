@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cached_property
-from typing import TypeVar, cast
+from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
 from pillow_nncodec.bound.survey import is_repetitive, repetition
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.layers import Layers
-from pillow_nncodec.codec.profiles import REACH, encoder_class, has_table, leaves_alpha
+from pillow_nncodec.codec.profiles import encoder_class, has_table, leaves_alpha
 from pillow_nncodec.codec.stack import CodedGroup, Stack, smallest
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Section
@@ -29,12 +29,23 @@ _GRAPHIC = 0.8  # repetition from which an exact frame is often smaller than a l
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
 
 
+class Reach(NamedTuple):
+    """Where a main profile's lossy layer is smaller than the error-bound layer alone, as measured."""
+
+    suits_graphics: bool  # or else photographs
+    finest_error: float  # mean squared, on photographs
+    densest: float  # bits per sample, on photographs
+
+
+_REACH = {"CPN": Reach(True, 4, 0.8), "HPCA": Reach(False, 0.15, 2)}
+
+
 class FrameCoder:
     def __init__(self, picture: Picture, format: str, options: Options, previous: Samples | None) -> None:
         self.picture = picture if options.max_error is None else replace(picture, keep_hidden=True)
         self.options = options
         self.header = Header(format, options.profile, picture.width, picture.height)
-        self.reach = REACH[format]
+        self.reach = _REACH[format]
         self._previous = previous
         self._alpha_may_be_data = picture.keep_hidden
         self._alpha_apart = picture.colour.has_alpha and leaves_alpha(format, options.profile)
