@@ -25,6 +25,7 @@ from pillow_nncodec.native.c import (
     isize,
     memcpy,
     u16,
+    u32,
     void,
 )
 
@@ -46,7 +47,7 @@ class Surroundings(Struct):
     """Where the inputs and outputs of a diagonal's first sample are."""
 
     taps: Annotated[Ptr[Ptr[u16]], MAX_TAPS]  # those at the sample's own pixel come first
-    tap_weights: Annotated[Ptr[i32], MAX_TAPS]
+    tap_weights: Annotated[Ptr[u32], MAX_TAPS]  # unsigned, as their sums may wrap
     tap_count: isize
     centre_count: isize
     bias: i32
@@ -105,7 +106,7 @@ def quotient(dividend: i32, divisor: i32) -> i32:
 @cfunc
 @inline
 @nogil
-def add_taps(near: Ref[Surroundings], at: isize, first: isize, end: isize, sums: Ptr[i32]) -> void:
+def add_taps(near: Ref[Surroundings], at: isize, first: isize, end: isize, sums: Ptr[u32]) -> void:
     # Several taps a pass, since each pass waits for the sums of the one before.
     while first + 3 <= end:
         one, two, three = near.taps[first] + at, near.taps[first + 1] + at, near.taps[first + 2] + at
@@ -123,15 +124,15 @@ def add_taps(near: Ref[Surroundings], at: isize, first: isize, end: isize, sums:
 @inline
 @nogil
 def predict_fixed(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
-    sums = declare(array(i32, LANES))
+    sums = declare(array(u32, LANES))
     for lane in range(LANES):
         sums[lane] = 0
     add_taps(near, at, 0, near.centre_count, sums)
     for lane in range(LANES):
-        lanes.centre[lane] = sums[lane] >> (WEIGHT_BITS - 4)
+        lanes.centre[lane] = cast(i32, sums[lane]) >> (WEIGHT_BITS - 4)
     add_taps(near, at, near.centre_count, near.tap_count, sums)
     for lane in range(LANES):
-        lanes.fixed[lane] = clamp((sums[lane] >> (WEIGHT_BITS - 4)) + near.bias, 0, near.top << 4)
+        lanes.fixed[lane] = clamp((cast(i32, sums[lane]) >> (WEIGHT_BITS - 4)) + near.bias, 0, near.top << 4)
         lanes.prediction[lane] = lanes.fixed[lane]
 
 

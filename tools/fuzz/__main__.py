@@ -1,7 +1,7 @@
 """Feed the decoders damaged files whose checksums are right: python -m tools.fuzz --sanitize --inputs 200000
 
 Stops at the first crash, hang, foreign exception or disagreement with the reference decoder. The input that caused it
-is left in build/fuzz/; add it to tests/fuzz/findings/ with the fix.
+is left in build/fuzz/; add it to tools/fuzz/findings/ with the fix.
 """
 
 import argparse
@@ -11,9 +11,10 @@ import time
 from pathlib import Path
 from random import Random
 
+from conformance.run import package_decoder
 from tools.fuzz.checks import fuzz
 from tools.fuzz.sanitizers import ROOT, run_sanitized
-from tools.fuzz.seeds import GROUPS, encoder_seeds, vector_seeds
+from tools.fuzz.seeds import GROUPS, encoder_seeds, unchanged_inputs, vector_seeds
 
 HANG_SECONDS = 120
 
@@ -30,6 +31,9 @@ def fuzz_group(group: str, arguments: argparse.Namespace) -> None:
             file.truncate(file.write(data))
             signal.setitimer(signal.ITIMER_PROF, HANG_SECONDS)
 
+        for data in unchanged_inputs(group):
+            keep(data)
+            package_decoder(data)
         tally = fuzz(seeds, arguments.inputs, Random(f"{group} {arguments.seed}"), arguments.compare_every, keep)
     latest.unlink()
     valid, compared = tally.pop("valid", 0), tally.pop("compared", 0)

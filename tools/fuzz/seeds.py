@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from pillow_nncodec.codec.encoding import Page, encode_pages
 from pillow_nncodec.options import parse_options
 from pillow_nncodec.picture import SAMPLE_TYPES, Colour, Picture
 
+FINDINGS = Path(__file__).parent / "findings"
 LONGEST_SEED = 20_000
 CHOICES: dict[str, dict[str, list[Any]]] = {
     "cpn-paper": {"format": ["CPN"], "profile": ["paper"], "colors": [8, 16, 64, 512, 4096]},
@@ -27,6 +29,12 @@ CHOICES: dict[str, dict[str, list[Any]]] = {
     "bound": {"format": ["CPN", "HPCA", "HPCA"], "max_error": [0, 0, 1, 5, 300]},
 }
 GROUPS = ("container", "metadata", *CHOICES)
+
+
+def unchanged_inputs(group: str) -> list[bytes]:
+    """Files that are run as they are, for the sanitizers to watch: every vector, and what fuzzing has found."""
+    findings = [path.read_bytes() for path in FINDINGS.glob("*.bin")]
+    return findings + [read_vector(entry) for entry in load_entries([group], ["container/*.gz"])]
 
 
 def vector_seeds(group: str) -> list[bytes]:
