@@ -124,7 +124,7 @@ def improved_gates(endings: list[NDArray[np.uint16]]) -> NDArray[np.int64]:
 
 
 def store(parts: list[NDArray[np.int64]]) -> None:
-    weights.TRAINED_FILE.write_bytes(np.concatenate(parts).astype("<u2").tobytes())
+    Path(weights.TRAINED_FILE).write_bytes(np.concatenate(parts).astype("<u2").tobytes())
     weights.trained_words.cache_clear()
     weights.trained_set.cache_clear()
 
@@ -147,7 +147,7 @@ def main(graphics_folder: Path, photos_folder: Path) -> None:
                 improved_gates([gates for _, gates in matched]),
             ]
         )
-    print(hashlib.sha256(weights.TRAINED_FILE.read_bytes()).hexdigest())
+    print(hashlib.sha256(Path(weights.TRAINED_FILE).read_bytes()).hexdigest())
 
 
 if __name__ == "__main__":

@@ -122,8 +122,29 @@ def split_cells(
 @inline
 @nogil
 def step_cost(step: i32) -> f32:
-    size: f32 = magnitude(step)
-    return 1 + 2 * size
+    return 1 + 2 * magnitude(step)
+
+
+@cfunc
+@inline
+@nogil
+def ranked(cost: f32, place: i32, window: i32) -> i32:
+    """Positive floats order as their bits do, so one integer minimum finds the least cost and its place."""
+    bits = declare(i32)
+    memcpy(address(bits), address(cost), 4)
+    return bits & -window | place
+
+
+@cfunc
+@nogil
+def cheapest_step(a: Ptr[i32], b: Ptr[i32], c: Ptr[i32], d: Ptr[i32], choices: i32, window: i32) -> i32:
+    """From the entry just before these four bands to one of the next `choices`."""
+    a0, b0, c0, d0 = a[-1], b[-1], c[-1], d[-1]
+    best: i32 = 0x7FFFFFFF
+    for at in range(choices):
+        cost = step_cost(a[at] - a0) * step_cost(b[at] - b0) * step_cost(c[at] - c0) * step_cost(d[at] - d0)
+        best = min(best, ranked(cost, at, window))
+    return best & (window - 1)
 
 
 def chain_entries(values: object, numbers: object, count: i32, window: i32) -> None:
@@ -131,23 +152,12 @@ def chain_entries(values: object, numbers: object, count: i32, window: i32) -> N
 
     `values` holds four bands, one after another. `window` is a power of two.
     """
-    v = cast(Ptr[i32], writable(values, 16 * count))
+    bands = cast(Ptr[i32], writable(values, 16 * count))
     order = cast(Ptr[i32], writable(numbers, 4 * count))
-    bits = declare(i32)
     with nogil:
         for done in range(1, count - 1):
-            a, b, c, d = v + done, v + count + done, v + 2 * count + done, v + 3 * count + done
-            best: i32 = 0x7FFFFFFF
-            for at in range(min(window, count - done)):
-                cost = (
-                    step_cost(a[at] - a[-1])
-                    * step_cost(b[at] - b[-1])
-                    * step_cost(c[at] - c[-1])
-                    * step_cost(d[at] - d[-1])
-                )
-                memcpy(address(bits), address(cost), 4)
-                best = min(best, bits & -window | at)
-            best &= window - 1
+            at = bands + done
+            best = cheapest_step(at, at + count, at + 2 * count, at + 3 * count, min(window, count - done), window)
             for band in range(4):
-                a[band * count], a[band * count + best] = a[band * count + best], a[band * count]
+                at[band * count], at[band * count + best] = at[band * count + best], at[band * count]
             order[done], order[done + best] = order[done + best], order[done]

@@ -11,6 +11,7 @@ from pillow_nncodec.picture import Samples
 Keys = NDArray[np.uint64]
 Entries = NDArray[Any]  # (count, bands) of the samples' type
 KEY = np.dtype("<u8")
+ABSENT = 65535
 
 
 def keys_of(entries: Entries) -> Keys:
@@ -35,7 +36,7 @@ def distinct_keys(samples: Samples, limit: int) -> Keys | None:
 
 
 class Indexer:
-    """Gives pixels the index that goes with their key."""
+    """Gives pixels the index that goes with their key, or ABSENT."""
 
     def __init__(self, keys: Keys, indices: NDArray[Any]) -> None:
         self.slots, self.bits = _empty_slots(len(keys))

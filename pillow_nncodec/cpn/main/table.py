@@ -1,6 +1,6 @@
 """The Grossberg table: entries in the order of their tree's leaves, and where each lies in colour space."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,8 +29,7 @@ def tree_of(points: NDArray[np.int32]) -> tuple[NDArray[np.int32], NDArray[np.in
     return forks, order
 
 
-@dataclass(frozen=True)
-class ColourSpace:
+class ColourSpace(NamedTuple):
     colour: Colour
     palette: NDArray[np.uint8] | None
 

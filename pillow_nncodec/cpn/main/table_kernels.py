@@ -53,7 +53,7 @@ def fill_slots(table: object, bits: i32, keys: object, indices: object, count: i
 
 
 def index_pixels(table: object, bits: i32, pixels: object, size: i32, count: isize, indices: object) -> None:
-    """Every pixel is in `table`."""
+    """A pixel that is not in `table` gets 65535."""
     slots = cast(Ptr[Slot], readable(table, 16 << bits))
     source = cast(Ptr[u8], readable(pixels, size * count))
     target = cast(Ptr[u16], writable(indices, 2 * count))

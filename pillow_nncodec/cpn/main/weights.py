@@ -1,7 +1,7 @@
 """The weights that coding starts from. tools/train_cpn.py makes the file."""
 
+import os
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.layout import LIST_GROUPS, LIST_WEIGHTS, TILE_GROUPS, TILE_WEIGHTS
 
-TRAINED_FILE = Path(__file__).with_name("cpn-weights.bin")
+TRAINED_FILE = os.path.join(os.path.dirname(__file__), "cpn-weights.bin")  # pathlib is slow to import
 LIST_SET = 3  # the sets before it are those of the three models
 SET_SIZES = (TILE_WEIGHTS, TILE_WEIGHTS, TILE_WEIGHTS, LIST_WEIGHTS)
 _HASHED_WEIGHTS = np.array([10240, 8192, 4096, 4096, 4096, 2048, 4096], np.uint64) << np.uint64(16)
@@ -23,7 +23,7 @@ class Weights(NamedTuple):
 @cache
 def trained_words() -> NDArray[np.uint16]:
     """For each set its means and then its doubts, and after them all the gates."""
-    return np.frombuffer(TRAINED_FILE.read_bytes(), "<u2").astype(np.uint16, copy=False)
+    return np.fromfile(TRAINED_FILE, "<u2").astype(np.uint16, copy=False)
 
 
 @cache
