@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from conformance.generator.bound_sections import Bands, groups
 from conformance.generator.files import Frame, Section, build, checksummed, frame_parts, header, section, uvar
 from conformance.generator.plain import PAGE, flat, noise
 from conformance.generator.vectors import Vector, invalid, valid
@@ -46,6 +47,13 @@ def many_frames(count: int) -> bytes:
     (more, body), (last, _) = frame_parts(flat(1, 1), more=True), frame_parts(flat(1, 1))
     middle = (section("F", more) + body) * (count - 2)
     return section("F", more, header(PAGE, 1, 1)) + body + middle + section("F", last) + body
+
+
+def cube(height: int, bands: int) -> Frame:
+    """Zeros in the error-bound layer, as the paper profile holds three bands at most."""
+    tile = [Bands(128, 128, [0] * bands, [0] * bands).section(0, b"")]
+    tiles = [tile] * -(-height // 128)
+    return Frame(128, height, container.BANDS, [groups((1, bands, 0))], tiles, 0, bands, (128, min(height, 128)))
 
 
 def headers() -> Iterator[Vector]:
@@ -179,6 +187,11 @@ def limits() -> Iterator[Vector]:
     yield invalid("too-wide", "A width of 2**24 + 1", "C17", file(flat(side + 1, 1)))
     yield invalid("too-tall", "A height of 2**24 + 1", "C17", file(flat(1, side + 1)))
     yield invalid("too-many-pixels", "2**28 + 1 pixels", "C17", file(flat(15790321, 17, (15790321, 4))))
+    yield invalid(
+        "cut-most-samples", "2**31 samples, whose only fault is to be cut off", "C2 C17", announced(cube(4096, 4096))
+    )
+    yield invalid("too-many-samples", "A row more than 2**31 samples", "C17", file(cube(4097, 4096)))
+    yield invalid("too-many-bands", "4,097 bands", "C17", file(cube(1, 4097)))
     wrapping = replace(SMALL, width=(1 << 32) + 3)
     yield invalid("width-wraps", "A width that is right only in its low 32 bits", "C17", file(SMALL, wrapping))
     yield invalid("area-wraps", "An area of 2**32", "C17", file(replace(SMALL, width=1 << 16, height=1 << 16)))
