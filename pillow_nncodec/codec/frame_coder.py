@@ -37,7 +37,7 @@ class Reach(NamedTuple):
     densest: float  # bits per sample, on photographs
 
 
-_REACH = {"CPN": Reach(True, 4, 0.8), "HPCA": Reach(False, 0.15, 2)}
+_REACH = {"CPN": Reach(True, 4, 0.8), "HPCA": Reach(False, 0.3, 2)}
 
 
 class FrameCoder:
