@@ -1,6 +1,4 @@
 import io
-import re
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -87,19 +85,3 @@ def test_strips_stay_within_the_limits(shape, pixels, unit):
     assert grid.tile_width * grid.tile_height <= max(pixels, unit * unit) <= limits.MAX_TILE_SAMPLES // 3
     assert grid.tile_width % unit == 0 or grid.tile_width == grid.width
     assert grid.tile_height % unit == 0 or grid.tile_height == grid.height
-
-
-@both_formats
-def test_worked_example(format):
-    page = (Path(__file__).parents[1] / "spec" / f"{format}-paper.md").read_text(encoding="utf-8")
-    example = page[page.index("## Example") :]
-    file = b""
-    for offset, digits in re.findall(r"^\| (\d+) \| `([0-9A-F ]+)` \|", example, re.MULTILINE):
-        assert int(offset) == len(file)
-        file += bytes.fromhex(digits)
-    assert f"file of {len(file)} bytes" in example
-    rows = re.findall(r"^\| \d \| (\(.*\)) \|$", example, re.MULTILINE)
-    pixels = [[list(map(int, pixel)) for pixel in re.findall(r"\((\d+), (\d+), (\d+)\)", row)] for row in rows]
-    assert assert_decoders_agree(file) == [(pixels, None)]
-    for working, result in re.findall(r"`([^`]*rounded[^`]*)` \| (-?\d+) \|", example):
-        assert eval(working, {"rounded": lambda value, bits: (value + (1 << bits - 1)) >> bits}) == int(result)

@@ -98,8 +98,8 @@ class Designer:
         return self.space.entries(_rotated(weights, _ROTATION)), error
 
     def _pin_count(self, most: int) -> int:
-        """Flat colours take up to half the table, or nearly all of it if each fills a hundredth of the picture."""
-        large = np.count_nonzero(100 * self._areas >= self._picture.width * self._picture.height)
+        """Flat colours take up to half the table, or nearly all of it if each fills a good part of the picture."""
+        large = np.count_nonzero(250 * self._areas >= self._picture.width * self._picture.height)
         return min(max(int(large), most // 2), most - max(len(self._kinds), 1))
 
 

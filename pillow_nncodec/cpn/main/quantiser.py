@@ -15,7 +15,7 @@ from pillow_nncodec.profile import Coded
 
 EXACT_COLOURS = 1 << 14  # no lossy table is larger unless asked for, so a second save changes nothing
 DEFAULT_QUALITY = 70
-_ATTEMPTS = 4
+_TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
 
 
 class Style(NamedTuple):
@@ -29,7 +29,7 @@ class Style(NamedTuple):
 
 STYLES = {
     ("psnr", False): Style(0.8, 0, 0.28, 0.5),
-    ("psnr", True): Style(0.6, 0, 0.2, 0.25),
+    ("psnr", True): Style(0.6, 0, 0.2, 0.08),
     ("visual", False): Style(0.5, 0.5, 0.1, 0.2),
     ("visual", True): Style(0.15, 0.5, 0, 0.04),
 }
@@ -46,6 +46,7 @@ class Quantiser:
         self._settings = lossy_settings(picture.samples, options.effort)
         self._style = STYLES[options.tune, self._settings != SMOOTH]
         self._designer = Designer(picture, options.threads)
+        self._calibration = 0.9  # the error to design for, over the winners' error that results
         self._coder: LossyCoder | None = None
 
     def fewest_colours(self, quality: float) -> int:
@@ -68,16 +69,23 @@ class Quantiser:
         """A table that leaves room for the style's excess; the price of bits then makes up the rest."""
         style = self._style
         wanted = mean_squared_error * self._picture.bands
-        aim = wanted / (1 + style.excess)
-        for _ in range(_ATTEMPTS):
-            if self._coder and 0.35 < (wanted / max(self._coder.pixel_error, 1e-9) - 1) / style.excess < 2:
+        ideal = wanted / (1 + style.excess)
+
+        def misfit(coder: LossyCoder) -> float:
+            excess = wanted / max(coder.pixel_error, 1e-9) - 1
+            return abs(excess - 1.3 * style.excess) / style.excess if excess >= 0 else 1e9 - excess
+
+        best = self._coder
+        for tolerance in _TOLERANCES:
+            if best and misfit(best) < tolerance:
                 break
-            before, self._coder = self._coder, self._train(self._most, 1, aim)
-            if before and len(before) == len(self._coder):
-                break
-            aim *= min(wanted / (1 + style.excess) / max(self._coder.pixel_error, 1e-9), 2)
-        assert self._coder is not None
-        excess = max(wanted / max(self._coder.pixel_error, 1e-9) - 1, 0)
+            aim = ideal * self._calibration
+            coder = self._train(self._most, 1, aim)
+            self._calibration = min(max(aim / max(coder.pixel_error, 1e-9), 0.25), 4)
+            best = min(best or coder, coder, key=misfit)
+        assert best is not None
+        self._coder = best
+        excess = max(wanted / max(best.pixel_error, 1e-9) - 1, 0)
         return self._coder.code(style.price * excess / style.excess, style.masking, excess)
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
