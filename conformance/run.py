@@ -127,6 +127,9 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=120, metavar="SECONDS", help="for each run of COMMAND")
     arguments = parser.parse_args()
     entries = load_entries(arguments.only, arguments.skip)
+    for pattern in arguments.only + arguments.skip:
+        if not load_entries([pattern]):
+            parser.error(f"no vector matches {pattern}")
     if not entries:
         parser.error("no vector is selected")
     decoder = command_decoder(arguments.decoder, arguments.timeout) if arguments.decoder else package_decoder

@@ -17,6 +17,8 @@ FAULTS = [
     ("cpn-paper", "index_bits > 9", "index_bits > 10", "NP3"),
     ("hpca-paper", "5743", "5742", "HP16"),
     ("hpca-paper", "-32768, 32767)", "-32768, 65535)", "HP12"),
+    ("entropy", "self.seen + 1, 126", "self.seen + 1, 127", "E6"),
+    ("bound", "gap < 0 or ", "", "B10"),
 ]
 
 
@@ -67,4 +69,5 @@ def test_silence_a_crash_or_a_hang_is_no_named_error(program, timeout, report):
 
 
 def test_selecting_nothing_is_not_a_pass():
-    assert run("--only", "no-such-group").returncode == 2
+    assert run("--only", "entropy", "no-such-group").returncode == 2
+    assert run("--only", "entropy", "--skip", "entropy").returncode == 2

@@ -108,6 +108,13 @@ def step_vectors() -> Iterator[Vector]:
     for modes in ((1, 0), (2, 3)):
         data = planes(90, 70, [600, 600], replace(sparse, offset_modes=modes))
         yield valid(f"offsets-{modes[0]}-{modes[1]}", f"Offsets in modes {modes}", "H15 H16 H17", data)
+    small = replace(sparse, offset_modes=[1], largest_log=4, count_symbols=[3])
+    yield valid(
+        "offsets-of-zones",
+        "Blocks of one zone, up to the tile's very edge",
+        "H17 H15",
+        planes(80, 48, [999, 999], small),
+    )
     swinging = replace(sparse, offset_modes=[1], offset_changes=(LARGEST, -LARGEST, 9, -9, 0), largest_log=5)
     for step in (1, 300):
         data = planes(
@@ -163,6 +170,10 @@ def filter_vectors() -> Iterator[Vector]:
     for step in (10, 500, 9000):
         data = planes(43, 26, [step, step], varied, changes=SOME_CHANGES)
         yield valid(f"wiener-{step}", "Cells of many strengths and directions", "H36 H37 H35 H34", data)
+    for step in (10, 32):
+        faint = replace(varied, rank_symbols=(0, 1, 1, 2, 4))
+        data = planes(48, 40, [step], faint, changes=(50, -50, 0))
+        yield valid(f"wiener-ties-{step}", "Sums so small that they often equal their thresholds", "H36 H35", data)
     data = planes(30, 18, [12_000], varied, changes=(LARGEST, -LARGEST, 127, -128, 40, -50))
     yield valid("wiener-largest-taps", "Changes and taps at their limits", "H34 H37", data)
 
@@ -268,6 +279,12 @@ def invalid_vectors() -> Iterator[Vector]:
         ("step-too-large", "H8", "A step of 2**19 + 1", changed(steps([LARGEST_STEP + 1, 50]))),
         ("weight-0", "H8", "A weight of 0", changed(steps([50, 50], (16,) * 11 + (0,)))),
         ("too-many-roots", "H9", "16,386 roots in two planes", replace(good, width=64 * 8192 + 1, height=1)),
+        (
+            "one-root-too-many",
+            "H9",
+            "16,385 roots",
+            replace(grey, colour=container.GREY, width=64 * 16384 + 1, height=1),
+        ),
     ]
     for name, rule, purpose, frame in faults:
         yield invalid(name, purpose, rule, file(frame))
