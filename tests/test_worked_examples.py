@@ -5,7 +5,7 @@ import pytest
 from reference_decoder import assert_decoders_agree
 
 
-@pytest.mark.parametrize("name", ["cpn-paper", "hpca-paper", "cpn"])
+@pytest.mark.parametrize("name", ["cpn-paper", "hpca-paper", "cpn", "hpca"])
 def test_worked_example(name):
     page = (Path(__file__).parents[1] / "spec" / f"{name}.md").read_text(encoding="utf-8")
     example = page[page.index("## Example") :]
