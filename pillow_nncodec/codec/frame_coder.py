@@ -26,6 +26,7 @@ from pillow_nncodec.profile import Coded, Encoder, TableEncoder, TunableEncoder
 Result = TypeVar("Result")
 
 _GRAPHIC = 0.8  # repetition from which an exact frame is often smaller than a lossy one
+_ICON_PIXELS = 64 * 64
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
 
 
@@ -66,12 +67,31 @@ class FrameCoder:
         """Indices and bits mean nothing when they are nearly right."""
         return self.picture.colour.has_palette or self.picture.colour == Colour.BILEVEL
 
+    @property
+    def _is_continuous(self) -> bool:
+        """A photograph, which the error-bound layer keeps exact in fewer bytes and less time than a table."""
+        samples = self.picture.samples
+        if self.is_always_exact or self.picture.width * self.picture.height <= _ICON_PIXELS:
+            return False
+        if self._previous is not None and (samples[::7, ::7] == self._previous[::7, ::7]).mean() > 0.25:
+            return False
+        return repetition(samples) < (0.3 if self.picture.bands == 1 else 0.1)
+
     def plain(self) -> Stack:
         """As `quality` and the profile's own options ask."""
         has_no_exact_mode = self.header.profile == "main" and not has_table(*self.header[:2])
         if has_no_exact_mode and self.picture.colour == Colour.BILEVEL:
             return self.exact
-        stack = self._over(self._encoder(self.picture, self.options).encode(), 0)
+        encoder = self._encoder(self.picture, self.options)
+        is_default = self.options.quality is None and self.options.colors is None
+        if (
+            has_table(*self.header[:2])
+            and is_default
+            and self._is_continuous
+            and cast(TableEncoder, encoder).holds_exactly()
+        ):
+            return self.alone(0)
+        stack = self._over(encoder.encode(), 0)
         if has_no_exact_mode and self.is_graphic:
             return smallest([self.exact, stack])
         return stack

@@ -35,6 +35,8 @@ class Rows(Struct):
     here: Ptr[i32]  # the row's points, and the last one again
     below: Ptr[i32]
     aims: Ptr[i32]
+    steps: Ptr[f32]  # to the right, and then down
+    pulls: Ptr[f32]  # likewise
     textures: Ptr[f32]  # the lesser squared step to the right and down
 
 
@@ -46,10 +48,12 @@ def open_rows(rows: Ref[Rows], competition: Any, samples: Any) -> bytearray:
     rows.pixels = cast(Ptr[u8], readable(samples, cast(isize, rows.source.size) * rows.width * rows.height))
     rows.pull, rows.reach = competition.pull, competition.reach
     room = 4 * (rows.width + 1)
-    scratch = bytearray(16 * room)
-    rows.here = cast(Ptr[i32], writable(scratch, 16 * room))
+    scratch = bytearray(24 * room)
+    rows.here = cast(Ptr[i32], writable(scratch, 24 * room))
     rows.below, rows.aims = rows.here + room, rows.here + 2 * room
-    rows.textures = cast(Ptr[f32], rows.aims + room)
+    rows.steps = cast(Ptr[f32], rows.aims + room)
+    rows.pulls = rows.steps + 2 * room
+    rows.textures = rows.pulls + 2 * rows.width
     return scratch
 
 
@@ -58,20 +62,21 @@ def open_rows(rows: Ref[Rows], competition: Any, samples: Any) -> bytearray:
 def place_row(rows: Ref[Rows], y: isize, points: Ptr[i32]) -> void:
     source = rows.source
     pixels = rows.pixels + y * rows.width * source.size
-    for x in range(rows.width):
-        place_pixel(address(source), pixels + x * source.size, points + 4 * x)
+    if source.size == source.bands == 3:  # worth a loop of its own
+        for x in range(rows.width):
+            for band in range(4):
+                points[4 * x + band] = pixels[3 * x + band] if band < 3 else 0
+    else:
+        for x in range(rows.width):
+            place_pixel(address(source), pixels + x * source.size, points + 4 * x)
     memcpy(points + 4 * rows.width, points + 4 * (rows.width - 1), 16)
 
 
 @cfunc
 @inline
 @nogil
-def squared_step(point: Ptr[i32], other: Ptr[i32]) -> f32:
-    total: f32 = 0
-    for axis in range(4):
-        step: f32 = other[axis] - point[axis]
-        total += step * step
-    return total
+def squared_step(step: Ptr[f32]) -> f32:
+    return step[0] * step[0] + step[1] * step[1] + step[2] * step[2] + step[3] * step[3]
 
 
 @cfunc
@@ -86,11 +91,16 @@ def aim_row(rows: Ref[Rows], y: i32) -> void:
     pull, reach = rows.pull, rows.reach
     one: f32 = 1
     width: isize = rows.width
+    # Three plain loops, each of which the compiler vectorises.
+    across, down = rows.steps, rows.steps + 4 * width
+    for at in range(4 * width):
+        across[at], down[at] = here[at + 4] - here[at], below[at] - here[at]
+    eastward, southward = rows.pulls, rows.pulls + width
     for x in range(width):
-        point, east, south = here + 4 * x, here + 4 * x + 4, below + 4 * x
-        across, down = squared_step(point, east), squared_step(point, south)
-        textures[x] = min(across, down)
-        eastward, southward = pull / (one + across * reach), pull / (one + down * reach)
-        for axis in range(4):
-            moved = eastward * (east[axis] - point[axis]) + southward * (south[axis] - point[axis])
-            aims[4 * x + axis] = cast(i32, moved + point[axis] + one / 2)
+        east, south = squared_step(across + 4 * x), squared_step(down + 4 * x)
+        textures[x] = min(east, south)
+        eastward[x], southward[x] = pull / (one + east * reach), pull / (one + south * reach)
+    for x in range(width):
+        east, south = eastward[x], southward[x]
+        for at in range(4 * x, 4 * x + 4):
+            aims[at] = cast(i32, east * across[at] + south * down[at] + here[at] + one / 2)

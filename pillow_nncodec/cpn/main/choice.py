@@ -1,5 +1,7 @@
 """Rate-aware choice: a pixel takes the index with the least squared error plus the price of its bits."""
 
+from typing import Final
+
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.decision import CHANCES, LOGIT_LIMIT, Decision, logit_of, total_of
@@ -19,6 +21,8 @@ from pillow_nncodec.cpn.main.source import squared_distance
 from pillow_nncodec.cpn.main.state import Tile
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, declare, f32, i32, log2f, void
 
+MISS_BITS: Final = 4  # about what it costs to break a run, or to miss a sure match
+ESCAPE_BITS: Final = 6  # an escape is taken to cost no more than this
 BITS_OF_ONE = declare(array(f32, 2 * LOGIT_LIMIT + 2))
 
 
@@ -71,7 +75,7 @@ def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], points: Ptr[i32], wish: Ref
     least: f32 = squared_distance(wish.point, points + 4 * wish.winner)
     if is_gated(tile, pixel):
         excess = squared_distance(wish.point, points + 4 * pixel.match.index) - least
-        return pixel.match.index if excess <= 4 * wish.price else wish.winner
+        return pixel.match.index if excess <= MISS_BITS * wish.price else wish.winner
     if wish.winner == tile.plane[tile.at - 1] and wish.winner == tile.plane[tile.at - tile.stride]:
         return wish.winner
     size_up(tile, pixel)
@@ -93,4 +97,4 @@ def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], points: Ptr[i32], wish: Ref
         return best
     # An escape is charged one bit more, as a new index also makes the pixels after it dearer.
     spare = (best_cost - least - refusals) / wish.price - 1
-    return wish.winner if spare > 7 or escape_bits(tile, pixel, wish.winner, spare) < spare else best
+    return wish.winner if spare > ESCAPE_BITS or escape_bits(tile, pixel, wish.winner, spare) < spare else best

@@ -11,7 +11,7 @@ from pillow_nncodec.cpn.main.pixel_keys import Entries, Indexer, keys_of
 from pillow_nncodec.cpn.main.table import tree_of
 from pillow_nncodec.picture import Samples
 
-_REACH = 10  # in expected errors: neighbours that differ by more than this pull much less
+_REACH = 7  # in expected errors: neighbours that differ by more than this pull much less
 
 
 class Competition:

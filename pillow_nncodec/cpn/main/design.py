@@ -19,7 +19,7 @@ _ROTATION = np.array([[1, 1, 1, 0], [1, 0, -1, 0], [1, -2, 1, 0], [0, 0, 0, 1]],
 _ROTATION /= np.linalg.norm(_ROTATION, axis=1, keepdims=True)
 # Colours have a say of their frequency to this power. Below 1 it spreads the entries more evenly, and indices
 # then cost fewer bits at the same error.
-_EVENNESS = 0.4
+_EVENNESS = 0.33
 
 
 class Design(NamedTuple):
@@ -117,6 +117,8 @@ def _train(histogram: Histogram, weights: NDArray[np.float32], effort: int) -> N
     drawn = np.searchsorted(np.cumsum(histogram.say), (np.arange(steps) + 0.5) * (histogram.say.sum() / steps))
     shuffled = drawn[np.arange(steps) * 1_000_003 % steps]
     weights = network.learn(weights, histogram.points[shuffled], 0.25 * np.linspace(1, 0, steps) ** 2 + 0.002)
-    winners = network.winners(weights, histogram.points)
-    means, wins = network.grossberg_means(winners, histogram.points, len(weights), histogram.shares)
-    return means[wins > 0].astype(np.float32)
+    for _ in range(max(effort - 4, 1)):
+        winners = network.winners(weights, histogram.points)
+        means, wins = network.grossberg_means(winners, histogram.points, len(weights), histogram.shares)
+        weights = means[wins > 0].astype(np.float32)
+    return weights

@@ -40,6 +40,8 @@ class Encoder:
             return lossy
         if lossy.squared_error == 0:
             return self._exact
+        if 4 * self._quantiser.entries < len(self._colours):  # far from exact, so surely smaller
+            return lossy
         return min(self._exact, lossy, key=size_of)
 
     @cached_property

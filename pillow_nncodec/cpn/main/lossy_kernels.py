@@ -5,7 +5,7 @@ from typing import Any
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.aims import Rows, aim_row, open_rows
-from pillow_nncodec.cpn.main.choice import Wish, choose_index
+from pillow_nncodec.cpn.main.choice import MISS_BITS, Wish, choose_index
 from pillow_nncodec.cpn.main.colour_set import Slot
 from pillow_nncodec.cpn.main.neighbours import look_around
 from pillow_nncodec.cpn.main.pixels import Pixel, begin_pixel, code_pixel
@@ -59,7 +59,7 @@ def price_row(job: Ref[Job], y: i32, price: f32) -> void:
     aim_row(rows, y)
     winners = job.winners + y * rows.width
     for x in range(rows.width):
-        job.prices[x] = price * min(10 * 0.01 + rows.textures[x] * job.masking, 1) if job.masking else price
+        job.prices[x] = price * min(0.1 + rows.textures[x] * job.masking, 1) if job.masking else price
         if job.pinned[winners[x]] and squared_distance(rows.here + 4 * x, job.points + 4 * winners[x]) == 0:
             job.prices[x] = 0
 
@@ -73,7 +73,7 @@ def run_length(job: Ref[Job], row: Ptr[i32], winners: Ptr[u16], start: i32, span
             excess = squared_distance(row + 4 * x, job.points + 4 * index) - squared_distance(
                 row + 4 * x, job.points + 4 * winners[x]
             )
-            if excess >= 4 * job.prices[x] or not job.prices[x]:
+            if excess >= MISS_BITS * job.prices[x] or not job.prices[x]:
                 return x - start
     return span
 

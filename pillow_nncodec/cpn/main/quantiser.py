@@ -19,15 +19,15 @@ _TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a 
 
 
 class Style(NamedTuple):
-    """How freely error is traded for bits. All three are relative to the winners' error."""
+    """How freely error is traded for bits. Errors are relative to the winners'."""
 
-    price: float
-    masking: float
-    pull: float
-    excess: float  # the error that this price usually adds
+    price: float  # the error that one bit is worth
+    masking: float  # if not zero, smooth areas get the full price only from a texture of one over this
+    pull: float  # of a pixel's aim toward its later neighbours
+    excess: float  # the error that the price usually adds
 
 
-STYLES = {
+_STYLES = {  # by tune, and whether the picture is a graphic
     ("psnr", False): Style(0.8, 0, 0.28, 0.5),
     ("psnr", True): Style(0.6, 0, 0.2, 0.08),
     ("visual", False): Style(0.5, 0.5, 0.1, 0.2),
@@ -44,10 +44,14 @@ class Quantiser:
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
         self._settings = lossy_settings(picture.samples, options.effort)
-        self._style = STYLES[options.tune, self._settings != SMOOTH]
+        self._style = _STYLES[options.tune, self._settings != SMOOTH]
         self._designer = Designer(picture, options.threads)
         self._calibration = 0.9  # the error to design for, over the winners' error that results
-        self._coder: LossyCoder | None = None
+        self._coder: LossyCoder | None = None  # the one last used
+
+    @property
+    def entries(self) -> int:
+        return len(self._coder or ())
 
     def fewest_colours(self, quality: float) -> int:
         return min(round(8 * 2 ** (quality / 25)), self._most)
@@ -63,6 +67,7 @@ class Quantiser:
             peak = 255 if samples.itemsize == 1 else int(colours.max()) - int(colours.min())
             error = colours.shape[2] * peak**2 / 10 ** ((25 + 0.28 * quality) / 10)
             coder = self._train(min(round(8 * 2 ** (0.11 * quality)), self._most), self.fewest_colours(quality), error)
+        self._coder = coder
         return coder.code(self._style.price, self._style.masking)
 
     def near(self, mean_squared_error: float) -> Coded:
@@ -86,7 +91,7 @@ class Quantiser:
         assert best is not None
         self._coder = best
         excess = max(wanted / max(best.pixel_error, 1e-9) - 1, 0)
-        return self._coder.code(style.price * excess / style.excess, style.masking, excess)
+        return best.code(style.price * excess / style.excess, style.masking, excess)
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
         design = self._designer.design(most, least, pixel_error, self._options.effort)
