@@ -1,6 +1,7 @@
 """Train the CPN main profile's starting weights: python -m tools.train_cpn GRAPHICS_FOLDER PHOTOS_FOLDER
 
-The file that this writes is part of the format. Its hash stands in spec/cpn.md.
+The file that this writes is part of the format. Its hash stands in spec/cpn.md. Some examples come from the
+lossy encoder, so another encoder or instruction set gives slightly different weights.
 
 Each round codes every example from the current start and looks at where its weights end. A starting mean moves
 to where the examples agree, and a starting doubt to how much they disagree.
@@ -17,16 +18,16 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pillow_nncodec.cpn.main import weights
-from pillow_nncodec.cpn.main.coding_kernels import write_indices
-from pillow_nncodec.cpn.main.exact import find_colours
 from pillow_nncodec.cpn.main.layout import GATE_BITS, MATCHING, MAX_ENTRIES, SHARP, SMOOTH
-from pillow_nncodec.cpn.main.memory import TileMemory
-from pillow_nncodec.cpn.main.ordering import storage_order
-from pillow_nncodec.cpn.main.pixel_keys import Entries, entries_of
+from pillow_nncodec.cpn.main.model import weights
+from pillow_nncodec.cpn.main.model.coding_kernels import write_indices
+from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.sections import list_weights, pack_entries
-from pillow_nncodec.cpn.main.settings import matching
-from pillow_nncodec.cpn.main.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.writing.exact import find_colours
+from pillow_nncodec.cpn.main.writing.ordering import storage_order
+from pillow_nncodec.cpn.main.writing.settings import matching
 from pillow_nncodec.picture import Colour
 
 ROUNDS = 4

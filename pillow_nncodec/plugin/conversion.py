@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pillow_nncodec.cpn.main.layout import EXACT_COLOURS
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.plugin.storage import MODES, WIDE_MODES, read_samples
@@ -125,8 +126,6 @@ def _is_coded_exactly(image: Image.Image, format: str, options: Options) -> bool
     if any(option is not None for option in lossy_options):
         return False
     if format == "CPN":
-        from pillow_nncodec.cpn.main.quantiser import EXACT_COLOURS  # saving HPCA has no use for that encoder
-
         return image.mode != "RGB" or image.getcolors(EXACT_COLOURS) is not None
     return image.mode == "1"
 

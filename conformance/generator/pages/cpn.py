@@ -70,9 +70,9 @@ def example() -> bytes:
 def model_vectors() -> Iterator[Vector]:
     for name, model in MODELS.items():
         for kind, purpose, rules, one in [
-            ("text", "Repeated letters", "N22 N26 N27 N29", frame(90, 40, blend(140), model, drawn(text(140)))),
+            ("text", "Repeated letters", "N22 N26 N27 N29", frame(90, 30, blend(140), model, drawn(text(140)))),
             ("waves", "Gradients, with tags that agree", "N33 N31 N19", frame(47, 30, blend(300), model, drawn(waves))),
-            ("discs", "Large flat shapes", "N21 N22 N23", frame(150, 56, blend(5), model, drawn(discs))),
+            ("discs", "Large flat shapes", "N21 N22 N23", frame(130, 40, blend(5), model, drawn(discs))),
             ("whims", "Letters with errors", "N25 N28 N30", frame(70, 30, blend(9), model, drawn(text(9), whim=60))),
             ("likely", "What the model expects", "N9 N11 N12", frame(40, 30, blend(40), model, Steered(likely))),
             ("uniform", "All outcomes equally often", "N32 N20", frame(24, 24, blend(7), model, Steered(uniform))),
@@ -93,10 +93,10 @@ def model_vectors() -> Iterator[Vector]:
 
 
 def size_vectors() -> Iterator[Vector]:
-    letters = text(4)
+    letters = text(200)
     for width, height in ((1, 1), (1, 60), (2, 30), (300, 1), (64, 64), (65, 63), (128, 128), (200, 170), (300, 220)):
-        stream = drawn(lambda x, y: letters(x, y) if y < 16 and x < 60 else 1)
-        data = build(PAGE, frame(width, height, blend(4), MATCHING, stream))
+        stream = drawn(lambda x, y: letters(x, y) if y < 6 and x < 70 else 1)
+        data = build(PAGE, frame(width, height, blend(min(4 * width * height, 200)), MATCHING, stream))
         yield valid(f"size-{width}x{height}", f"A tile of {width} by {height}", "N10 N18", data)
     ends = [0, 1, 2, 70000, 69990, 65536, 65535, 32767, 900]
     stream = drawn(lambda x, y: int(y % 2 and x == ends[y // 2]))

@@ -23,6 +23,7 @@ from pillow_nncodec.cli.terminal import cause_of, libraries_silenced
 from pillow_nncodec.codec.encoding import Page, encode_pages
 from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.cpn.main.layout import EXACT_COLOURS
 from pillow_nncodec.options import parse_options
 from pillow_nncodec.plugin.keywords import choose_metadata
 from pillow_nncodec.plugin.saving import encode_image
@@ -106,7 +107,6 @@ class _Conversion:
             return True
         if self._settings.format != "CPN":
             return False
-        from pillow_nncodec.cpn.main.quantiser import EXACT_COLOURS
 
         return self._several_frames or first.width * first.height > EXACT_COLOURS
 

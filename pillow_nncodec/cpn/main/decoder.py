@@ -8,13 +8,13 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section, expect
-from pillow_nncodec.cpn.main.coding_kernels import read_indices
 from pillow_nncodec.cpn.main.layout import INHERITING, KNOWN_SETTINGS, MATCHING, MAX_ENTRIES, MAX_PLANE, MODEL_BITS
-from pillow_nncodec.cpn.main.memory import TileMemory, plane_size
-from pillow_nncodec.cpn.main.reference import refer_to
+from pillow_nncodec.cpn.main.model.coding_kernels import read_indices
+from pillow_nncodec.cpn.main.model.memory import TileMemory, plane_size
 from pillow_nncodec.cpn.main.sections import PALETTE, TABLE, unpack_entries
-from pillow_nncodec.cpn.main.table import ColourSpace, Table
-from pillow_nncodec.cpn.main.table_kernels import paint_pixels
+from pillow_nncodec.cpn.main.tables.reference import refer_to
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.tables.table_kernels import paint_pixels
 from pillow_nncodec.errors import LimitError, UnsupportedError
 from pillow_nncodec.picture import Colour, Samples
 

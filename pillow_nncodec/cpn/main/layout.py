@@ -52,5 +52,8 @@ TILE_GROUPS: Final = 7
 
 GATE_BITS: Final = 13
 
+# The encoder keeps this many colours exactly. No lossy table is larger unless asked for, so a second save is exact.
+EXACT_COLOURS: Final = 1 << 14
+
 # In the encoder's measure of error, clear and opaque alpha lie this many peaks from the rest, so they never mix.
 ALPHA_GAP: Final = 4

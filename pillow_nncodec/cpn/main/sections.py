@@ -6,10 +6,10 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.cpn.main.coding_kernels import code_entry_list
-from pillow_nncodec.cpn.main.pixel_keys import Entries
-from pillow_nncodec.cpn.main.table import unsigned
-from pillow_nncodec.cpn.main.weights import LIST_SET, Weights, starting_weights
+from pillow_nncodec.cpn.main.model.coding_kernels import code_entry_list
+from pillow_nncodec.cpn.main.model.weights import LIST_SET, Weights, starting_weights
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
+from pillow_nncodec.cpn.main.tables.table import unsigned
 from pillow_nncodec.picture import Colour
 
 TABLE = Struct("settings" / Int8ub, "count" / Uvar, "entries" / GreedyBytes)

@@ -8,7 +8,7 @@ from sample_arrays import DTYPES, KINDS, make, photo
 from pillow_nncodec import decode, encode
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MODEL_BITS, SHARP, SMOOTH
-from pillow_nncodec.cpn.main.tiling import choose_grid
+from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 
 
 def saved(image, format="CPN", **options):

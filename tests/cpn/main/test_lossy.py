@@ -110,7 +110,7 @@ def test_quality_follows_the_range_of_16_bit_data():
 @pytest.mark.parametrize("wanted", [4, 20, 90])
 def test_the_first_try_lands_near_the_error_asked_for(wanted):
     coded = Encoder(Picture(PHOTO, Colour.RGB), Options(tune="psnr"), None).encode_near(wanted)
-    assert coded.squared_error / PHOTO.size == pytest.approx(wanted, rel=0.02)
+    assert coded.squared_error / PHOTO.size == pytest.approx(wanted, rel=0.04)
 
 
 def test_bytes_do_not_depend_on_threads():

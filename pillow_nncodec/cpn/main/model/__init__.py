@@ -1,0 +1,1 @@
+"""The entropy model of spec/cpn.md. One copy serves both directions."""

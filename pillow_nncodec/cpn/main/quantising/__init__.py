@@ -1,0 +1,1 @@
+"""Lossy encoding: training the network, and choosing each pixel's index."""

@@ -1,0 +1,35 @@
+"""A finished table's Kohonen layer, ready to pick winners for whole tiles."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
+from pillow_nncodec.cpn.main.quantising.lossy_kernels import find_winners
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Indexer, keys_of
+from pillow_nncodec.cpn.main.tables.table import tree_of
+from pillow_nncodec.picture import Samples
+
+_REACH = 7  # in expected errors: neighbours that differ by more than this pull much less
+
+
+class Competition:
+    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float, pull: float) -> None:
+        """`pins` are entries that pixels of just that colour must get. `pixel_error` is the error expected."""
+        self.space = space
+        self.pull, self.reach = pull, 1 / (_REACH * max(pixel_error, 0.01))
+        self.points = space.points(entries)
+        self.forks, order = tree_of(self.points)
+        self.leaves, self.indices = self.points[order], order.astype(np.uint16)
+        self.shift = max(0, round(math.log2(max(pixel_error, 1)) / 2 - 0.6))
+        keys = keys_of(entries)
+        self.pinned = np.isin(keys, keys_of(pins))
+        self.pins = Indexer(keys[self.pinned], np.flatnonzero(self.pinned))
+
+    def winners(self, samples: Samples) -> tuple[NDArray[np.uint16], NDArray[np.float64]]:
+        """Each pixel's winner, and each row's squared error."""
+        height, width = samples.shape[:2]
+        winners, errors = np.empty((height, width), np.uint16), np.empty(height)
+        find_winners(self, np.ascontiguousarray(samples), winners, errors)
+        return winners, errors

@@ -1,0 +1,192 @@
+"""Winners for a tile's pixels, and the loop that codes them with rate-aware choice."""
+
+from typing import Any
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.cpn.main.model.candidates import Pixel
+from pillow_nncodec.cpn.main.model.neighbours import look_around
+from pillow_nncodec.cpn.main.model.pixels import begin_pixel, code_pixel
+from pillow_nncodec.cpn.main.model.runs import begin_row, code_run, end_row, run_span
+from pillow_nncodec.cpn.main.model.state import Tile, open_tile, start_frame
+from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row, open_rows
+from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Wish, choose_index
+from pillow_nncodec.cpn.main.quantising.source import Source, open_source, place_pixel, squared_distance
+from pillow_nncodec.cpn.main.quantising.winners import CACHE_BITS, Cached, Layer, find_row
+from pillow_nncodec.cpn.main.tables.colour_set import Slot
+from pillow_nncodec.cpn.main.tables.tree import Fork
+from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    Struct,
+    address,
+    bint,
+    cast,
+    declare,
+    f32,
+    f64,
+    i32,
+    isize,
+    readable,
+    sizeof,
+    u8,
+    u16,
+    void,
+    writable,
+)
+
+
+class Job(Struct):
+    """A `lossy.TileJob`."""
+
+    rows: Rows
+    winners: Ptr[u16]
+    row_errors: Ptr[f64]
+    points: Ptr[i32]
+    pinned: Ptr[u8]
+    prices: Ptr[f32]
+    price: f64
+    masking: f32
+    steering: bint
+    allowance: f64
+    error: f64
+
+
+@cfunc
+@nogil
+def price_row(job: Ref[Job], y: i32, price: f32) -> void:
+    rows = address(job.rows)
+    aim_row(rows, y)
+    winners = job.winners + y * rows.width
+    for x in range(rows.width):
+        job.prices[x] = price * min(0.1 + rows.textures[x] * job.masking, 1) if job.masking else price
+        if job.pinned[winners[x]] and squared_distance(rows.here + 4 * x, job.points + 4 * winners[x]) == 0:
+            job.prices[x] = 0
+
+
+@cfunc
+@inline
+@nogil
+def run_length(job: Ref[Job], row: Ptr[i32], winners: Ptr[u16], start: i32, span: i32, index: i32) -> i32:
+    for x in range(start, start + span):
+        if winners[x] != index:
+            excess = squared_distance(row + 4 * x, job.points + 4 * index) - squared_distance(
+                row + 4 * x, job.points + 4 * winners[x]
+            )
+            if excess >= MISS_BITS * job.prices[x] or not job.prices[x]:
+                return x - start
+    return span
+
+
+@cfunc
+@inline
+@nogil
+def choose_rows(tile: Tile, matching: bint, job: Ref[Job], stream: Ptr[u8], size: isize) -> isize:
+    coder = declare(RangeCoder)
+    pixel = declare(Pixel)
+    wish = declare(Wish)
+    start_coder(address(coder), stream, size, False)
+    tile.matching = matching
+    start_frame(address(tile))
+    ahead: f64 = 0  # the winners' error in the rows to come
+    for y in range(tile.height):
+        ahead += job.row_errors[y]
+    # The error added so far, and what it cost in price times the winners' error. Each starts with a guess.
+    added: f64 = job.allowance / 16
+    paid: f64 = job.price * ahead / 16
+    allowance = job.allowance
+    for y in range(tile.height):
+        price = job.price
+        if job.steering and added > 0 and ahead > 0:
+            price = min(max(allowance, 0) / ahead * paid / added, 4 * job.price)
+        price_row(job, y, price)
+        row, winners = job.rows.aims, job.winners + y * tile.width
+        begin_row(address(coder), address(tile), winners)
+        broken: bint = False
+        while tile.x < tile.width:
+            look_around(address(pixel.around), tile.tags + tile.at, tile.stride, tile.west)
+            span = 0 if broken else run_span(address(tile), address(pixel.around))
+            if span:
+                broken = code_run(
+                    address(coder),
+                    address(tile),
+                    span,
+                    run_length(job, row, winners, tile.x, span, tile.plane[tile.at - 1]),
+                )
+                continue
+            begin_pixel(address(tile), address(pixel), broken)
+            wish.point, wish.winner, wish.price = row + 4 * tile.x, winners[tile.x], job.prices[tile.x]
+            index = wish.winner
+            if wish.price > 0:
+                index = choose_index(address(tile), address(pixel), job.points, address(wish))
+            code_pixel(address(coder), address(tile), address(pixel), index)
+            broken = False
+        error: f64 = 0
+        for x in range(tile.width):
+            error += squared_distance(job.rows.here + 4 * x, job.points + 4 * tile.plane[tile.at - tile.width + x])
+        end_row(address(tile))
+        job.error += error
+        allowance -= error - job.row_errors[y]
+        ahead -= job.row_errors[y]
+        keep = 1 - job.row_errors[y] / (ahead + job.row_errors[y] + 1)
+        added = added * keep + max(error - job.row_errors[y], 0)
+        paid = paid * keep + price * job.row_errors[y]
+    return finish_encoding(address(coder))
+
+
+def write_chosen(memory: object, given: Any, stream: object, capacity: isize) -> int:
+    """Return the stream's length, or -1 if it does not fit."""
+    tile = declare(Tile)
+    job = declare(Job)
+    open_tile(address(tile), memory)
+    _scratch = open_rows(address(job.rows), given.competition, given.pixels)
+    count: isize = tile.width * tile.height
+    job.winners = cast(Ptr[u16], readable(given.winners, 2 * count))
+    job.row_errors = cast(Ptr[f64], readable(given.row_errors, 8 * tile.height))
+    job.points = cast(Ptr[i32], readable(given.competition.points, 16 * tile.entries))
+    job.pinned = cast(Ptr[u8], readable(given.competition.pinned, tile.entries))
+    job.prices = job.rows.textures  # each price takes the place of the texture that it depends on
+    job.price, job.masking, job.error = given.price, given.masking, 0
+    job.steering, job.allowance = given.allowance is not None, given.allowance or 0
+    target = cast(Ptr[u8], writable(stream, capacity))
+    with nogil:
+        if tile.matching:
+            length = choose_rows(tile, True, address(job), target, capacity)
+        else:
+            length = choose_rows(tile, False, address(job), target, capacity)
+    given.error = job.error
+    return length
+
+
+def find_winners(given: Any, pixels: object, winners: object, errors: object) -> None:
+    """`given` is a `competition.Competition`. Fills `winners`, and `errors` with each row's squared error."""
+    layer = declare(Layer)
+    rows = declare(Rows)
+    _scratch = open_rows(address(rows), given, pixels)
+    width, height = rows.width, rows.height
+    entries: i32 = len(given.points)
+    points = cast(Ptr[i32], readable(given.points, 16 * entries))
+    layer.search.forks = cast(Ptr[Fork], readable(given.forks, sizeof(Fork) * entries))
+    layer.search.leaves = cast(Ptr[i32], readable(given.leaves, 16 * entries))
+    layer.indices = cast(Ptr[u16], readable(given.indices, 2 * entries))
+    layer.shift, layer.pinned_bits = given.shift, given.pins.bits
+    layer.pinned = cast(Ptr[Slot], readable(given.pins.slots, sizeof(Slot) << layer.pinned_bits))
+    cache = bytearray(sizeof(Cached) << CACHE_BITS)
+    layer.cache = cast(Ptr[Cached], writable(cache, sizeof(Cached) << CACHE_BITS))
+    out, row_errors = (
+        cast(Ptr[u16], writable(winners, 2 * width * height)),
+        cast(Ptr[f64], writable(errors, 8 * height)),
+    )
+    with nogil:
+        for y in range(height):
+            row_errors[y] = find_row(address(layer), address(rows), y, points, out + y * width)
+
+
+def place_pixels(space: object, pixels: object, count: isize, points: object) -> None:
+    source = declare(Source)
+    open_source(address(source), space)
+    given, out = cast(Ptr[u8], readable(pixels, source.size * count)), cast(Ptr[i32], writable(points, 16 * count))
+    with nogil:
+        for at in range(count):
+            place_pixel(address(source), given + at * source.size, out + 4 * at)

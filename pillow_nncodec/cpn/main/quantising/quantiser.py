@@ -1,0 +1,104 @@
+"""Lossy coding: from a quality or an error to a table and a price for bits."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, SMOOTH
+from pillow_nncodec.cpn.main.quantising.design import Designer
+from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
+from pillow_nncodec.cpn.main.writing.settings import lossy_settings
+from pillow_nncodec.options import Options
+from pillow_nncodec.picture import Colour, Picture
+from pillow_nncodec.profile import Coded
+
+DEFAULT_QUALITY = 70
+_TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
+
+
+class Style(NamedTuple):
+    """How freely error is traded for bits. Errors are relative to the winners'."""
+
+    price: float  # the error that one bit is worth
+    masking: float  # if not zero, smooth areas get the full price only from a texture of one over this
+    pull: float  # of a pixel's aim toward its later neighbours
+    excess: float  # the error that the price usually adds
+
+
+_STYLES = {  # by tune, and whether the picture is a graphic
+    ("psnr", False): Style(0.8, 0, 0.28, 0.5),
+    ("psnr", True): Style(0.6, 0, 0.2, 0.08),
+    ("visual", False): Style(0.5, 0.5, 0.1, 0.2),
+    ("visual", True): Style(0.15, 0.5, 0, 0.04),
+}
+
+
+class Quantiser:
+    def __init__(self, picture: Picture, options: Options) -> None:
+        self._colour, self._options = picture.colour, options
+        self._most = options.colors or EXACT_COLOURS
+        if picture.palette is not None:
+            self._most = min(self._most, 256)
+            picture = _as_shown(picture, picture.palette)
+        self._picture = picture
+        self._settings = lossy_settings(picture.samples, options.effort)
+        self._style = _STYLES[options.tune, self._settings != SMOOTH]
+        self._designer = Designer(picture, options.threads)
+        self._calibration = 0.9  # the error to design for, over the winners' error that results
+        self._coder: LossyCoder | None = None  # the one last used
+
+    @property
+    def entries(self) -> int:
+        return len(self._coder or ())
+
+    def fewest_colours(self, quality: float) -> int:
+        return min(round(8 * 2 ** (quality / 25)), self._most)
+
+    def at_quality(self, quality: float | None) -> Coded:
+        """With `colors` alone, the table is as large as that allows."""
+        if quality is None and self._options.colors:
+            coder = self._train(self._most, self._most, 0)
+        else:
+            quality = DEFAULT_QUALITY if quality is None else quality
+            samples = self._picture.samples
+            colours = samples[..., : self._picture.bands - self._picture.colour.has_alpha]
+            peak = 255 if samples.itemsize == 1 else int(colours.max()) - int(colours.min())
+            error = colours.shape[2] * peak**2 / 10 ** ((25 + 0.28 * quality) / 10)
+            coder = self._train(min(round(8 * 2 ** (0.11 * quality)), self._most), self.fewest_colours(quality), error)
+        self._coder = coder
+        return coder.code(self._style.price, self._style.masking)
+
+    def near(self, mean_squared_error: float) -> Coded:
+        """A table that leaves room for the style's excess; the price of bits then makes up the rest."""
+        style = self._style
+        wanted = mean_squared_error * self._picture.bands
+        ideal = wanted / (1 + style.excess)
+
+        def misfit(coder: LossyCoder) -> float:
+            excess = wanted / max(coder.pixel_error, 1e-9) - 1
+            return abs(excess - 1.3 * style.excess) / style.excess if excess >= 0 else 1e9 - excess
+
+        best = self._coder
+        for tolerance in _TOLERANCES:
+            if best and misfit(best) < tolerance:
+                break
+            aim = ideal * self._calibration
+            coder = self._train(self._most, 1, aim)
+            self._calibration = min(max(aim / max(coder.pixel_error, 1e-9), 0.25), 4)
+            best = min(best or coder, coder, key=misfit)
+        assert best is not None
+        self._coder = best
+        excess = max(wanted / max(best.pixel_error, 1e-9) - 1, 0)
+        return best.code(style.price * excess / style.excess, style.masking, excess)
+
+    def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
+        design = self._designer.design(most, least, pixel_error, self._options.effort)
+        return LossyCoder(self._picture, design, self._colour, self._settings, self._style.pull, self._options.threads)
+
+
+def _as_shown(picture: Picture, palette: NDArray[np.uint8]) -> Picture:
+    samples = palette.take(picture.samples[..., 0], axis=0, mode="clip")
+    if picture.colour.has_alpha:
+        samples[..., 3] = picture.samples[..., 1]
+    return Picture(samples, Colour.RGB_ALPHA)

@@ -1,0 +1,52 @@
+"""Pixels as points of an `error_space.ErrorSpace`."""
+
+from typing import Any
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.cpn.main.layout import ALPHA_GAP
+from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, i64, u8, u16, u32, void
+
+
+class Source(Struct):
+    bands: i32
+    size: i32  # of a pixel, in bytes
+    flip: i32  # makes a 16-bit sample count from its least value
+    has_alpha: bint
+    premultiplied: bint
+
+
+@cfunc
+def open_source(source: Ref[Source], space: Any) -> object:
+    source.bands, source.size = space.bands, space.bands * space.dtype.itemsize
+    source.flip = 32768 if space.dtype.kind == "i" else 0
+    source.has_alpha, source.premultiplied = space.has_alpha, space.premultiplied
+    return None  # a function that returns an object can also raise
+
+
+@cfunc
+@inline
+@nogil
+def place_pixel(source: Ref[Source], pixel: Ptr[u8], point: Ptr[i32]) -> void:
+    wide: bint = source.size > source.bands
+    for band in range(4):
+        point[band] = 0 if band >= source.bands else cast(Ptr[u16], pixel)[band] ^ source.flip if wide else pixel[band]
+    if source.has_alpha:
+        peak: u32 = 65535 if wide else 255
+        alpha: u32 = point[3] if source.bands == 4 else point[1]
+        point[1] *= source.bands == 4
+        if source.premultiplied and alpha < peak:
+            for band in range(3):
+                point[band] = (point[band] * alpha + (peak >> 1)) // peak
+        point[3] = alpha + ALPHA_GAP * peak * ((alpha > 0) + (alpha == peak))
+
+
+@cfunc
+@inline
+@nogil
+def squared_distance(first: Ptr[i32], second: Ptr[i32]) -> i64:
+    total: i64 = 0
+    for axis in range(4):
+        away: i64 = first[axis] - second[axis]
+        total += away * away
+    return total

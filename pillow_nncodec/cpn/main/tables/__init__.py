@@ -1,0 +1,1 @@
+"""Tables of colours: their trees, and the way between pixels and indices."""

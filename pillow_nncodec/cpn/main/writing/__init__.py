@@ -1,0 +1,1 @@
+"""Exact encoding, and the choices that lossy encoding shares with it."""

@@ -1,0 +1,103 @@
+"""Coding a picture whose every colour is in the table."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.container.sections import Section
+from pillow_nncodec.cpn.main.layout import INHERITING, MAX_ENTRIES, SHARP
+from pillow_nncodec.cpn.main.model.coding_kernels import write_indices
+from pillow_nncodec.cpn.main.model.memory import TileMemory
+from pillow_nncodec.cpn.main.sections import palette_section, table_section
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Keys, distinct_keys, entries_of
+from pillow_nncodec.cpn.main.tables.reference import refer_to
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.writing.ordering import storage_order
+from pillow_nncodec.cpn.main.writing.settings import exact_settings
+from pillow_nncodec.cpn.main.writing.streams import indices_section
+from pillow_nncodec.cpn.main.writing.tiling import choose_grid
+from pillow_nncodec.parallel import map_threads
+from pillow_nncodec.picture import Box, Picture, Samples
+from pillow_nncodec.profile import Coded
+
+_STRIP_PIXELS = 1 << 21
+
+
+def find_colours(samples: Samples, limit: int, threads: int | None) -> Keys | None:
+    """The distinct pixels, sorted; None if there are more than `limit`."""
+    rows = max(1, _STRIP_PIXELS // samples.shape[1])
+    too_many = False
+
+    def search(top: int) -> Keys:
+        nonlocal too_many
+        keys = None if too_many else distinct_keys(samples[top : top + rows], limit)
+        too_many |= keys is None
+        return np.empty(0, np.uint64) if keys is None else keys
+
+    found = map_threads(search, range(0, len(samples), rows), threads)
+    if too_many:
+        return None
+    keys = np.sort(np.concatenate(found))
+    keys = keys[np.append(True, keys[1:] != keys[:-1])]
+    return keys if len(keys) <= limit else None
+
+
+def model_sections(entries: Entries, space: ColourSpace, settings: int) -> list[Section]:
+    palette = [] if space.palette is None else [palette_section(space.palette)]
+    return [*palette, table_section(entries, space.colour, settings)]
+
+
+def size_of(coded: Coded) -> int:
+    return sum(section.size for sections in (coded.model, *coded.tiles) for section in sections)
+
+
+def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | None) -> Coded:
+    space = ColourSpace(picture.colour, picture.palette)
+    entries = storage_order(entries_of(colours, picture.samples), space)
+    if len(entries) == 1:
+        grid = choose_grid(picture.width, picture.height, SHARP)
+        return Coded(grid, model_sections(entries, space, SHARP), [[]] * grid.tiles, exact=True)
+    table = Table(entries, space)
+    indexer = table.indexer()
+
+    def code_samples(samples: Samples, settings: int) -> Section:
+        return _code_indices(indexer(samples), table, settings, None)
+
+    def code_with(settings: int) -> Coded:
+        grid = choose_grid(picture.width, picture.height, settings)
+        tiles = map_threads(lambda box: [code_samples(picture.samples[box.slices], settings)], grid.boxes(), threads)
+        return Coded(grid, model_sections(entries, space, settings), tiles, exact=True)
+
+    trials = exact_settings(picture.samples, effort, lambda *trial: len(code_samples(*trial).payload))
+    return min(map(code_with, trials), key=size_of)
+
+
+def code_change(picture: Picture, previous: Samples, colours: Keys, settings: int, threads: int | None) -> Coded | None:
+    """Code a frame with the one before as context. None if that has too many colours."""
+    grid = choose_grid(picture.width, picture.height, settings)
+    before = find_colours(previous, MAX_ENTRIES, threads)
+    if before is None:
+        return None
+    new = np.setdiff1d(colours, before, assume_unique=True)
+    # Each tile inherits only its own colours, and those that have gone make its tree larger.
+    if grid.tiles == 1 and len(before) + len(new) <= min(MAX_ENTRIES, 4 * (len(colours) - len(new)) + len(new)):
+        colours, settings = new, settings | INHERITING
+    space = ColourSpace(picture.colour, picture.palette)
+    entries = storage_order(entries_of(colours, picture.samples), space)
+
+    def code_tile(box: Box) -> list[Section]:
+        reference = refer_to(previous[box.slices], entries, space, bool(settings & INHERITING))
+        assert reference is not None
+        table, earlier = reference
+        return [_code_indices(table.indexer()(picture.samples[box.slices]), table, settings, earlier)]
+
+    tiles = map_threads(code_tile, grid.boxes(), threads)
+    return Coded(grid, model_sections(entries, space, settings), tiles, exact=True, uses_previous=True)
+
+
+def _code_indices(
+    indices: NDArray[np.uint16], table: Table, settings: int, earlier: NDArray[np.uint16] | None
+) -> Section:
+    def write(stream: NDArray[np.uint8]) -> int:
+        return write_indices(TileMemory(indices.shape, table, settings, earlier), indices, stream, stream.size)
+
+    return indices_section(write, indices.size)

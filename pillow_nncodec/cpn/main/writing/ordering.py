@@ -1,0 +1,25 @@
+"""The order in which the encoder stores a table's entries. Any will do, but short steps cost less."""
+
+import numpy as np
+
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table, unsigned
+from pillow_nncodec.cpn.main.writing.ordering_vector_kernels import chain_entries
+from pillow_nncodec.native.dispatch import fastest
+
+_chain_entries = fastest(chain_entries)
+_WINDOW = 2048  # entries among which the next is sought; a power of two
+
+
+def storage_order(entries: Entries, space: ColourSpace) -> Entries:
+    count, bands = entries.shape
+    if bands == 1 or count < 2:
+        return np.sort(entries, axis=0)
+    entries = Table(entries, space).entries
+    coded = np.zeros((4, count), np.int32)
+    coded[:bands] = unsigned(entries).T
+    if bands >= 3:
+        coded[1:3] = np.diff(coded[:3], axis=0)
+    order = np.arange(count, dtype=np.int32)
+    _chain_entries(coded, order, count, _WINDOW)
+    return entries[order]

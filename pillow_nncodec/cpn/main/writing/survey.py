@@ -1,0 +1,109 @@
+"""What the encoder learns about a picture before it makes a table."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of, keys_of
+from pillow_nncodec.parallel import map_threads
+from pillow_nncodec.picture import Picture, Samples
+
+BLOCK = 16
+_STRIP_PIXELS = 1 << 20
+
+
+def scattered(length: int, count: int) -> NDArray[np.int64]:
+    """`count` places below `length`, one from each equal stretch and in no step with any pattern."""
+    steps = np.arange(count)
+    return ((steps + (steps * steps * 40503 & 0xFFFF) / 65536) * (length / count)).astype(np.int64)
+
+
+def sample_pixels(samples: Samples, count: int) -> Entries:
+    height, width, bands = samples.shape
+    if count >= height * width:
+        return samples.reshape(-1, bands)
+    places = scattered(height * width, count)
+    if samples.flags.c_contiguous:
+        return samples.reshape(-1, bands).take(places, axis=0)
+    return samples[np.divmod(places, width)]
+
+
+def sample_strips(samples: Samples, pixels: int) -> Samples:
+    """Strips from all over the picture, stacked: about `pixels` in all."""
+    height, width = samples.shape[:2]
+    rows, columns = min(height, 2 * BLOCK), min(width, 512)
+    count = max(min(pixels, height * width) // (rows * columns), 1)
+    tops = scattered(height - rows + 1, count)
+    lefts = np.arange(count) * 317 % (width - columns + 1)
+    return np.concatenate([samples[y : y + rows, x : x + columns] for y, x in zip(tops, lefts, strict=True)])
+
+
+def busiest_band(samples: Samples) -> Samples:
+    """A few percent of the picture, from where its colours change most."""
+    height, width, bands = samples.shape
+    rows, columns = min(max(height // 20, 40), height, 128), min(width, 4096)
+    middle = samples[:, (width - columns) // 2 :][:, :columns]
+    tops = np.linspace(0, height - rows, 16).astype(int)
+    probes = middle[tops[:, None] + np.arange(1, 6, 2) * rows // 6].reshape(len(tops), -1)
+    top = tops[np.count_nonzero(probes[:, bands:] != probes[:, :-bands], axis=1).argmax()]
+    return middle[top : top + rows]
+
+
+def sameness(samples: Samples) -> float:
+    """About what share of pixels equal the one before: high in graphics, low in photographs."""
+    rows = samples[scattered(len(samples), min(len(samples), 16)), :2048]
+    keys = keys_of(rows.reshape(-1, samples.shape[2]))
+    return float((1 + np.count_nonzero(keys[1:] == keys[:-1])) / len(keys))
+
+
+def repetition(samples: Samples) -> float:
+    """Of the short stretches that change colour several times, about what share have been seen before."""
+    strips = sample_strips(samples, 1 << 16)
+    keys = keys_of(strips.reshape(-1, samples.shape[2]))
+    parts = [keys[start : len(keys) - 3 + start] for start in range(4)]
+    busy = (parts[0] != parts[1]) & (parts[1] != parts[2])
+    below = np.roll(parts[1], -strips.shape[1])
+    mixed = np.zeros(np.count_nonzero(busy), np.uint64)
+    for part in (*parts, below):
+        mixed = (mixed + part[busy]) * np.uint64(0x61C8864680B583EB)
+    mixed.sort()
+    return float((1 + np.count_nonzero(mixed[1:] == mixed[:-1])) / (1 + len(mixed)))
+
+
+def flat_colours(picture: Picture, threads: int | None) -> tuple[Entries, NDArray[np.int64]]:
+    """The colours that fill whole blocks, most first, and how many pixels those blocks have."""
+    samples = picture.samples
+    rows, columns = picture.height // BLOCK, picture.width // BLOCK
+    step = max(1, _STRIP_PIXELS // (BLOCK * picture.width))
+    blocks = samples[: rows * BLOCK, : columns * BLOCK].reshape(rows, BLOCK, columns, BLOCK, picture.bands)
+
+    def search(first: int) -> Entries:
+        strip = blocks[first : first + step]
+        corners = strip[:, 0, :, 0]
+        row, column = np.nonzero(((corners == strip[:, -1, :, -1]) & (corners == strip[:, 8, :, 5])).all(axis=-1))
+        likely = strip[row, :, column].reshape(len(row), BLOCK * BLOCK * picture.bands)
+        flat: Entries = likely[(likely[:, picture.bands :] == likely[:, : -picture.bands]).all(axis=1), : picture.bands]
+        return flat
+
+    found = np.concatenate(map_threads(search, range(0, rows + 1, step), threads))
+    keys, counts = np.unique(keys_of(found), return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    return entries_of(keys[order], samples), counts[order] * BLOCK * BLOCK
+
+
+def alpha_examples(picture: Picture, threads: int | None) -> Entries:
+    """A few clear, translucent and opaque pixels, however rare each kind is."""
+    limits = np.iinfo(picture.samples.dtype)
+    rows = max(1, _STRIP_PIXELS // picture.width)
+
+    def search(top: int) -> Entries:
+        strip = picture.samples[top : top + rows]
+        alpha = np.ascontiguousarray(strip[..., -1]).ravel()
+        clear, opaque = alpha == limits.min, alpha == limits.max
+        found = [strip[:0, 0]]
+        if not opaque.all():
+            for kind in (clear, opaque, clear == opaque):
+                places = np.flatnonzero(kind)
+                found.append(strip[np.divmod(places[:: len(places) // 16 + 1], picture.width)])
+        return np.concatenate(found)
+
+    return np.concatenate(map_threads(search, range(0, picture.height, rows), threads))
