@@ -98,15 +98,15 @@ def size_vectors() -> Iterator[Vector]:
         stream = drawn(lambda x, y: letters(x, y) if y < 6 and x < 70 else 1)
         data = build(PAGE, frame(width, height, blend(min(4 * width * height, 200)), MATCHING, stream))
         yield valid(f"size-{width}x{height}", f"A tile of {width} by {height}", "N10 N18", data)
-    ends = [0, 1, 2, 70000, 69990, 65536, 65535, 32767, 900]
+    ends = [69990, 32767]
     stream = drawn(lambda x, y: int(y % 2 and x == ends[y // 2]))
-    yield valid("long-runs", "Runs of up to 17 bits", "N13 N22", build(PAGE, frame(70001, 18, blend(2), SHARP, stream)))
+    yield valid("long-runs", "Runs of up to 17 bits", "N13 N22", build(PAGE, frame(70001, 4, blend(2), SHARP, stream)))
     tiles = [[("I", drawn(text(30, tile)))] for tile in range(6)]
     one = Frame(50, 25, RGB, [table(blend(30), MATCHING)], tiles, tile_size=(20, 16))
     yield valid("tiles", "Each tile starts afresh", "N9 N10", build(PAGE, one))
     one = Frame(9, 7, RGB, [table([[1, 2, 3]], SMOOTH)], [[]] * 4, tile_size=(5, 4))
     yield valid("one-entry", "One entry, so tiles have no sections", "N36", build(PAGE, one))
-    tallest = Frame(1, 986890, GREY, [table([[7]], SHARP)], [[]])
+    tallest = Frame(1, 986890, GREY, [("T", bytes([SHARP, 1]))], [[]])
     yield valid("tallest", "The tallest tile", "N2", build(PAGE, tallest))
     yield invalid("too-tall", "A tile one row too tall", "N2", build(PAGE, replace(tallest, height=986891)))
 

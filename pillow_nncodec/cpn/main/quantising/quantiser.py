@@ -27,10 +27,10 @@ class Style(NamedTuple):
 
 
 _STYLES = {  # by tune, and whether the picture is a graphic
-    ("psnr", False): Style(0.8, 0, 0.28, 0.5),
+    ("psnr", False): Style(0.8, 0, 0.28, 0.33),
     ("psnr", True): Style(0.6, 0, 0.2, 0.08),
-    ("visual", False): Style(0.5, 0.5, 0.1, 0.2),
-    ("visual", True): Style(0.15, 0.5, 0, 0.04),
+    ("visual", False): Style(0.5, 0.5, 0.1, 0.06),
+    ("visual", True): Style(0.3, 0.5, 0, 0.03),
 }
 
 
