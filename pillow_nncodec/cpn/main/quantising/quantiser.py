@@ -9,11 +9,14 @@ from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, SMOOTH
 from pillow_nncodec.cpn.main.quantising.design import Designer
 from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
 from pillow_nncodec.cpn.main.writing.settings import lossy_settings
+from pillow_nncodec.cpn.main.writing.survey import texture
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.profile import Coded
 
-DEFAULT_QUALITY = 70
+_DEFAULT_QUALITY = 70
+_SMOOTH_QUALITY = 95  # the default for a picture with no texture to hide the steps between entries
+_TEXTURED = 0.3  # the share of pixels with a visible step at which the usual default is enough
 _TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
 
 
@@ -60,7 +63,7 @@ class Quantiser:
         if quality is None and self._options.colors:
             coder = self._train(self._most, self._most, 0)
         else:
-            quality = DEFAULT_QUALITY if quality is None else quality
+            quality = self._default_quality() if quality is None else quality
             samples = self._picture.samples
             colours = samples[..., : self._picture.bands - self._picture.colour.has_alpha]
             peak = 255 if samples.itemsize == 1 else int(colours.max()) - int(colours.min())
@@ -68,6 +71,10 @@ class Quantiser:
             coder = self._train(min(round(8 * 2 ** (0.11 * quality)), self._most), self.fewest_colours(quality), error)
         self._coder = coder
         return coder.code(self._style.price, self._style.masking)
+
+    def _default_quality(self) -> float:
+        smoothness = max(1 - texture(self._picture.samples) / _TEXTURED, 0)
+        return _DEFAULT_QUALITY + smoothness * (_SMOOTH_QUALITY - _DEFAULT_QUALITY)
 
     def near(self, mean_squared_error: float) -> Coded:
         """A table that leaves room for the style's excess; the price of bits then makes up the rest."""
