@@ -8,7 +8,7 @@ from pillow_nncodec.codec.profiles import decoder_class, leaves_alpha
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Kind, Section, expect
-from pillow_nncodec.picture import Samples
+from pillow_nncodec.picture import Colour, Samples
 
 
 class Layers:
@@ -26,6 +26,13 @@ class Layers:
             expect(model, [], offset)
         self.palette = self._base.palette if self._base else None
         self._opaque = frame.colour.has_alpha and leaves_alpha(file.format, file.profile)
+        # HPCA main can write RGB with a spare fourth byte, which is how Pillow holds it.
+        self.can_pad = (
+            not self._bound
+            and leaves_alpha(file.format, file.profile)
+            and frame.colour == Colour.RGB
+            and frame.dtype == np.uint8
+        )
         self._base_kinds = self._base.tile_kinds if self._base else ()
         self._tile_kinds = [*self._base_kinds, *(self._bound.tile_kinds if self._bound else ())]
 

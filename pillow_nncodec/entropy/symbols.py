@@ -9,58 +9,66 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, narrow
-from pillow_nncodec.native.c import NULL, Ptr, Ref, Struct, cast, i32, log2f, memset, u8, u16, u32, u64, void
+from pillow_nncodec.native.c import NULL, Ptr, Ref, Struct, cast, i32, isize, log2f, memset, u8, u16, u32, u64, void
 
 INTERVAL_BITS: Final = 15
 OBSERVATION: Final = 256
 COUNT_LIMIT: Final = 1 << 18
 REBUILD_PERIOD: Final = 48
+SLOT_BYTES: Final = 8
 
 
 class Distributions(Struct):
     priors: Ptr[u8]  # square roots of the starting counts
     counts: Ptr[u32]
-    starts: Ptr[u16]
-    uses: Ptr[u8]  # per 8 slots: 0 before first use, then 1 + the uses left until a rebuild
-    costs: Ptr[u16]  # encoder only, else NULL: 256ths of a bit, kept in step with `starts`
+    # What coding a symbol touches, side by side: two words a slot, for its start and its uses since the rebuild. The
+    # first start is always 0, so its word holds 1 + the uses left until a rebuild, or 0 before the first.
+    live: Ptr[u16]
+    costs: Ptr[u16]  # encoder only, else NULL: 256ths of a bit, kept in step with the starts
     tally: Ptr[u32]  # training only, else NULL
 
 
 @cfunc
 @nogil
 def place_distributions(models: Ref[Distributions], priors: Ptr[u8], slots: i32, memory: Ptr[u8]) -> void:
-    """`memory` has 7 bytes a slot."""
+    """`memory` has SLOT_BYTES for each slot. Call `reset_distributions` before coding."""
     models.priors = priors
-    models.counts = cast(Ptr[u32], memory)
-    models.starts = cast(Ptr[u16], memory + 4 * slots)
-    models.uses = memory + 6 * slots
+    models.live = cast(Ptr[u16], memory)
+    models.counts = cast(Ptr[u32], memory + 4 * slots)
     models.costs = NULL
     models.tally = NULL
-    memset(models.uses, 0, slots >> 3)
 
 
 @cfunc
 @nogil
-def rebuild(models: Ref[Distributions], slot: i32, size: i32) -> void:
+def reset_distributions(models: Ref[Distributions], slots: i32) -> void:
+    memset(models.live, 0, 4 * slots)
+
+
+@cfunc
+@nogil
+def rebuild(models: Ref[Distributions], slot: isize, size: i32) -> void:
     counts = models.counts + slot
-    starts = models.starts + slot
-    if models.uses[slot >> 3] == 0:
+    live = models.live + 2 * slot
+    if live[0] == 0:
         priors = models.priors + slot
         for symbol in range(size):
             counts[symbol] = priors[symbol] * priors[symbol] + 1
-    models.uses[slot >> 3] = REBUILD_PERIOD + 1
     total: u32 = 0
     for symbol in range(size):
+        counts[symbol] += OBSERVATION * live[2 * symbol + 1]
         total += counts[symbol]
-    scale: u64 = cast(u32, ((1 << INTERVAL_BITS) - size) << 16) // total
-    below: u64 = 0
+    scale: u32 = cast(u32, ((1 << INTERVAL_BITS) - size) << 16) // total
+    below: u32 = 0
     for symbol in range(size):
-        starts[symbol] = (below * scale >> 16) + symbol
+        live[2 * symbol] = (below * scale >> 16) + symbol
+        live[2 * symbol + 1] = 0
         below += counts[symbol]
     if models.costs != NULL:
         for symbol in range(size):
-            end: i32 = starts[symbol + 1] if symbol + 1 < size else 1 << INTERVAL_BITS
-            models.costs[slot + symbol] = cast(u16, 256 * (INTERVAL_BITS - log2f(end - starts[symbol])))
+            end: i32 = live[2 * symbol + 2] if symbol + 1 < size else 1 << INTERVAL_BITS
+            models.costs[slot + symbol] = cast(u16, 256 * (INTERVAL_BITS - log2f(end - live[2 * symbol])))
+    live[0] = REBUILD_PERIOD + 1
     if total > COUNT_LIMIT:
         for symbol in range(size):
             counts[symbol] -= counts[symbol] >> 2
@@ -69,22 +77,24 @@ def rebuild(models: Ref[Distributions], slot: i32, size: i32) -> void:
 @cfunc
 @inline
 @nogil
-def code_symbol(coder: Ref[RangeCoder], models: Ref[Distributions], slot: i32, size: i32, symbol: i32) -> i32:
-    if models.uses[slot >> 3] <= 1:
+def code_symbol(coder: Ref[RangeCoder], models: Ref[Distributions], slot: isize, size: i32, symbol: isize) -> i32:
+    live = models.live + 2 * slot
+    if live[0] <= 1:
         rebuild(models, slot, size)
-    models.uses[slot >> 3] -= 1
-    starts = models.starts + slot
+    live[0] -= 1
     unit: u64 = coder.width >> INTERVAL_BITS
     if coder.decoding:
-        # Three comparisons without a branch settle most symbols.
-        symbol = (coder.low >= unit * starts[1]) + (coder.low >= unit * starts[2]) + (coder.low >= unit * starts[3])
-        if symbol == 3:
-            while symbol + 1 < size and coder.low >= unit * starts[symbol + 1]:
+        # The first four symbols are too evenly spread to predict, so they are told apart without a branch.
+        low = coder.low
+        symbol = (low >= unit * live[2]) + (low >= unit * live[4]) + (low >= unit * live[6])
+        if size > 4 and low >= unit * live[8]:
+            symbol = 4
+            while symbol + 1 < size and low >= unit * live[2 * symbol + 2]:
                 symbol += 1
     elif models.tally != NULL:
         models.tally[slot + symbol] += 1
-    start: u64 = unit * starts[symbol]
-    end: u64 = unit * starts[symbol + 1] if symbol + 1 < size else coder.width
+    start: u64 = unit * (live[2 * symbol] & -cast(i32, symbol != 0))
+    end: u64 = unit * live[2 * symbol + 2] if symbol + 1 < size else coder.width
     narrow(coder, start, end - start)
-    models.counts[slot + symbol] += OBSERVATION
+    live[2 * symbol + 1] += 1
     return symbol

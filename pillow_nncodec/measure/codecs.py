@@ -45,7 +45,7 @@ def decode(data: bytes) -> Image.Image:
     return image
 
 
-HPCA = Codec("HPCA", "HPCA", {"threads": 1}, (0, 3, 10, 30, 65, 87, 95, 99, 100))
+HPCA = Codec("HPCA", "HPCA", {"threads": 1}, (0, 7, 15, 28, 65, 87, 96, 100))
 CPN = Codec("CPN", "CPN", {"threads": 1}, (0, 10, 25, 40, 55, 70, 85, 99))
 JPEG = Codec("JPEG", "JPEG", {}, (3, 7, 15, 35, 70, 88, 95, 100))
 WEBP = Codec("WebP", "WEBP", {}, (0, 8, 35, 72, 88, 95, 100))

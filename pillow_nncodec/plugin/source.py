@@ -51,10 +51,11 @@ class Source:
         previous = self._samples_of(number - 1, threads) if header.uses_previous else None
         decoder = FrameDecoder(self.reader, frame)
         kept = np.empty(header.shape, header.dtype) if self._is_referred_to(number) else None
+        bands = 4 if decoder.layers.can_pad and kept is None else header.bands
 
         def fill(tile: int) -> None:
             box = header.grid.box(tile)
-            samples = np.empty((*box.shape, header.bands), header.dtype)
+            samples = np.empty((*box.shape, bands), header.dtype)
             with forgiving_truncation():
                 decoder.decode_tile(tile, samples, previous)
                 write_samples(memory, box, samples)

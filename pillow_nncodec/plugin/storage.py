@@ -49,7 +49,8 @@ def mode_of(frame: FrameHeader) -> str:
 
 def write_samples(memory: Any, box: Box, samples: Samples) -> None:
     """Copy C-contiguous samples into a core image. Pillow's raw decoder releases the GIL."""
-    decoder = Image._getdecoder(memory.mode, "raw", MODES[memory.mode].rawmode)
+    is_padded = memory.mode == "RGB" and samples.shape[2] == 4
+    decoder = Image._getdecoder(memory.mode, "raw", "RGBX" if is_padded else MODES[memory.mode].rawmode)
     decoder.setimage(memory, box)
     decoder.decode(samples.data)
 

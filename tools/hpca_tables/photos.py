@@ -48,7 +48,7 @@ class Photos:
             fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "visual" if visual else "psnr"), step)
             space = Workspace(tables, SIDE, SIDE, step_table(len(fit.matrix), step * fit.scale, visual))
             job = TileEncoder(space, search_tables, effort)
-            job.load(samples, fit.axes, fit.matrix, 0)
+            job.load(samples, fit._replace(overshoot=0))
             if visual:
                 job.follow_masking(fit.scale * GREY_WEIGHT)
             yield job

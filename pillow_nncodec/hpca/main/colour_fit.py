@@ -12,13 +12,15 @@ from pillow_nncodec.picture import Box, Grid, Samples
 
 FEW_BANDS = 4  # up to this many, every component is coded unless the bands are all alike
 _SAMPLED_PIXELS = 1 << 12
-_AMPLITUDE = 14000  # of a plane, leaving room for ringing below its peak
+_NO_DAMPING = 1000  # among many bands, length says little about whether a difference is an edge
+_SPAN = 13800  # of a plane. With the overshoot at both ends, a jump across it stays below the peak.
 
 
 class ColourFit(NamedTuple):
     axes: Axes
     matrix: NDArray[np.float32]  # [component][band]: the inverse of the eigenvectors as they are stored
     scale: float  # a plane's units in one unit of the metric
+    overshoot: float = 0  # how far past the range to aim pure black and white, so that their errors are clipped away
 
 
 def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | None = None) -> ColourFit:
@@ -29,10 +31,10 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
     centred, differences = metric.apply(pixels - means), metric.apply(differences)
     if bands > FEW_BANDS:
         kept = _paying_axes(samples, metric, means, centred, step, threads)
-        vectors = kept @ _detail_axes(differences @ kept, step)
+        vectors = kept @ _detail_axes(differences @ kept, _NO_DAMPING * step)
         # Rounding an eigenvector loses a share of its component's energy; this balances that against its bits.
         energies = np.mean((centred @ vectors) ** 2, axis=0) * height * width
-        precisions = np.minimum(1.5 * step / np.sqrt(energies + 1e-9), 0.3 / np.sqrt(bands))
+        precisions = np.minimum(2.2 * step / np.sqrt(energies + 1e-9), 0.5 / np.sqrt(bands))
     elif np.ptp(pixels, axis=1).any() or not all(
         np.array_equal(samples[..., 0], samples[..., b]) for b in range(1, bands)
     ):
@@ -41,7 +43,15 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
     else:
         grey = metric.apply(np.ones((1, bands))).T
         vectors, precisions = grey / np.linalg.norm(grey), np.zeros(1)
-    return _quantise(vectors, precisions, metric, means)
+    return _quantise(vectors, precisions, metric, means)._replace(overshoot=_overshoot(pixels, metric, step))
+
+
+def _overshoot(pixels: Matrix, metric: Metric, step: float) -> float:
+    """Far for paper and ink. Less for clipped highlights, where it would make edges between white and near-white."""
+    levels = pixels.mean(axis=1)
+    distances = np.minimum(levels - metric.lows.min(), metric.highs.max() - levels)
+    pure, close = np.count_nonzero(distances == 0), np.count_nonzero(distances < metric.span / 32)
+    return min(step * float(np.interp(pure / max(close, 1), (0.6, 0.95), (0.4, 1.5))), metric.span / 12)
 
 
 def _sample_pairs(samples: Samples) -> tuple[Matrix, Matrix]:
@@ -86,22 +96,21 @@ def _paying_axes(
         amounts = (samples[box.slices] - means.astype(np.float32)) @ to_steps
         total: NDArray[np.float64] = np.zeros(amounts.shape[2])
         for _ in range(3):
-            total += np.maximum(amounts**2 - 4, 0).sum(axis=(0, 1))
+            total += np.maximum(amounts**2 - 5, 0).sum(axis=(0, 1))
             for axis in (0, 1):
                 amounts = np.add.reduceat(amounts, np.arange(0, amounts.shape[axis], 4), axis) / 2
         return total
 
     side = 16 * max(1, round(64 / bands**0.5))
     saved = np.sum(map_threads(savings, Grid(width, height, side, side).boxes(), threads), axis=0)
-    pays = saved > 0.5 * bands + 10
+    pays = saved > bands + 10
     pays[0] = True
     return vectors[:, pays]
 
 
 def _quantise(vectors: Matrix, precisions: Matrix, metric: Metric, means: Matrix) -> ColourFit:
     """Round `vectors`, which are orthonormal in the metric, each to about its precision."""
-    reach = np.maximum(metric.highs - means, means - metric.lows) + 1
-    scale = _AMPLITUDE / (np.abs(metric.apply_transposed(vectors.T)) @ reach).max()
+    scale = _SPAN / (np.abs(metric.apply_transposed(vectors.T)) @ (metric.highs - metric.lows + 1)).max()
     ideal = metric.undo(vectors.T).T / scale
     row_lengths = metric.band_units / scale
     row_sums = np.maximum(np.abs(ideal).sum(axis=1), row_lengths)

@@ -5,11 +5,12 @@ from typing import Any
 from cython import cfunc, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, start_coder
+from pillow_nncodec.entropy.symbols import reset_distributions
 from pillow_nncodec.hpca.main.blocks.setup import open_tile, select_component
 from pillow_nncodec.hpca.main.blocks.state import Tile
 from pillow_nncodec.hpca.main.blocks.steps import code_offsets
 from pillow_nncodec.hpca.main.blocks.tree import BLOCK_WORDS, code_node
-from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, ROOT, ROOT_LOG
+from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, ROOT, ROOT_LOG, SLOTS
 from pillow_nncodec.hpca.main.restore.colour import Output, open_output, write_samples
 from pillow_nncodec.hpca.main.restore.plane import finish_plane, mended_plane
 from pillow_nncodec.hpca.main.restore.wiener import Filter
@@ -20,6 +21,7 @@ from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i32
 @nogil
 def decode_planes(coder: Ref[RangeCoder], tile: Ref[Tile], filters: Ptr[Filter]) -> void:
     room = declare(array(i32, BLOCK_WORDS + MAX_COEFFICIENTS))
+    reset_distributions(address(tile.models), SLOTS)
     for component in range(tile.components):
         select_component(tile, component)
         code_offsets(coder, tile, 0)

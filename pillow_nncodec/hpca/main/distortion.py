@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from pillow_nncodec.hpca.main.colour_fit import principal_axes
+from pillow_nncodec.hpca.main.colour_fit import FEW_BANDS, principal_axes
 from pillow_nncodec.hpca.main.search_tables import exact_cosines
 from pillow_nncodec.picture import Samples
 
 _SIDE = 8
 _MAX_VALUES = 1 << 17
 _ROUNDING = 1 / 12
+_LOST_SHARE = 0.66  # prediction and filters recover the rest, except in the noise of many bands
+_KEPT_ERROR = 0.3  # in squared steps
 
 
 class DistortionCurve:
@@ -26,13 +28,14 @@ class DistortionCurve:
         cosines = exact_cosines()[1, :_SIDE, :_SIDE]
         energies = np.sort((cosines @ patches @ cosines.T).astype(np.float32).ravel() ** 2)
         self._steps = 2.0 ** np.arange(-4, 24, 0.25)
-        lost = np.searchsorted(energies, (1.0 * self._steps**2).astype(np.float32))
-        errors = np.append(0, energies.cumsum(dtype=np.float64))[lost] + (len(energies) - lost) * 0.28 * self._steps**2
+        lost = np.searchsorted(energies, (self._steps**2).astype(np.float32))
+        lost_energy = np.append(0, energies.cumsum(dtype=np.float64))[lost]
+        share = _LOST_SHARE if bands <= FEW_BANDS else 0.95
+        errors = share * lost_energy + (len(energies) - lost) * _KEPT_ERROR * self._steps**2
         # Past the point where all is lost the real error levels off, but the curve must keep rising to be inverted.
         self._errors = np.maximum.accumulate(errors / pixels.size) + 1e-4 * self._steps**2
 
     def step_for(self, mean_squared_error: float) -> float:
-        before_rounding = max(
-            mean_squared_error - _ROUNDING, 0.05 * mean_squared_error**0.25 if mean_squared_error < 1 else 0, 1e-9
-        )
+        # Rounding to whole samples adds to a large error, and removes a small one.
+        before_rounding = max(mean_squared_error - _ROUNDING, 0.09 * min(mean_squared_error, 1) ** 0.2)
         return float(np.exp(np.interp(np.log(before_rounding), np.log(self._errors), np.log(self._steps))))

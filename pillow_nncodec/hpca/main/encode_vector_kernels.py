@@ -5,11 +5,12 @@ from typing import Any
 from cython import cfunc, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
+from pillow_nncodec.entropy.symbols import reset_distributions
 from pillow_nncodec.hpca.main.blocks.setup import open_tile, select_component
 from pillow_nncodec.hpca.main.blocks.state import Tile
 from pillow_nncodec.hpca.main.blocks.steps import code_offsets
 from pillow_nncodec.hpca.main.blocks.tree import code_node
-from pillow_nncodec.hpca.main.constants import EXAMPLE_WORDS, FILTER_CLASSES, LESSON_WORDS, ROOT, ROOT_LOG, TAPS
+from pillow_nncodec.hpca.main.constants import EXAMPLE_WORDS, FILTER_CLASSES, LESSON_WORDS, ROOT, ROOT_LOG, SLOTS, TAPS
 from pillow_nncodec.hpca.main.restore.plane import mended_plane
 from pillow_nncodec.hpca.main.search.colour import Input, fill_sources
 from pillow_nncodec.hpca.main.search.examples import add_examples
@@ -94,6 +95,7 @@ def encode_planes(job: Any, stream: Any, examples: Any, lessons: Any) -> tuple[i
     open_notebook(address(search.lessons), lessons, LESSON_WORDS)
     start_coder(address(coder), cast(Ptr[u8], writable(stream, len(stream))), len(stream), False)
     with nogil:
+        reset_distributions(address(tile.models), SLOTS)
         for component in range(tile.components):
             select_source(address(search), sources, component)
             code_offsets(address(coder), address(tile), offset_modes[component])

@@ -26,9 +26,10 @@ from pillow_nncodec.picture import Colour, Grid, Picture, Samples
 from pillow_nncodec.profile import Coded
 
 DEFAULT_QUALITY = 80
-# The step, in 255ths of the data's span, at each of these qualities.
+# The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 it matches
+# the SSIMULACRA2 score of JPEG at the same number on the training photos.
 _QUALITIES = (0, 5, 10, 20, 35, 50, 65, 80, 90, 95, 100)
-_STEPS = (120, 60, 36, 23, 16.5, 13.5, 11, 8, 5.2, 3.4, 1.2)
+_STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.8)
 _TILE_PIXELS = 768 * 704
 _TILE_SAMPLES = 1 << 23
 _REUSE_RATIO = 1.3  # steps this close share their colour axes and trees
@@ -78,12 +79,14 @@ class Encoder:
         hides = self._picture.colour.has_alpha and not self._picture.keep_hidden
 
         def encode_tile(tile: int) -> list[Section]:
-            samples = self._picture.samples[self._grid.box(tile).slices]
+            box = self._grid.box(tile)
+            samples = self._picture.samples[box.slices]
             space = Workspace(trained_tables(), samples.shape[1], samples.shape[0], steps)
             job = TileEncoder(space, search_tables, EFFORTS[self._options.effort], trees.get(tile))
-            job.load(fill_hidden(samples) if hides else samples, fit.axes, fit.matrix, 0.3 * step)
+            job.load(fill_hidden(samples) if hides else samples, fit)
             if self._visual:
-                job.follow_masking(fit.scale * GREY_WEIGHT)
+                seams = box.left > 0, box.top > 0, box.right < self._grid.width, box.bottom < self._grid.height
+                job.follow_masking(fit.scale * GREY_WEIGHT, seams)
             stream, _ = job.encode()
             trees[tile] = space.cells[..., 0].copy()
             return [Section(Kind.FILTER, pack_integers(job.fit_filters())), Section(Kind.COEFFICIENTS, stream)]

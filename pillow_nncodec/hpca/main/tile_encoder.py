@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main import encode_vector_kernels
+from pillow_nncodec.hpca.main.colour_fit import ColourFit
 from pillow_nncodec.hpca.main.efforts import Effort
 from pillow_nncodec.hpca.main.looks import masking_offsets
-from pillow_nncodec.hpca.main.model import Axes
 from pillow_nncodec.hpca.main.search_tables import SearchTables
-from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.hpca.main.workspace import Workspace, aligned_planes
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 
@@ -19,6 +19,8 @@ _encode_planes = fastest(encode_vector_kernels.encode_planes)
 _filter_equations = fastest(encode_vector_kernels.filter_equations)
 
 _WORST_BYTES_PER_SAMPLE = 6
+_BLOCKS_PER_CELL = 0.12  # what filtering a cell weighs against decoding a block
+_FITTED_PIXELS = 1 << 14  # a smaller tile cannot pay for changes to the taps
 _TAP_UNIT = 2.0**k.TAP_CHANGE_SHIFT / 32768
 
 
@@ -32,24 +34,24 @@ class TileEncoder:
         self.search_tables = search_tables
         self.effort = np.array(effort, np.float32)
         self._effort = effort
-        self.sources = np.empty_like(space.planes[1:])
+        self.sources = aligned_planes(*space.planes[1:].shape)
         self.costs = np.empty(k.SLOTS, np.uint16)
         self.offset_modes = np.zeros(space.components, np.int32)
         self.tally: NDArray[np.uint32] | None = None  # training counts symbols here
 
-    def load(self, samples: Samples, axes: Axes, matrix: NDArray[np.float32], overshoot: float) -> None:
-        scratch = np.empty((len(axes.means), k.ROOT), np.float32)
-        _load_samples(self, np.ascontiguousarray(samples), axes, matrix, overshoot, scratch)
+    def load(self, samples: Samples, fit: ColourFit) -> None:
+        scratch = np.empty((len(fit.axes.means), k.ROOT), np.float32)
+        _load_samples(self, np.ascontiguousarray(samples), fit.axes, fit.matrix, fit.overshoot, scratch)
         # The search reads earlier planes past the tile's edges, where no block may have been decoded.
         if self.space.width % k.ROOT or self.space.height % k.ROOT:
             self.space.planes[:-1] = self.sources
 
-    def follow_masking(self, level: float) -> None:
+    def follow_masking(self, level: float, seams: tuple[bool, ...] = ()) -> None:
         """Vary every component's step with the first one's texture. `level` is one 8-bit level in a plane's units."""
         variances = np.empty(self.space.cells.shape[1:3], np.float32)
         _cell_variances(self, variances)
         variances /= level**2
-        self.space.offsets[0] = masking_offsets(variances)
+        self.space.offsets[0] = masking_offsets(variances, seams)
         self.offset_modes[0] = 1
 
     def encode(
@@ -70,7 +72,7 @@ class TileEncoder:
         """For each component, whether its filter runs and the changes to the trained taps that pay for themselves."""
         settings = np.zeros((self.space.components, k.FILTER_WORDS), np.int32)
         spacing = int(self._effort.filter_spacing)
-        if not spacing:
+        if not spacing or self.space.width * self.space.height < _FITTED_PIXELS:
             settings[0, 0] = 1
             return settings
         price = self._effort.bit_price / spacing
@@ -88,7 +90,11 @@ class TileEncoder:
             taps = changes * _TAP_UNIT
             gains = np.sum(taps * (2 * left - np.einsum("gij,gj->gi", products, taps)), axis=1)
             gains -= price * np.sum(1.5 + 2 * np.log2(1 + np.abs(changes)), axis=1) + (1 - 1 / spacing) * 3
-            if trained_gain + gains.clip(0).sum() > price * self.space.width * self.space.height * 0.0003:
+            filtered_cells = np.count_nonzero(self.space.cells[component, :, :, 1] >= k.SMOOTH_DENSITY)
+            if (
+                trained_gain + gains.clip(0).sum()
+                > price * self._effort.block_price * _BLOCKS_PER_CELL * filtered_cells
+            ):
                 setting[0] = 1
                 setting[1:] = (changes * (gains > 0)[:, None]).ravel()
         return settings

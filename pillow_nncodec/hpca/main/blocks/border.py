@@ -4,32 +4,43 @@ from typing import Annotated
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile
+from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, Tile
 from pillow_nncodec.hpca.main.constants import (
     BEYOND_FEATURES,
     CELL_LOG,
     GAIN_BITS,
-    MAX_FEATURES,
     NEAR_FEATURES,
     PEAK,
     ROOT,
     SLOPE_FEATURES,
 )
 from pillow_nncodec.native.arithmetic import clamp, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, declare, i32, i64, isize, memcpy, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    Struct,
+    address,
+    array,
+    bint,
+    cast,
+    declare,
+    i16,
+    i32,
+    i64,
+    isize,
+    memcpy,
+    void,
+)
 
 
 class Side(Struct):
     near: Annotated[Ptr[i32], 2 * ROOT]  # the adjoining line, and its continuation past the block
-    far: Annotated[Ptr[i32], ROOT]  # the line behind it
-
-
-class Tensor(Struct):
-    """Sums of products of the gradients along and across a side."""
-
-    along: i32
+    far: Annotated[Ptr[i32], ROOT + 16]  # the line behind it
+    total: i32  # of the adjoining line
+    along: i32  # sums of products of the gradients along and across the side
     across: i32
     mixed: i32
+    features: Annotated[Ptr[i32], 3 * 16]  # the low frequencies of the near line, the slope and the continuation
 
 
 @cfunc
@@ -43,49 +54,104 @@ def borrowed(first: i32, previous: i32, first_gain: i32, previous_gain: i32) -> 
 @cfunc
 @inline
 @nogil
-def read_line(
-    tile: Ref[Tile], block: Ref[Block], at: isize, pitch: isize, known: i32, size: i32, line: Ptr[i32]
-) -> void:
-    """`known` samples less their borrowed share, then copies of the last."""
-    own = tile.plane + at
+def read_line(size: i32, tile: Ref[Tile], block: Ref[Block], own: Ptr[i16], pitch: isize, line: Ptr[i32]) -> void:
+    """Samples less their borrowed share."""
     first_gain, previous_gain = block.gains[0], block.gains[1]
     if first_gain or previous_gain:
-        first = tile.first_plane + at
-        previous = tile.previous_plane + at
-        for index in range(known):
+        first = own - tile.component * tile.plane_size
+        previous = own - tile.plane_size
+        for index in range(size):
             share = borrowed(first[index * pitch], previous[index * pitch], first_gain, previous_gain)
             line[index] = clamp(own[index * pitch] - share, -PEAK, PEAK)
     else:
-        for index in range(known):
+        for index in range(size):
             line[index] = own[index * pitch]
-    last = line[known - 1]
-    for index in range(known, size):
-        line[index] = last
+
+
+@cfunc
+@inline
+@nogil
+def repeat_after(size: i32, known: i32, line: Ptr[i32], last: i32) -> void:
+    for index in range(size):
+        line[index] = line[index] if index < known else last
+
+
+@cfunc
+@inline
+@nogil
+def read_side_of(
+    size: i32, tile: Ref[Tile], block: Ref[Block], on_top: bint, known: i32, filler: i32, side: Ref[Side]
+) -> void:
+    """The first `known` samples are decoded. With none, `filler` stands for them all."""
+    stride = tile.stride
+    start = tile.plane + block.y * stride + block.x
+    near: Ptr[i32] = side.near
+    far: Ptr[i32] = side.far
+    last_far = filler
+    if known:
+        if on_top:
+            read_line(size, tile, block, start - stride, 1, near)
+            read_line(size, tile, block, start - 2 * stride, 1, far)
+        else:
+            read_line(size, tile, block, start - 1, stride, near)
+            read_line(size, tile, block, start - 2, stride, far)
+        if known > size:
+            pitch: isize = 1 if on_top else stride
+            read_line(known - size, tile, block, start - (stride if on_top else 1) + size * pitch, pitch, near + size)
+        filler = near[known - 1]
+        last_far = far[min(known, size) - 1]
+    if known < size:
+        repeat_after(size, known, near, filler)
+        repeat_after(size, known, far, last_far)
+    repeat_after(size, known - size, near + size, filler)
+
+    total: i32 = 0
+    along_sum: i32 = 0
+    across_sum: i32 = 0
+    mixed_sum: i32 = 0
+    for index in range(size):
+        falling = near[index + 1] - far[index]
+        rising = far[index + 1] - near[index]
+        limit: i32 = 2047 if index < size - 1 else 0
+        along = clamp((falling + rising + 4) >> 3, -limit, limit)
+        across = clamp((falling - rising + 4) >> 3, -limit, limit)
+        total += near[index]
+        along_sum += along * along
+        across_sum += across * across
+        mixed_sum += along * across
+    side.total, side.along, side.across, side.mixed = total, along_sum, across_sum, mixed_sum
 
 
 @cfunc
 @nogil
-def fill_side(side: Ref[Side], value: i32) -> void:
-    for index in range(ROOT):
-        side.near[index] = value
-        side.near[ROOT + index] = value
-        side.far[index] = value
+def read_side(
+    log_side: i32, tile: Ref[Tile], block: Ref[Block], on_top: bint, known: i32, filler: i32, side: Ref[Side]
+) -> void:
+    side.far[1 << log_side] = 0  # read, but not used, so that the gradients fill whole vectors
+    if log_side == 2:
+        read_side_of(4, tile, block, on_top, known, filler, side)
+    elif log_side == 3:
+        read_side_of(8, tile, block, on_top, known, filler, side)
+    elif log_side == 4:
+        read_side_of(16, tile, block, on_top, known, filler, side)
+    else:
+        read_side_of(1 << log_side, tile, block, on_top, known, filler, side)
 
 
 @cfunc
+@inline
 @nogil
-def side_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i32, mean: i32, out: Ptr[i32]) -> i32:
-    """Write the low frequencies of three lines, and up to 16 values of scrap after them; return how many."""
+def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i32, mean: i32) -> i32:
+    """Returns the sum of their magnitudes."""
     near = declare(array(i32, 16))
     slope = declare(array(i32, 16))
     beyond = declare(array(i32, 16))
     size: i32 = 1 << log_side
-    shift = 10 + (log_side & 6)
-    beyond_shift = 10 + (log_beyond & 6)
+    shift: i32 = 10 + (log_side & 6)
+    beyond_shift: i32 = 10 + (log_beyond & 6)
     for frequency in range(16):
-        near[frequency] = 1 << (shift - 1)
-        slope[frequency] = 1 << (shift - 1)
-        beyond[frequency] = 1 << (beyond_shift - 1)
+        near[frequency] = slope[frequency] = 1 << shift >> 1
+        beyond[frequency] = 1 << beyond_shift >> 1
     cosines = tile.line_cosines + (log_side - 2) * ROOT * 16
     for index in range(size):
         level = side.near[index] - mean
@@ -100,41 +166,40 @@ def side_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
         for frequency in range(16):
             beyond[frequency] += level * cosines[frequency]
         cosines += 16
-    for frequency in range(16):
-        out[frequency] = near[frequency] >> shift
-    count = min(size, NEAR_FEATURES)
-    for frequency in range(16):
-        out[count + frequency] = slope[frequency] >> shift
-    count += min(size, SLOPE_FEATURES)
-    for frequency in range(16):
-        out[count + frequency] = beyond[frequency] >> beyond_shift
-    return count + min(1 << log_beyond, BEYOND_FEATURES)
+    # A short line's missing frequencies have cosines of 0, and so add nothing.
+    roughness: i32 = 0
+    for lane in range(cast(i32, 16)):
+        near_feature: i32 = near[lane] >> shift
+        slope_feature: i32 = slope[lane] >> shift
+        beyond_feature: i32 = beyond[lane] >> beyond_shift
+        side.features[lane], side.features[16 + lane], side.features[32 + lane] = (
+            near_feature,
+            slope_feature,
+            beyond_feature,
+        )
+        roughness += magnitude(near_feature) & (lane - NEAR_FEATURES) >> 31
+        roughness += magnitude(slope_feature) & (lane - SLOPE_FEATURES) >> 31
+        roughness += magnitude(beyond_feature) & (lane - BEYOND_FEATURES) >> 31
+    return roughness
 
 
 @cfunc
 @inline
 @nogil
-def side_tensor(side: Ref[Side], size: i32, tensor: Ref[Tensor]) -> void:
-    along_sum: i32 = 0
-    across_sum: i32 = 0
-    mixed_sum: i32 = 0
-    for index in range(size - 1):
-        falling = side.near[index + 1] - side.far[index]
-        rising = side.far[index + 1] - side.near[index]
-        along = clamp((falling + rising + 4) >> 3, -2047, 2047)
-        across = clamp((falling - rising + 4) >> 3, -2047, 2047)
-        along_sum += along * along
-        across_sum += across * across
-        mixed_sum += along * across
-    tensor.along = along_sum
-    tensor.across = across_sum
-    tensor.mixed = mixed_sum
+def append_features(side: Ref[Side], size: i32, extra: i32, out: Ptr[i32]) -> Ptr[i32]:
+    """Writes up to 16 values of scrap past the place that it returns."""
+    memcpy(out, side.features, 64)
+    out += min(size, NEAR_FEATURES)
+    memcpy(out, address(side.features[16]), 32)
+    out += min(size, SLOPE_FEATURES)
+    memcpy(out, address(side.features[32]), 32)
+    return out + min(extra, BEYOND_FEATURES)
 
 
 @cfunc
 @inline
 @nogil
-def direction_of(first: Ref[Tensor], second: Ref[Tensor]) -> i32:
+def direction_of(first: Ref[Side], second: Ref[Side]) -> i32:
     """0 for no clear direction, else one of eight directions at one of two strengths."""
     xx: i64 = first.along + second.across
     yy: i64 = first.across + second.along
@@ -157,63 +222,30 @@ def direction_of(first: Ref[Tensor], second: Ref[Tensor]) -> i32:
 @cfunc
 @nogil
 def read_border(tile: Ref[Tile], block: Ref[Block], border: Ref[Border]) -> void:
-    top = declare(Side)
-    left = declare(Side)
+    sides = declare(array(Side, 2))
     corner = declare(i32)
+    top: Ref[Side] = address(sides[0])
+    left: Ref[Side] = address(sides[1])
     x, y = block.x, block.y
     width: i32 = 1 << block.log_width
     height: i32 = 1 << block.log_height
-    log_beyond = min(block.log_width, block.log_height)
-    stride = tile.stride
-    at = y * stride + x
-    if y:
-        size = width + (1 << log_beyond)
-        known = min(tile.row_reach[(y >> CELL_LOG) - 1], tile.width, x + size) - x
-        read_line(tile, block, at - stride, 1, known, size, top.near)
-        read_line(tile, block, at - 2 * stride, 1, min(known, width), width, top.far)
-    if x:
-        size = height + (1 << log_beyond)
-        known = min(tile.column_reach[(x >> CELL_LOG) - 1], tile.height, y + size) - y
-        read_line(tile, block, at - 1, stride, known, size, left.near)
-        read_line(tile, block, at - 2, stride, min(known, height), height, left.far)
-    if x and y:
-        read_line(tile, block, at - stride - 1, 1, 1, 1, address(corner))
-    else:
-        corner = top.near[0] if y else left.near[0] if x else 0
-        if not y:
-            fill_side(address(top), corner)
-        if not x:
-            fill_side(address(left), corner)
+    log_extra = min(block.log_width, block.log_height)
+    extra: i32 = 1 << log_extra
+    corner = 0
+    if x or y:
+        # Where a side is missing, the first sample of the other stands for the corner.
+        read_line(1, tile, block, tile.plane + max(y - 1, 0) * tile.stride + max(x - 1, 0), 1, address(corner))
+    known: i32 = min(tile.row_reach[(y >> CELL_LOG) - 1], tile.width, x + width + extra) - x if y else 0
+    read_side(block.log_width, tile, block, True, known, corner, top)
+    known = min(tile.column_reach[(x >> CELL_LOG) - 1], tile.height, y + height + extra) - y if x else 0
+    read_side(block.log_height, tile, block, False, known, corner, left)
 
-    top_sum: i32 = 0
-    left_sum: i32 = 0
-    for index in range(width):
-        top_sum += top.near[index]
-    for index in range(height):
-        left_sum += left.near[index]
-    mean = ((top_sum >> block.log_width) + (left_sum >> block.log_height)) >> 1
-    border.mean = mean
-
-    scrap = declare(array(i32, MAX_FEATURES + 32))
-    top_count = side_features(tile, address(top), block.log_width, log_beyond, mean, scrap)
-    count = top_count + side_features(tile, address(left), block.log_height, log_beyond, mean, scrap + top_count)
-    scrap[count] = corner - mean
-    memcpy(border.features, scrap, 4 * MAX_FEATURES)
-    swapped: Ptr[i32] = border.features + MAX_FEATURES
-    half: i32 = MAX_FEATURES // 2
-    memcpy(swapped, scrap + top_count, 4 * half)
-    memcpy(swapped + count - top_count, scrap, 4 * half)
-    swapped[count] = corner - mean
-    roughness: i32 = 0
-    for index in range(count):
-        roughness += magnitude(scrap[index])
-    block.roughness = roughness
-
-    top_tensor = declare(Tensor)
-    left_tensor = declare(Tensor)
-    side_tensor(address(top), width, address(top_tensor))
-    side_tensor(address(left), height, address(left_tensor))
-    if width >= height:
-        block.direction = direction_of(address(top_tensor), address(left_tensor))
-    else:
-        block.direction = direction_of(address(left_tensor), address(top_tensor))
+    border.mean = ((top.total >> block.log_width) + (left.total >> block.log_height)) >> 1
+    mean = border.mean
+    block.roughness = find_features(tile, top, block.log_width, log_extra, mean) + find_features(
+        tile, left, block.log_height, log_extra, mean
+    )
+    block.direction = direction_of(top, left) if width >= height else direction_of(left, top)
+    features: Ptr[i32] = border.features
+    append_features(left, height, extra, append_features(top, width, extra, features))[0] = corner - mean
+    append_features(top, width, extra, append_features(left, height, extra, features + FEATURE_ROOM))[0] = corner - mean

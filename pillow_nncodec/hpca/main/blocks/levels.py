@@ -10,10 +10,10 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
 from pillow_nncodec.entropy.symbols import Distributions, code_symbol
-from pillow_nncodec.hpca.main.blocks.state import MAGNITUDE_STRIDE, Block, Tile, scan_of, shape_of
+from pillow_nncodec.hpca.main.blocks.state import MAGNITUDE_STRIDE, MAX_ACTIVITY, Block, Tile, scan_of, shape_of
 from pillow_nncodec.hpca.main.constants import ACTIVITIES, LEVEL_SLOTS, MAX_COEFFICIENTS
-from pillow_nncodec.native.arithmetic import bit_length, log_steps, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i32, u8, u16, u32, u64, void
+from pillow_nncodec.native.arithmetic import bit_length, clamp, log_steps, magnitude
+from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i32, isize, u8, u16, u32, u64, void
 
 ESCAPE: Final = 96
 MAX_RANK: Final = ESCAPE + (1 << 16) - 2
@@ -39,7 +39,7 @@ def token_of(rank: i32) -> i32:
 @cfunc
 @inline
 @nogil
-def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: i32, rank: i32) -> i32:
+def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: isize, rank: i32) -> i32:
     token = code_symbol(coder, models, slot, 16, token_of(rank))
     if token < 8:
         return token
@@ -56,9 +56,9 @@ def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: i32, ran
 def fill_context_tables(tile: Ref[Tile]) -> void:
     for index in range(MAX_COEFFICIENTS):
         tile.positions[index] = min(bit_length(index), 7) * ACTIVITIES * 32
-    for amount in range(256):
-        steps = log_steps(amount + 4, 2) - 8
-        tile.activities[amount] = steps if steps < 14 else 7 + (steps >> 1)
+    for amount in range(MAX_ACTIVITY):
+        steps = log_steps(min(amount, 255) + 4, 2) - 8
+        tile.activities[amount] = 32 * min(steps, 7 + (steps >> 1))
 
 
 @cfunc
@@ -72,7 +72,7 @@ def level_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
 @cfunc
 @inline
 @nogil
-def position_slots(tile: Ref[Tile], index: i32) -> i32:
+def position_slots(tile: Ref[Tile], index: isize) -> i32:
     return tile.positions[index]
 
 
@@ -81,9 +81,9 @@ def position_slots(tile: Ref[Tile], index: i32) -> i32:
 @nogil
 def activity_slots(tile: Ref[Tile], around: Ptr[u8], recent: i32) -> i32:
     """From the magnitudes coded so far: five neighbours in frequency, and a running mean."""
-    amount = 2 * (around[1] + around[MAGNITUDE_STRIDE]) + around[2] + around[MAGNITUDE_STRIDE + 1]
+    amount: u32 = 2 * (around[1] + around[MAGNITUDE_STRIDE]) + around[2] + around[MAGNITUDE_STRIDE + 1]
     amount += around[2 * MAGNITUDE_STRIDE] + (recent >> 4)
-    return 32 * tile.activities[min(amount, 255)]
+    return tile.activities[amount]
 
 
 @cfunc
@@ -105,25 +105,33 @@ def code_levels_as(
     models: Ref[Distributions] = address(tile.models)
     nonzero = declare(array(u16, MAX_COEFFICIENTS))
     scan = scan_of(tile, shape_of(tile, block))
-    slots = level_slots(tile, block)
-    last = block.count - 1
-    signs: i32 = 0
+    slots: isize = level_slots(tile, block)
+    last: isize = block.count - 1
+    magnitudes: Ptr[u8] = tile.magnitudes
+    around: Ptr[u8] = magnitudes + scan[last]
+    activity: isize = 32 * (ACTIVITIES - 1)
+    signs: isize = 0
     state: i32 = 0
     recent: i32 = 0
+    latest: i32 = 0
+    quantiser: i32 = 0
     for index in range(last, -1, -1):
-        around: Ptr[u8] = tile.magnitudes + scan[index]
-        activity = 32 * (ACTIVITIES - 1) if index == last else activity_slots(tile, around, recent)
-        slot = slots + position_slots(tile, index) + activity + 16 * (state & 1)
+        slot: isize = slots + position_slots(tile, index) + activity + 16 * quantiser
         rank = code_rank(coder, models, slot, 0 if decoding else (magnitude(levels[index]) + 1) >> 1)
-        size = max(2 * rank - (state & 1), 0)
+        size: i32 = 2 * rank - (quantiser & (rank != 0))
         if decoding:
             levels[index] = size
-        around[0] = min(size, MAGNITUDE_LIMIT)
-        recent = updated_recent(recent, min(size, MAGNITUDE_LIMIT))
+        # The mean lags by one, so that the next context need not wait for this rank.
+        recent = updated_recent(recent, latest)
+        latest = clamp(size, 0, MAGNITUDE_LIMIT)
+        around[0] = latest
+        around = magnitudes + scan[max(index - 1, 0)]
+        activity = activity_slots(tile, around, recent)
         nonzero[signs] = index
         signs += rank != 0
+        quantiser = next_state(state, 0) & 1  # the same for either parity
         state = next_state(state, rank)
-    done: i32 = 0
+    done: isize = 0
     while done < signs:
         count = min(signs - done, 16)
         negative: u32 = 0

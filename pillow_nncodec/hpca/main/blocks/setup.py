@@ -4,7 +4,7 @@ from typing import Any
 
 from cython import cfunc, nogil
 
-from pillow_nncodec.entropy.symbols import place_distributions
+from pillow_nncodec.entropy.symbols import SLOT_BYTES, place_distributions
 from pillow_nncodec.hpca.main.blocks.levels import fill_context_tables
 from pillow_nncodec.hpca.main.blocks.state import Cell, Shape, Tile
 from pillow_nncodec.hpca.main.constants import (
@@ -62,7 +62,7 @@ def open_tile(tile: Ref[Tile], space: Any) -> i32:
     tile.directory = cast(Ptr[Shape], readable(tables.directory, 25 * sizeof(Shape)))
     tile.cosines = cast(Ptr[i32], readable(tables.wide_cosines, 4 * 5 * FREQUENCIES * ROOT))
     tile.line_cosines = cast(Ptr[i32], readable(tables.line_cosines, 4 * 5 * ROOT * 16))
-    memory = cast(Ptr[u8], writable(space.distributions, 7 * SLOTS))
+    memory = cast(Ptr[u8], writable(space.distributions, SLOT_BYTES * SLOTS))
     place_distributions(address(tile.models), tile.tables + 2 * FIXED_WORDS, SLOTS, memory)
     memset(tile.magnitudes, 0, sizeof(tile.magnitudes))
     fill_context_tables(tile)

@@ -10,13 +10,14 @@ from pillow_nncodec.hpca.main.constants import (
     EIGEN_SIZE,
     FREQUENCIES,
     MAX_COEFFICIENTS,
-    MAX_FEATURES,
     ROOT,
     SHAPES,
 )
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, i8, i16, i32, isize, u8, u16, void
 
 MAGNITUDE_STRIDE: Final = 64  # a scan entry is this times the row, plus the column
+FEATURE_ROOM: Final = 64
+MAX_ACTIVITY: Final = 1024  # above 7 magnitudes of 63 and a running mean of 8 more
 
 
 class Shape(Struct):
@@ -62,7 +63,7 @@ class Border(Struct):
     """What the decoded samples around a block say about it."""
 
     mean: i32
-    features: Annotated[Ptr[i32], 2 * MAX_FEATURES]  # top side first, then the same with the left side first
+    features: Annotated[Ptr[i32], 2 * FEATURE_ROOM]  # top side first, then the same with the left side first
 
 
 class Tile(Struct):
@@ -98,7 +99,7 @@ class Tile(Struct):
     eigen_weights: Annotated[Ptr[i32], SHAPES * EIGEN_SIZE]
     magnitudes: Annotated[Ptr[u8], (FREQUENCIES + 2) * MAGNITUDE_STRIDE]  # all zero between blocks
     positions: Annotated[Ptr[u16], MAX_COEFFICIENTS]
-    activities: Annotated[Ptr[u8], 256]
+    activities: Annotated[Ptr[u16], MAX_ACTIVITY]
 
 
 @cfunc

@@ -3,14 +3,22 @@
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.border import borrowed
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, Shape, Tile, cosines_of, scan_of, shape_of
+from pillow_nncodec.hpca.main.blocks.state import (
+    FEATURE_ROOM,
+    Block,
+    Border,
+    Shape,
+    Tile,
+    cosines_of,
+    scan_of,
+    shape_of,
+)
 from pillow_nncodec.hpca.main.constants import (
     BANDS,
     COEFFICIENT_PEAK,
     EIGEN_SIZE,
     FREQUENCIES,
     MAX_COEFFICIENTS,
-    MAX_FEATURES,
     PEAK,
     ROOT,
 )
@@ -18,6 +26,8 @@ from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
+    Struct,
+    address,
     array,
     bint,
     cast,
@@ -31,6 +41,17 @@ from pillow_nncodec.native.c import (
     u16,
     void,
 )
+
+
+class Rows(Struct):
+    """Where a block's next row goes. As a local it stays in registers, where the tile's fields would be reloaded."""
+
+    target: Ptr[i16]
+    stride: isize
+    to_first: isize
+    to_previous: isize
+    first_gain: i32
+    previous_gain: i32
 
 
 @cfunc
@@ -91,7 +112,7 @@ def mix_rows(size: i32, rows: Ptr[i8], amounts: Ptr[i32], count: i32, out: Ptr[i
 def predict(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], choice: i32, out: Ptr[i32]) -> void:
     shape = shape_of(tile, block)
     size = shape.eigen_size
-    features: Ptr[i32] = border.features + MAX_FEATURES * is_transposed(block, choice)
+    features: Ptr[i32] = border.features + FEATURE_ROOM * is_transposed(block, choice)
     mix_rows(size, class_table(tile, shape, table_number(block, choice)), features, shape.features, out)
     shift = 7 - ((block.log_width + block.log_height) >> 1)
     for index in range(size):
@@ -168,10 +189,7 @@ def fill_rows(width: i32, tile: Ref[Tile], block: Ref[Block], columns: Ptr[i32],
     lower = declare(array(i32, ROOT))
     height: i32 = 1 << block.log_height
     cosines = cosines_of(tile, block.log_width)
-    stride = tile.stride
-    target = tile.plane + block.y * stride + block.x
-    to_first, to_previous = -tile.component * tile.plane_size, -tile.plane_size
-    first_gain, previous_gain = block.gains[0], block.gains[1]
+    rows = rows_of(tile, block)
     for pair in range(height >> 1):
         for x in range(width):
             upper[x] = lower[x] = 1024 * mean + 512
@@ -183,33 +201,73 @@ def fill_rows(width: i32, tile: Ref[Tile], block: Ref[Block], columns: Ptr[i32],
                 lower[x] += amounts[1] * wave[x]
             wave += ROOT
             amounts += height
-        store_row(width, upper, target, to_first, to_previous, first_gain, previous_gain)
-        store_row(width, lower, target + stride, to_first, to_previous, first_gain, previous_gain)
-        target += 2 * stride
+        store_row(width, upper, address(rows))
+        store_row(width, lower, address(rows))
 
 
 @cfunc
 @inline
 @nogil
-def store_row(
-    width: i32,
-    sums: Ptr[i32],
-    target: Ptr[i16],
-    to_first: isize,
-    to_previous: isize,
-    first_gain: i32,
-    previous_gain: i32,
-) -> void:
+def fill_wide_rows(width: i32, tile: Ref[Tile], block: Ref[Block], columns: Ptr[i32], used: i32, mean: i32) -> void:
+    """As `fill_rows`, with half the products: even frequencies are symmetric, and odd ones antisymmetric."""
+    even = declare(array(i32, ROOT // 2))
+    odd = declare(array(i32, ROOT // 2))
+    sums = declare(array(i32, ROOT))
+    height: i32 = 1 << block.log_height
+    half: i32 = width >> 1
+    rows = rows_of(tile, block)
+    cosines = cosines_of(tile, block.log_width)
+    for y in range(height):
+        columns[used * height + y] = 0
+    for y in range(height):
+        for x in range(half):
+            even[x] = 1024 * mean + 512
+            odd[x] = 0
+        wave = cosines
+        amounts = columns + y
+        for _ in range((used + 1) >> 1):
+            for x in range(half):
+                even[x] += amounts[0] * wave[x]
+                odd[x] += amounts[height] * wave[ROOT + x]
+            wave += 2 * ROOT
+            amounts += 2 * height
+        for x in range(half):
+            sums[x] = even[x] + odd[x]
+        for x in range(half):
+            sums[half + x] = even[half - 1 - x] - odd[half - 1 - x]
+        store_row(width, sums, address(rows))
+
+
+@cfunc
+@inline
+@nogil
+def rows_of(tile: Ref[Tile], block: Ref[Block]) -> Rows:
+    rows = declare(Rows)
+    rows.stride = tile.stride
+    rows.target = tile.plane + block.y * tile.stride + block.x
+    rows.to_first, rows.to_previous = -tile.component * tile.plane_size, -tile.plane_size
+    rows.first_gain, rows.previous_gain = block.gains[0], block.gains[1]
+    return rows
+
+
+@cfunc
+@inline
+@nogil
+def store_row(width: i32, sums: Ptr[i32], rows: Ref[Rows]) -> void:
     row = declare(array(i16, ROOT))
-    if first_gain or previous_gain:
+    target = rows.target
+    if rows.first_gain or rows.previous_gain:
         for x in range(width):
-            share = borrowed(target[to_first + x], target[to_previous + x], first_gain, previous_gain)
+            share = borrowed(
+                target[rows.to_first + x], target[rows.to_previous + x], rows.first_gain, rows.previous_gain
+            )
             row[x] = clamp((sums[x] >> 10) + share, -PEAK, PEAK)
     else:
         for x in range(width):
             row[x] = clamp(sums[x] >> 10, -PEAK, PEAK)
     for x in range(width):
         target[x] = row[x]
+    rows.target += rows.stride
 
 
 @cfunc
@@ -217,7 +275,7 @@ def store_row(
 def reconstruct(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], levels: Ptr[i32], step: i32) -> void:
     low = declare(array(i32, EIGEN_SIZE))
     coded = declare(array(i32, EIGEN_SIZE))
-    columns = declare(array(i32, FREQUENCIES * ROOT))
+    columns = declare(array(i32, (FREQUENCIES + 1) * ROOT))
     shape = shape_of(tile, block)
     size = shape.eigen_size
     predict(tile, block, border, block.choice, low)
@@ -244,6 +302,6 @@ def reconstruct(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], levels:
     elif block.log_width == 4:
         fill_rows(16, tile, block, columns, used, border.mean)
     elif block.log_width == 5:
-        fill_rows(32, tile, block, columns, used, border.mean)
+        fill_wide_rows(32, tile, block, columns, used, border.mean)
     else:
-        fill_rows(64, tile, block, columns, used, border.mean)
+        fill_wide_rows(64, tile, block, columns, used, border.mean)

@@ -1,6 +1,6 @@
 """Inverse InterPCA: from component planes to interleaved samples."""
 
-from typing import Any
+from typing import Any, Final
 
 from cython import cfunc, inline, nogil
 
@@ -12,6 +12,7 @@ from pillow_nncodec.native.c import (
     Ref,
     Struct,
     array,
+    bint,
     cast,
     declare,
     i16,
@@ -21,9 +22,12 @@ from pillow_nncodec.native.c import (
     readable,
     u8,
     u16,
+    u32,
     void,
     writable,
 )
+
+OPAQUE: Final[u32] = 0xFF000000  # the fourth byte of a little-endian word
 
 
 class Output(Struct):
@@ -73,48 +77,73 @@ def mix_band(tile: Ref[Tile], output: Ref[Output], planes: Ptr[i16], band: i32, 
 @cfunc
 @inline
 @nogil
-def interleave_bytes(pitch: i32, values: Ptr[i32], count: i32, target: Ptr[u8]) -> void:
-    """A spare band is set to 255, which is opaque as alpha and what Pillow pads with."""
-    pixels = declare(array(u8, 4 * ROOT))
-    for x in range(ROOT):
-        if pitch == 1:
-            pixels[x] = values[x]
-        elif pitch == 3:
-            pixels[3 * x], pixels[3 * x + 1], pixels[3 * x + 2] = values[x], values[ROOT + x], values[2 * ROOT + x]
-        else:
-            pixels[4 * x], pixels[4 * x + 1], pixels[4 * x + 2] = values[x], values[ROOT + x], values[2 * ROOT + x]
-            pixels[4 * x + 3] = 255
-    if count == ROOT:
-        memcpy(target, pixels, ROOT * pitch)
-    else:
-        memcpy(target, pixels, count * pitch)
+def mixed_byte(terms: Ptr[i32], first: i32, second: i32, third: i32, lowest: i32, highest: i32) -> u32:
+    return clamp(
+        ((terms[0] * first + terms[1] * second + terms[2] * third + terms[3]) >> terms[4]) + terms[5], lowest, highest
+    )
+
+
+@cfunc
+@nogil
+def write_three_bytes(tile: Ref[Tile], output: Ref[Output]) -> void:
+    """The usual case, in one pass. A fourth byte is set to 255: opaque as alpha, and what Pillow pads with."""
+    terms = declare(array(i32, 3 * 6))
+    words = declare(array(u32, ROOT))
+    packed = declare(array(u8, 3 * ROOT))
+    for band in range(3):
+        for component in range(3):
+            known: bint = component < tile.components
+            terms[6 * band + component] = output.eigenvectors[band * tile.components + component] if known else 0
+        terms[6 * band + 3] = 1 << output.shifts[band] >> 1
+        terms[6 * band + 4] = output.shifts[band]
+        terms[6 * band + 5] = output.means[band]
+    lowest, highest, pitch = output.lowest, output.highest, output.pitch
+    to_second: isize = min(1, tile.components - 1) * tile.plane_size
+    to_third: isize = min(2, tile.components - 1) * tile.plane_size
+    target = output.samples
+    pixels: Ptr[u8] = cast(Ptr[u8], words)
+    for y in range(tile.height):
+        for left in range(0, tile.width, ROOT):
+            planes = tile.planes + y * tile.stride + left
+            for x in range(ROOT):
+                first, second, third = planes[x], planes[to_second + x], planes[to_third + x]
+                word: u32 = mixed_byte(terms, first, second, third, lowest, highest)
+                word |= mixed_byte(terms + 6, first, second, third, lowest, highest) << 8
+                words[x] = word | mixed_byte(terms + 12, first, second, third, lowest, highest) << 16 | OPAQUE
+            size: isize = pitch * min(ROOT, tile.width - left)
+            if pitch == 3:
+                for x in range(ROOT):
+                    packed[3 * x], packed[3 * x + 1], packed[3 * x + 2] = (
+                        pixels[4 * x],
+                        pixels[4 * x + 1],
+                        pixels[4 * x + 2],
+                    )
+                memcpy(target, packed, size)
+            elif size == 4 * ROOT:
+                memcpy(target, pixels, 4 * ROOT)
+            else:
+                memcpy(target, pixels, size)
+            target += size
 
 
 @cfunc
 @nogil
 def write_samples(tile: Ref[Tile], output: Ref[Output]) -> void:
-    values = declare(array(i32, 3 * ROOT))
+    values = declare(array(i32, ROOT))
     pitch = output.pitch
+    if output.bands == 3 and pitch <= 4 and output.sample_bytes == 1:
+        write_three_bytes(tile, output)
+        return
     for y in range(tile.height):
         for left in range(0, tile.width, ROOT):
             planes = tile.planes + y * tile.stride + left
             count = min(ROOT, tile.width - left)
             target = output.samples + (cast(isize, y) * tile.width + left) * pitch * output.sample_bytes
-            if output.bands == 3 and pitch <= 4 and output.sample_bytes == 1:
-                for band in range(3):
-                    mix_band(tile, output, planes, band, values + band * ROOT)
-                if pitch == 3:
-                    interleave_bytes(3, values, count, target)
-                else:
-                    interleave_bytes(4, values, count, target)
-                continue
             for band in range(output.bands):
                 mix_band(tile, output, planes, band, values)
                 if output.sample_bytes == 2:
                     for x in range(count):
                         cast(Ptr[u16], target)[x * pitch + band] = values[x]
-                elif pitch == 1:
-                    interleave_bytes(1, values, count, target)
                 else:
                     for x in range(count):
                         target[x * pitch + band] = values[x]

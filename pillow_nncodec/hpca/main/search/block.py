@@ -8,12 +8,13 @@ from pillow_nncodec.hpca.main.blocks.border import read_border
 from pillow_nncodec.hpca.main.blocks.contexts import class_slot, count_slot
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, RANKED
+from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, PEAK, RANKED
 from pillow_nncodec.hpca.main.search.classes import project, rank_classes, take_cheapest
 from pillow_nncodec.hpca.main.search.gains import borrow
 from pillow_nncodec.hpca.main.search.spectrum import Spectrum, total_of, transform
 from pillow_nncodec.hpca.main.search.state import Search, likely_cost, symbol_price
 from pillow_nncodec.hpca.main.search.trellis import Trellis, advance, cheapest_state, forget, open_trellis, trace_back
+from pillow_nncodec.native.arithmetic import magnitude
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, f32, fabsf, i32, memcpy, sqrtf
 
 # In steps. A block does not end on a coefficient smaller than these.
@@ -54,6 +55,11 @@ def analyse(search: Ref[Search], block: Ref[Block], scale: f32, border: Ref[Bord
     block.gain_mode = block.gains[0] = block.gains[1] = 0
     cost: f32 = borrow(search, block, spectrum, scale) if search.tile.later else 0
     read_border(search.tile, block, border)
+    if (block.gains[0] or block.gains[1]) and magnitude(spectrum.mean - border.mean) > PEAK // 2:
+        # Gains that suit the block but not its border could take the inverse DCT past its limits.
+        block.gain_mode = block.gains[0] = block.gains[1] = 0
+        transform(search, block, search.source, spectrum)
+        read_border(search.tile, block, border)
     spectrum.values[0] += (spectrum.mean - border.mean) * sqrtf(1 << (block.log_width + block.log_height))
     return cost
 

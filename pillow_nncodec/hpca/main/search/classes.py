@@ -2,9 +2,9 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, shape_of
+from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, shape_of
 from pillow_nncodec.hpca.main.blocks.synthesis import predict, table_number
-from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_FEATURES, RANKED, RANKING_FEATURES
+from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, RANKED, RANKING_FEATURES
 from pillow_nncodec.hpca.main.search.state import Search, index_of_least, likely_cost, symbol_price
 from pillow_nncodec.native.c import Ptr, Ref, address, array, declare, f32, i16, i32, memcpy, u32, void
 
@@ -48,7 +48,7 @@ def rank_classes(
     inputs = declare(array(f32, RANKED + RANKING_FEATURES))
     costs = declare(array(f32, MAX_CLASSES))
     shape = shape_of(search.tile, block)
-    features: Ptr[i32] = border.features + MAX_FEATURES * (block.log_width < block.log_height)
+    features: Ptr[i32] = border.features + FEATURE_ROOM * (block.log_width < block.log_height)
     chosen = search.ranking_features + shape.index * RANKING_FEATURES
     scale *= search.inverse_weights[shape.first_coefficient + RANKED // 4]
     for index in range(RANKED):

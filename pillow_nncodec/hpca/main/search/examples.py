@@ -3,7 +3,7 @@
 from cython import cfunc, nogil
 
 from pillow_nncodec.hpca.main.blocks.contexts import leave_traces
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, set_reach, shape_of
+from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, set_reach, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
 from pillow_nncodec.hpca.main.blocks.synthesis import is_transposed, table_number
 from pillow_nncodec.hpca.main.blocks.tree import BLOCK_WORDS
@@ -45,7 +45,7 @@ def add_examples(search: Ref[Search], plan: Ptr[i32], words: i32) -> void:
         )
         transposed = is_transposed(address(block), block.choice)
         for index in range(shape.features):
-            row[4 + index] = border.features[MAX_FEATURES * transposed + index] * scale
+            row[4 + index] = border.features[FEATURE_ROOM * transposed + index] * scale
         mirrored: bint = transposed and block.log_width == block.log_height
         for index in range(shape.eigen_size):
             place = search.mirrors[(block.log_width - 2) * EIGEN_SIZE + index] if mirrored else index

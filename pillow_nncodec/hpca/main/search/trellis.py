@@ -60,6 +60,7 @@ class Trellis(Struct):
     rounded: Annotated[Ptr[i32], ROW]
     skipped: Annotated[Ptr[f32], ROW + 1]  # the error if nothing from here on is coded
     recents: Annotated[Ptr[i32], ROW + 1]
+    latests: Annotated[Ptr[i32], ROW + 1]
     count_slot: i32
 
 
@@ -112,7 +113,7 @@ def open_trellis(trellis: Ref[Trellis], index: i32, skipped: f32) -> void:
     for state in range(8):
         trellis.totals[8 * index + state] = NEVER
     trellis.skipped[index] = skipped
-    trellis.recents[index] = 0
+    trellis.recents[index] = trellis.latests[index] = 0
 
 
 @cfunc
@@ -141,13 +142,15 @@ def advance(
     for start in range(low, high, 16):
         list_candidates(trellis, amounts, start, bit_price)
     recent = trellis.recents[high]
+    latest = trellis.latests[high]
     skipped = trellis.skipped[high]
     for index in range(high - 1, low - 1, -1):
         around: Ptr[u8] = tile.magnitudes + scan[index]
         here = all_costs + position_slots(tile, index)
         costs = here + activity_slots(tile, around, recent)
         around[0] = trellis.rounded[index]
-        recent = updated_recent(recent, trellis.rounded[index])
+        recent = updated_recent(recent, latest)
+        latest = trellis.rounded[index]
         errors: Ptr[f32] = trellis.errors + index
         tokens: Ptr[i32] = trellis.tokens + index
         even_even: f32 = errors[0] + unit * costs[tokens[0]]
@@ -174,6 +177,7 @@ def advance(
         skipped += amounts[index] * amounts[index]
     trellis.skipped[low] = skipped
     trellis.recents[low] = recent
+    trellis.latests[low] = latest
 
 
 @cfunc

@@ -1,0 +1,165 @@
+"""The lossy layer, on the pictures that break codecs."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from itertools import pairwise
+
+import numpy as np
+import pytest
+import sample_arrays
+from hpca_files import file_of, lossy
+
+from pillow_nncodec import decode
+from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.hpca.main import constants
+from pillow_nncodec.hpca.main.encoder import Encoder, tile_grid
+from pillow_nncodec.hpca.main.hidden import fill_hidden
+from pillow_nncodec.hpca.main.tables import trained_tables
+from pillow_nncodec.native.cpu_kernels import instruction_sets
+from pillow_nncodec.options import Options
+
+PHOTO = sample_arrays.photo(150, 200)
+
+
+def squared_error(array, data):
+    return np.mean((decode(data) - array.astype(float)) ** 2)
+
+
+def components_of(array, **options):
+    return Encoder(picture_of(array), Options(**options), None).encode().model[0].payload[0]
+
+
+def test_size_and_fidelity_rise_with_quality():
+    files = [lossy(PHOTO, quality=quality) for quality in range(0, 101, 10)]
+    for coarse, fine in pairwise(files):
+        assert len(coarse) < len(fine)
+        assert squared_error(PHOTO, coarse) > squared_error(PHOTO, fine)
+
+
+def test_more_effort_gives_less_error_for_its_bytes():
+    def cost(effort):
+        data = lossy(PHOTO, effort=effort, tune="psnr")
+        return len(data) * squared_error(PHOTO, data) ** 0.6  # about constant along one encoder's curve
+
+    assert cost(1) > cost(5) > cost(9)
+
+
+def test_the_psnr_tune_has_less_error_in_fewer_bytes():
+    for_looks = lossy(PHOTO)
+    for_numbers = max(
+        (data for q in range(20, 80, 2) if len(data := lossy(PHOTO, quality=q, tune="psnr")) < len(for_looks)), key=len
+    )
+    assert squared_error(PHOTO, for_numbers) < squared_error(PHOTO, for_looks)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (5000, 1), (3, 67), (65, 63)])
+@pytest.mark.parametrize("kind", sample_arrays.KINDS)
+@pytest.mark.parametrize(("dtype", "bands"), [("uint8", 3), ("int16", 1), ("uint16", 5)])
+def test_no_sample_is_far_off(shape, kind, dtype, bands):
+    """An intermediate that hit its limit would show as one large error."""
+    array = sample_arrays.make(kind, (*shape, bands), dtype)
+    decoded = decode(lossy(array, quality=95, tune="psnr", effort=3))
+    span = 255 if dtype == "uint8" else np.ptp(array.astype(int))
+    assert sample_arrays.largest_error(array, decoded) <= 0.06 * span
+
+
+@pytest.mark.parametrize("side", [1, 8, 13, 64])
+def test_a_checkerboard_stays_black_and_white(side):
+    board = ((np.indices((130, 130)) // side).sum(axis=0) % 2 * 255).astype(np.uint8)
+    errors = np.abs(decode(lossy(board)).astype(int) - board)
+    assert errors.max() < 40
+    assert np.mean(errors > 0) < 0.02
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_border_of_pure_black_or_white_stays_pure(level):
+    decoded = decode(lossy(np.pad(PHOTO, ((37, 40), (45, 50), (0, 0)), constant_values=level)))
+    decoded[33:191, 41:249] = level
+    assert (decoded == level).all()
+
+
+def test_grey_in_colour_costs_one_component_and_stays_grey():
+    grey = np.repeat(PHOTO[:, :, 1:2], 3, axis=2)
+    assert components_of(grey) == 1
+    assert not np.ptp(decode(lossy(grey)), axis=2).any()
+
+
+def test_one_coloured_spot_in_a_grey_picture_is_kept():
+    array = np.repeat(np.tile(PHOTO[:, :, 1:2], (3, 3, 1)), 3, axis=2)
+    array[200:204, 300:304] = 255, 0, 0
+    red, green, _ = decode(lossy(array))[201, 301].astype(int)
+    assert red - green > 150
+
+
+def mixture(bands):
+    spectra = np.random.default_rng(1).uniform(0, 5, (3, bands))
+    return (PHOTO[:64, :64] @ spectra).astype(np.uint16)
+
+
+def test_many_bands_keep_only_the_components_that_pay():
+    assert components_of(mixture(100), tune="psnr") <= 3
+
+
+def test_one_pixel_with_a_rare_spectrum_is_kept():
+    cube = mixture(100)
+    cube[30, 30, 50] += 1500
+    assert abs(int(decode(lossy(cube, quality=95, tune="psnr"))[30, 30, 50]) - int(cube[30, 30, 50])) < 200
+
+
+def test_a_band_of_small_range_is_held_to_its_own_range():
+    array = np.dstack([PHOTO[:, :, 0].astype(np.uint16) * 250, PHOTO[::-1, :, 1]])
+    errors = np.sqrt(np.mean((decode(lossy(array)) - array.astype(float)) ** 2, axis=(0, 1)))
+    assert errors[0] / 250 < 4
+    assert errors[1] < 4
+
+
+@pytest.mark.parametrize("wanted", [3, 20, 100])
+def test_encode_near_lands_close_and_follows_a_correction(wanted):
+    picture = picture_of(PHOTO)
+    encoder = Encoder(picture, Options(tune="psnr"), None)
+    first = squared_error(PHOTO, file_of(picture, encoder.encode_near(wanted)))
+    second = squared_error(PHOTO, file_of(picture, encoder.encode_near(wanted * wanted / first)))
+    assert first == pytest.approx(wanted, rel=0.3)
+    assert second == pytest.approx(wanted, rel=0.08)
+
+
+def test_hidden_colours_are_replaced_by_visible_ones():
+    samples = sample_arrays.make("noise", (37, 50, 4))
+    samples[..., 3] = 0
+    samples[10:20, 15:30] = 200, 100, 50, 7
+    filled = fill_hidden(samples)
+    assert (filled[..., :3] == (200, 100, 50)).all()
+    assert (filled[..., 3] == samples[..., 3]).all()
+
+
+@pytest.mark.parametrize("size", [(1, 1, 1), (20000, 40, 3), (40, 20000, 4), (4272, 2848, 3), (300, 200, 4096)])
+def test_tiles_are_legal(size):
+    grid = tile_grid(*size)
+    assert grid.tile_width % 64 == 0 or grid.tile_width == grid.width
+    assert grid.tile_height % 64 == 0 or grid.tile_height == grid.height
+    assert -(-grid.tile_width // 64) * -(-grid.tile_height // 64) * size[2] <= constants.MAX_TILE_ROOTS
+
+
+def test_bytes_do_not_depend_on_threads_or_on_stale_memory():
+    array = np.tile(PHOTO, (5, 5, 1))[:741, :803]
+    files = set()
+    for threads in (1, 2, 1):
+        files.add(lossy(array, threads=threads, effort=2))
+        lossy(sample_arrays.make("noise", array.shape, seed=len(files) + threads), quality=0, effort=1)
+    assert len(files) == 1
+
+
+def test_every_instruction_set_decodes_the_same_pixels(tmp_path):
+    (tmp_path / "x.hpca").write_bytes(lossy(PHOTO))
+    script = "import hashlib, pillow_nncodec as n; print(hashlib.sha256(n.decode('x.hpca').tobytes()).hexdigest())"
+    expected = hashlib.sha256(decode(tmp_path / "x.hpca").tobytes()).hexdigest()
+    for name in instruction_sets():
+        environment = os.environ | {"PILLOW_NNCODEC_ISA": name}
+        printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment, text=True)
+        assert printed.strip() == expected
+
+
+def test_the_table_file_is_under_a_megabyte():
+    assert trained_tables().data.size <= 1_000_000
