@@ -50,7 +50,7 @@ def _overshoot(pixels: Matrix, metric: Metric, step: float) -> float:
     """Far for paper and ink. Less for clipped highlights, where it would make edges between white and near-white."""
     levels = pixels.mean(axis=1)
     distances = np.minimum(levels - metric.lows.min(), metric.highs.max() - levels)
-    pure, close = np.count_nonzero(distances == 0), np.count_nonzero(distances < metric.span / 32)
+    pure, close = int(np.sum(distances == 0)), int(np.sum(distances < metric.span / 32))
     return min(step * float(np.interp(pure / max(close, 1), (0.6, 0.95), (0.4, 1.5))), metric.span / 12)
 
 
