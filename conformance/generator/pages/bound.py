@@ -93,8 +93,8 @@ def graphics(percent: int, literal: int = 3) -> Choose:
             slots = [
                 1024 + slot for slot in decision.variable("matcher").cache if 1024 + slot >> 11 - depth == context[0]
             ]
-            slot: int = random.choice(slots or [0])
-            return slot >> 10 - depth & 1
+            bit: int = random.choice(slots or [0]) >> 10 - depth & 1
+            return bit
         return int(random.randrange(100) < percent)
 
     return choose

@@ -152,7 +152,7 @@ def animation_vectors() -> Iterator[Vector]:
             following(frame(50, 24, blend(20)[::-1], model, drawn(lambda x, y: letters(x + 2 * (y > 12), y)))),
             following(frame(50, 24, scattered(5, 3), model + INHERITING, drawn(text(25, shift=1), whim=50))),
             following(frame(50, 24, [], model + INHERITING, Steered(likely))),
-            following(frame(50, 24, blend(12) * 2, model, Steered(likely, seed=1))),
+            following(frame(50, 24, [*blend(12)] * 2, model, Steered(likely, seed=1))),
             following(frame(50, 24, [[9, 9, 9]], model, Steered(uniform))),
         ]
         purpose = f"Frames that inherit colours, lack them or have them twice, in model {name.upper()}"
