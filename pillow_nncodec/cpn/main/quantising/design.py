@@ -66,7 +66,7 @@ class Designer:
     def _histogram(self, pins: int, pixels: int, cells: int) -> Histogram:
         if (pins, cells) not in self._histograms:
             picture = self._picture
-            sample = sample_pixels(picture.samples, max(pixels, min(picture.width * picture.height >> 6, 1 << 20)))
+            sample = sample_pixels(picture.samples, max(pixels, min(picture.width * picture.height >> 8, 1 << 20)))
             sample = np.concatenate([sample, self._examples])
             self._histograms[pins, cells] = Histogram(sample, self._flat[:pins], self.space, cells)
         return self._histograms[pins, cells]

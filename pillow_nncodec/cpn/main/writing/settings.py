@@ -8,7 +8,7 @@ from pillow_nncodec.picture import Samples
 
 _GATE_OF_EFFORT = (0, 0, 0, 1, 1, 1, 2, 2, 3)
 _REPETITIVE = 0.15
-_MATCHING_GAIN = 1.03  # on a band; over the whole picture there is more to find
+_MATCHING_GAIN = 1.05  # on a band; over the whole picture there is more to find
 _WORTH_A_TRIAL = 1 << 16  # pixels
 
 

@@ -40,7 +40,7 @@ def sample_strips(samples: Samples, pixels: int) -> Samples:
 def busiest_band(samples: Samples) -> Samples:
     """A few percent of the picture, from where its colours change most."""
     height, width, bands = samples.shape
-    rows, columns = min(max(height // 20, 40), height, 128), min(width, 4096)
+    rows, columns = min(max(height // 24, 32), height, 64), min(width, 2048)
     middle = samples[:, (width - columns) // 2 :][:, :columns]
     tops = np.linspace(0, height - rows, 16).astype(int)
     probes = middle[tops[:, None] + np.arange(1, 6, 2) * rows // 6].reshape(len(tops), -1)
