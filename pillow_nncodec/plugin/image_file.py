@@ -18,6 +18,8 @@ from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparen
 from pillow_nncodec.plugin.source import DECODER_NAME, Source, forgiving_truncation
 from pillow_nncodec.plugin.storage import mode_of
 
+_SMALL_FILE_BYTES = 32 << 20
+
 
 class NncodecImageFile(ImageFile.ImageFile):
     threads: int | None = None
@@ -184,3 +186,20 @@ class CpnImageFile(NncodecImageFile):
 class HpcaImageFile(NncodecImageFile):
     format = "HPCA"
     format_description = "Hybrid PCA image"
+
+    coded_file: bytes | None = None
+    """The file that a loaded still image came from, kept so that saving it unchanged loses nothing more."""
+
+    def load_end(self) -> None:
+        if self._source and not self.is_animated:
+            reader = self._source.reader
+            _, profile, width, height = reader.header
+            is_cheap = reader.size <= max(_SMALL_FILE_BYTES, width * height // 2)
+            if profile == "main" and self.size == (width, height) and is_cheap:
+                reader.file.seek(0)
+                self.coded_file = reader.file.read(reader.size)
+        super().load_end()
+
+    def close(self) -> None:
+        self.coded_file = None
+        super().close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -13,6 +14,7 @@ from pillow_nncodec.options import Options, parse_options
 from pillow_nncodec.plugin.conversion import Storable, make_storable, options_for, to_picture
 from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata, choose_transparency
 from pillow_nncodec.plugin.previews import check_preview, with_preview
+from pillow_nncodec.plugin.resaving import asks_for_coding, resaved
 
 
 def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *, all_frames: bool) -> bytes:
@@ -28,6 +30,12 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
         with closing(_frames(chain([image], appended))) as frames:
             return encode_pages(_pages(frames, format, options, keywords), format, options)
     image.load()
+    origin = getattr(image, "coded_file", None) if format == "HPCA" and not asks_for_coding(keywords) else None
+    if origin:
+        # Reused sections give these very pixels, so a transparent colour need not become alpha.
+        storable = make_storable(image, transparency, format, replace(options, max_error=0))
+        if file := resaved(origin, _page(image, storable, 0, options, keywords), options.threads):
+            return with_preview(file, storable.image, preview, options)
     storable = make_storable(image, transparency, format, options)
     file = encode_pages([_page(image, storable, 0, options, keywords)], format, options)
     return with_preview(file, storable.image, preview, options) if format == "HPCA" else file

@@ -95,7 +95,7 @@ def test_saving_again_and_again_does_not_wear_a_picture_down(format):
     first = latest = reopened(original, format)
     for _ in range(6):
         latest = reopened(latest, format)
-    assert psnr(latest, original) > psnr(first, original) - (0.01 if format == "CPN" else 1.5)
+    assert psnr(latest, original) > psnr(first, original) - 0.01
 
 
 @both_formats

@@ -1,0 +1,86 @@
+"""An unchanged HPCA image keeps its coded sections, and a changed one never does."""
+
+import copy
+import pickle
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFile
+from pillow_images import noise, opened, photo, psnr, reopened, saved
+
+from pillow_nncodec.plugin import image_file
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "RGB", "RGBA", "CMYK", "I;16"])
+@pytest.mark.parametrize("options", [{"quality": 40}, {"max_error": 2}, {"lossless": True}])
+def test_an_unchanged_image_gives_the_same_file(mode, options):
+    file = saved(noise(mode), "HPCA", dpi=300, **options)
+    assert saved(opened(file), "HPCA", threads=1) == file
+
+
+def test_a_transparent_colour_stays_one():
+    file = saved(photo(), "HPCA", lossless=True, transparency=(1, 2, 3))
+    assert saved(opened(file), "HPCA") == file
+
+
+def test_metadata_follows_the_usual_rules():
+    first = reopened(photo(), "HPCA", quality=40, xmp=b"private", dpi=72)
+    second = reopened(first, "HPCA", comment=b"new", dpi=300)
+    assert second.info == {"comment": b"new", "dpi": (300, 300), "lossless": False}
+    assert second.tobytes() == first.tobytes()
+
+
+def test_saving_over_its_own_file(tmp_path):
+    photo().save(path := tmp_path / "x.hpca", quality=40)
+    before = path.read_bytes()
+    with Image.open(path) as image:
+        image.save(path)
+        image.save(path)
+    assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (-1, -1)])
+def test_one_changed_sample_in_any_tile_is_noticed(corner):
+    image = reopened(photo(4500, 64).convert("L"), "HPCA", quality=20, effort=1)
+    image.load()[corner] ^= 1
+    assert saved(image, "HPCA") == saved(image.copy(), "HPCA")
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [
+        lambda image: image.thumbnail((30, 30)),
+        lambda image: image.putalpha(128),
+        lambda image: image.draft(None, (8, 8)),
+    ],
+)
+def test_a_new_size_or_mode_is_coded_afresh(edit):
+    image = reopened(photo(), "HPCA", quality=40, preview=True)
+    edit(image)
+    assert saved(image, "HPCA") == saved(image.copy(), "HPCA")
+
+
+@pytest.mark.parametrize("options", [{"quality": 80}, {"effort": 5}, {"lossless": True}, {"profile": "paper"}])
+def test_a_coding_option_is_obeyed(options):
+    image = reopened(photo(), "HPCA", quality=40)
+    assert saved(image, "HPCA", **options) == saved(image.copy(), "HPCA", **options)
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda image: pickle.loads(pickle.dumps(image))])
+def test_duplicates_can_be_saved(duplicate):
+    image = reopened(photo(), "HPCA")
+    assert psnr(reopened(duplicate(image), "HPCA"), image) > 35
+
+
+def test_a_truncated_file_is_saved_whole(monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    file = saved(opened(saved(photo(), "HPCA")[:-9]), "HPCA")
+    monkeypatch.undo()
+    assert not np.asarray(opened(file)).any()
+
+
+def test_a_bulky_file_is_not_held_in_memory(monkeypatch):
+    monkeypatch.setattr(image_file, "_SMALL_FILE_BYTES", 100)
+    image = reopened(noise("RGB"), "HPCA", lossless=True)
+    image.load()
+    assert image.coded_file is None
