@@ -43,8 +43,7 @@ class TileEncoder:
         scratch = np.empty((len(fit.axes.means), k.ROOT), np.float32)
         _load_samples(self, np.ascontiguousarray(samples), fit.axes, fit.matrix, fit.overshoot, scratch)
         # The search reads earlier planes past the tile's edges, where no block may have been decoded.
-        if self.space.width % k.ROOT or self.space.height % k.ROOT:
-            self.space.planes[:-1] = self.sources
+        self.space.planes[:-2] = self.sources[:-1]
 
     def follow_masking(self, level: float, seams: tuple[bool, ...] = ()) -> None:
         """Vary every component's step with the first one's texture. `level` is one 8-bit level in a plane's units."""
@@ -90,7 +89,9 @@ class TileEncoder:
             taps = changes * _TAP_UNIT
             gains = np.sum(taps * (2 * left - np.einsum("gij,gj->gi", products, taps)), axis=1)
             gains -= price * np.sum(1.5 + 2 * np.log2(1 + np.abs(changes)), axis=1) + (1 - 1 / spacing) * 3
-            filtered_cells = np.count_nonzero(self.space.cells[component, :, :, 1] >= k.SMOOTH_DENSITY)
+            filtered_cells = np.count_nonzero(
+                self.space.cells[component, : self.space.height // 4, : self.space.width // 4, 1] >= k.SMOOTH_DENSITY
+            )
             if (
                 trained_gain + gains.clip(0).sum()
                 > price * self._effort.block_price * _BLOCKS_PER_CELL * filtered_cells

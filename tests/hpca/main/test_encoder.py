@@ -142,13 +142,29 @@ def test_tiles_are_legal(size):
     assert -(-grid.tile_width // 64) * -(-grid.tile_height // 64) * size[2] <= constants.MAX_TILE_ROOTS
 
 
-def test_bytes_do_not_depend_on_threads_or_on_stale_memory():
+def test_bytes_do_not_depend_on_threads():
     array = np.tile(PHOTO, (5, 5, 1))[:741, :803]
-    files = set()
-    for threads in (1, 2, 1):
-        files.add(lossy(array, threads=threads, effort=2))
-        lossy(sample_arrays.make("noise", array.shape, seed=len(files) + threads), quality=0, effort=1)
-    assert len(files) == 1
+    assert lossy(array, threads=1, effort=2) == lossy(array, threads=2, effort=2)
+
+
+@pytest.mark.parametrize("shape", [(128, 128), (131, 135)])
+def test_nothing_depends_on_what_fresh_memory_holds(monkeypatch, shape):
+    array = sample_arrays.photo(*shape)
+    data = lossy(array, effort=2)
+    expected = decode(data)
+    junk = np.array([-32768, -32767, -2, 0, 1, 16384, 32766, 32767])
+    random, empty = np.random.default_rng(0), np.empty
+
+    def dirty(*arguments, **keywords):
+        memory = empty(*arguments, **keywords)
+        words = memory.reshape(-1).view(np.uint8)[: memory.nbytes & -2].view(np.int16)
+        words[:] = junk[random.integers(len(junk), size=len(words))]
+        return memory
+
+    monkeypatch.setattr(np, "empty", dirty)
+    assert lossy(array, effort=2) == data
+    for _ in range(20):
+        assert (decode(data) == expected).all()
 
 
 def test_every_instruction_set_decodes_the_same_pixels(tmp_path):

@@ -34,19 +34,19 @@ def scaled(value: i16, factor: i16) -> i16:
 @cfunc
 @inline
 @nogil
-def measure_edge(size: i32, line: Ptr[i16], along: isize, across: isize, known: i32, limit: i16, out: Ptr[i16]) -> void:
+def measure_edge(size: i32, line: Ptr[i16], along: isize, across: isize, known: i32, reach: i16, out: Ptr[i16]) -> void:
     """Two features for each sample on an edge, from the four samples at `line` that cross it; zeros past `known`."""
     for index in range(size):
         crossing = line + index * along
+        position: i16 = index
+        inside: i16 = -1 if position < cast(i16, known) else 0  # memory past the tile may hold anything
         # Halving keeps every sum within 16 bits.
-        jump: i16 = (crossing[across] >> 1) - (crossing[2 * across] >> 1)
-        outer: i16 = (crossing[0] >> 1) - (crossing[3 * across] >> 1)
+        jump: i16 = ((crossing[across] >> 1) - (crossing[2 * across] >> 1)) & inside
+        outer: i16 = ((crossing[0] >> 1) - (crossing[3 * across] >> 1)) & inside
         bulge: i16 = jump - outer
         gap: i16 = jump + (bulge >> 1)
         negated: i16 = -gap
         size_of_gap: i16 = max(gap, negated)
-        position: i16 = index
-        reach: i16 = limit if position < cast(i16, known) else 0
         # A large gap is an edge in the picture, so the first feature falls back to zero.
         slack: i16 = 2 * reach - min(size_of_gap, cast(i16, 2 * reach))
         out[index] = within(gap, min(slack, reach))

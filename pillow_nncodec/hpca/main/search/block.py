@@ -84,7 +84,9 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
     fixed_cost = analyse(search, block, scale, border, address(spectrum))
     values: Ptr[f32] = spectrum.values
     weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
-    fixed_cost += spectrum.beyond * (scale * weights[count - 1]) * (scale * weights[count - 1])
+    dropped: f32 = spectrum.beyond * (scale * weights[count - 1]) * (scale * weights[count - 1])
+    search.dropped += dropped
+    fixed_cost += dropped
     mirror: Ptr[f32] = mirrored
     square: bint = block.log_width == block.log_height
     if square:

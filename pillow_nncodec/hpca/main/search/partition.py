@@ -32,6 +32,7 @@ from pillow_nncodec.native.c import (
 )
 
 ROOT_WORDS: Final = ROOT * ROOT + BLOCK_WORDS * (ROOT * ROOT >> 2 * CELL_LOG)  # the longest plan of a root
+MOST_DROPPED: Final = 800  # about what noise that is not worth coding comes to
 PLAN_WORDS: Final = 4 * ROOT_WORDS  # with room for trials
 
 
@@ -143,6 +144,7 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
     effort = search.effort
     describe_node(search, node.x, node.y, node.log_side, node.slot, inputs)
     advised = advised_splits(search, node.log_side, inputs)
+    search.dropped = 0
     learning: bint = search.lessons.room > 0
     for split in range(SPLITS):
         costs[split] = 1e30
@@ -152,16 +154,20 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
             advised = 0
     saved: i32 = WHOLE
     latest: i32 = WHOLE
-    for split in range(QUARTERS, WHOLE, -1):
-        if not advised & 1 << split or (
-            split != QUARTERS and too_clear(costs[WHOLE], costs[QUARTERS], effort.halves_margin)
-        ):
-            continue
-        if node.split != WHOLE and node.split != saved:
-            exchange(search, node, address(snapshot), True)
-            saved = node.split
-        costs[split] = try_split(search, node, split, 1e30 if learning else node.cost, address(border))
-        latest = split
+    for turn in range(SPLITS):
+        split: i32 = QUARTERS - turn % QUARTERS
+        wanted: bint = advised >> split & 1
+        if turn == QUARTERS:
+            # The adviser learned from photographs. On anything else, it must not be what loses detail.
+            wanted = not wanted and search.dropped > MOST_DROPPED
+        elif split != QUARTERS:
+            wanted = wanted and not too_clear(costs[WHOLE], costs[QUARTERS], effort.halves_margin)
+        if wanted:
+            if node.split != WHOLE and node.split != saved:
+                exchange(search, node, address(snapshot), True)
+                saved = node.split
+            costs[split] = try_split(search, node, split, 1e30 if learning else node.cost, address(border))
+            latest = split
     if node.split != WHOLE and node.split != latest:
         exchange(search, node, address(snapshot), False)
     if search.lessons.count < search.lessons.room:

@@ -49,6 +49,7 @@ class Search(Struct):
     mirrors: Ptr[i32]  # [log side - 2][coefficient]: where a square's transpose has it
     advisers: Ptr[f32]
     texture: Annotated[Ptr[f32], TEXTURE_FEATURES * SQUARES]  # of the current root
+    dropped: f32  # the error of frequencies that sides of 64 could not code, since it was last cleared
     examples: Notebook
     lessons: Notebook
     inverse_weights: Annotated[Ptr[f32], ALL_COEFFICIENTS]
