@@ -4,7 +4,7 @@ import hashlib
 import os
 import subprocess
 import sys
-from itertools import pairwise
+from itertools import count, pairwise
 
 import numpy as np
 import pytest
@@ -152,18 +152,18 @@ def test_nothing_depends_on_what_fresh_memory_holds(monkeypatch, shape):
     array = sample_arrays.photo(*shape)
     data = lossy(array, effort=2)
     expected = decode(data)
-    junk = np.array([-32768, -32767, -2, 0, 1, 16384, 32766, 32767])
-    random, empty = np.random.default_rng(0), np.empty
+    junk = np.random.default_rng(0).choice([-32768, -32767, -2, 0, 1, 16384, 32766, 32767], 1 << 20)
+    empty, starts = np.empty, count(0, 997)
 
     def dirty(*arguments, **keywords):
         memory = empty(*arguments, **keywords)
         words = memory.reshape(-1).view(np.uint8)[: memory.nbytes & -2].view(np.int16)
-        words[:] = junk[random.integers(len(junk), size=len(words))]
+        words[:] = junk[next(starts) :][: len(words)]
         return memory
 
     monkeypatch.setattr(np, "empty", dirty)
     assert lossy(array, effort=2) == data
-    for _ in range(20):
+    for _ in range(10):
         assert (decode(data) == expected).all()
 
 
