@@ -14,6 +14,7 @@ from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
 from pillow_nncodec.bound.survey import is_repetitive, repetition
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.layers import Layers
+from pillow_nncodec.codec.outliers import without_outliers
 from pillow_nncodec.codec.profiles import encoder_class, has_table, leaves_alpha
 from pillow_nncodec.codec.stack import CodedGroup, Stack, smallest
 from pillow_nncodec.container.header import Header
@@ -84,17 +85,30 @@ class FrameCoder:
             return self.exact
         encoder = self._encoder(self.picture, self.options)
         is_default = self.options.quality is None and self.options.colors is None
-        if (
-            has_table(*self.header[:2])
-            and is_default
-            and self._is_continuous
-            and cast(TableEncoder, encoder).holds_exactly()
-        ):
+        stays_exact = has_table(*self.header[:2]) and is_default and cast(TableEncoder, encoder).holds_exactly()
+        if stays_exact and self._is_continuous:
             return self.alone(0)
-        stack = self._over(encoder.encode(), 0)
+        stack = (None if stays_exact else self._despite_outliers()) or self._over(encoder.encode(), 0)
         if has_no_exact_mode and self.is_graphic:
             return smallest([self.exact, stack])
         return stack
+
+    def _despite_outliers(self) -> Stack | None:
+        """As accurate as the picture would be without its outliers, if it has any. The bound holds for them too."""
+        picture, options = self.picture, self.options
+        if picture.samples.itemsize == 1 or options.profile != "main" or options.tune != "visual" or options.colors:
+            return None
+        bands = picture.bands - picture.colour.has_alpha
+        if (usual := without_outliers(picture.samples[:, :, :bands])) is None:
+            return None
+        tamed = replace(picture, samples=np.dstack([usual, picture.samples[:, :, bands:]]))
+        coder = FrameCoder(tamed, self.header.format, options, None)
+        totals = coder.map_decoded(
+            coder._over(coder._encoder(tamed, options).encode(), 0),
+            lambda box, out: np.square(out[:, :, :bands] - usual[box.slices].astype(float)).sum(axis=(0, 1)),
+        )
+        errors = np.sum(totals, axis=0) / (picture.width * picture.height)
+        return self.alone(_bound_for(min(errors[errors > 0], default=0)))
 
     @cached_property
     def exact(self) -> Stack:
@@ -119,11 +133,14 @@ class FrameCoder:
 
     def coarse(self, rung: int) -> Stack:
         """The smallest base layer at rung 0, and slightly larger ones above it."""
-        if has_table(*self.header[:2]):  # its lossy layer never gives up the colours of large areas
-            fewest = 3 if self.picture.colour.has_alpha else 1  # clear, opaque and in between
-            return self._over(self._encoder(self.picture, replace(self.options, colors=fewest + rung)).encode(), 0)
         self._tuned = None  # the size must not depend on earlier attempts
-        return self.near(max(distortion.peak(self.picture), 1) ** 2 / 8**rung)
+        worst = max(distortion.peak(self.picture), 1) ** 2
+        if not has_table(*self.header[:2]):
+            return self.near(worst / 8**rung)
+        # A table's lossy layer never gives up the colours of large areas, so limit the table as well.
+        fewest = 3 if self.picture.colour.has_alpha else 1  # clear, opaque and in between
+        limited = self._over(self._encoder(self.picture, replace(self.options, colors=fewest + rung)).encode(), 0)
+        return limited if rung else smallest([limited, self.near(worst)])
 
     def alone(self, max_error: float) -> Stack:
         """The error-bound layer with no base. A fraction mixes the whole numbers on either side of it."""

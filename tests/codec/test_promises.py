@@ -158,3 +158,9 @@ def test_small_budgets_are_filled_for_a_graphic(format):
 def test_hpca_is_exact_where_that_is_smaller():
     for array in (make("blocks", (90, 120, 3)), make("flat", (90, 120), "int16")):
         assert encode(array, "hpca", quality=70) == encode(array, "hpca", lossless=True)
+
+
+def test_no_smaller_budget_works_than_the_smallest_size():
+    array = np.dstack([photo(48, 64), make("smooth", (48, 64)).clip(1, 254)])
+    with pytest.raises(ValueError, match="too few"):
+        encode(array, "cpn", max_bytes=smallest_size(array, "cpn") - 1)
