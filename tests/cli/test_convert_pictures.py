@@ -209,3 +209,22 @@ def test_unexpected_loss_is_told(nncodec):
     Image.fromarray(deep(140, 140, 3, dtype=np.uint8)).save("a.png")
     assert "--lossless" in nncodec("convert a.png a.cpn").err
     assert nncodec("convert a.png b.cpn --colors 16").err == ""
+
+
+@pytest.mark.parametrize("pages", [1, 2])
+@pytest.mark.parametrize(("dtype", "misread"), [(np.int8, -1), (np.uint32, 2**32 - 1)])
+def test_samples_that_pillow_would_change_are_refused(nncodec, pages, dtype, misread):
+    samples = np.full((pages, 5, 6), 7, dtype)
+    tifffile.imwrite("right.tif", samples, photometric="minisblack")
+    samples[-1, 0, 0] = misread
+    tifffile.imwrite("wrong.tif", samples, photometric="minisblack")
+    assert nncodec("convert right.tif a.cpn").status == 0
+    assert "Pillow reads" in nncodec("convert wrong.tif b.cpn").err
+
+
+def test_imagej_stack_with_one_listed_frame_is_noticed(nncodec):
+    tifffile.imwrite("a.tif", deep(5, 40, 40), imagej=True, truncate=True)
+    assert "ImageJ stack" in nncodec("convert a.tif a.cpn").err
+    assert nncodec("convert a.tif a.cpn --drop frames").status == 0
+    tifffile.imwrite("b.tif", deep(40, 40), description="ImageJ=1.54\nimages=5\n", metadata=None)
+    assert nncodec("convert b.tif b.cpn").status == 0

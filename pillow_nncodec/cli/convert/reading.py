@@ -9,6 +9,7 @@ from pillow_nncodec import arrays, limits
 from pillow_nncodec.cli.convert.depth import is_read_narrowed, read_all_bits
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Settings, refusal
 from pillow_nncodec.cli.convert.stills import Array, Still
+from pillow_nncodec.cli.convert.tiff_checks import has_unlisted_frames, refuse_misread_samples
 from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.errors import UnsupportedError
@@ -76,10 +77,14 @@ def _checked(image: ImageFile.ImageFile, file: IO[bytes], settings: Settings, no
             _check_extra_bands(image, settings, notes)
             if is_read_narrowed(image, file):
                 _drop_depth(settings, notes)
+            refuse_misread_samples(image)
         return image
     if animated:
         _drop_frames(settings, notes)
+    elif has_unlisted_frames(image):
+        _drop_frames(settings, notes, "is an ImageJ stack of which Pillow reads one frame")
     _check_extra_bands(image, settings, notes)
+    refuse_misread_samples(image)
     if is_read_narrowed(image, file):
         if array := read_all_bits(image, file):
             return array
