@@ -5,6 +5,7 @@ import operator
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 Source: TypeAlias = "Buffer | str | os.PathLike[str] | IO[bytes]"
 
 _COLOURS = {2: Colour.GREY_ALPHA, 3: Colour.RGB, 4: Colour.RGB_ALPHA}
+_MISREAD_MODES = ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB", "La", "RGBa", "RGBX")
 _METADATA_NAMES = frozenset(("icc_profile", "exif", "xmp", "dpi", "comment", "loop", "duration"))
 _FRAME_NAMES = frozenset(("save_all", "append_images"))
 
@@ -39,9 +41,8 @@ def encode(array: ArrayLike, format: str, **options: Any) -> bytes:
     further = options.get("append_images")
     if further is not None and options.get("save_all") is False:
         raise ValueError("save_all=False and append_images contradict each other")
-    # Neighbouring frames are held together, and a generator may fill one buffer again and again.
-    arrays = [array] if further is None else map(np.ma.copy, chain([array], further))
-    pages = (_page(picture_of(frame), number, options) for number, frame in enumerate(arrays))
+    pictures = [picture_of(array)] if further is None else map(_own_picture_of, chain([array], further))
+    pages = (_page(picture, number, options) for number, picture in enumerate(pictures))
     return encode_pages(pages, format.upper(), parse_options(format.upper(), options))
 
 
@@ -49,6 +50,8 @@ def picture_of(array: ArrayLike) -> Picture:
     """Two to four bands of uint8 are marked LA, RGB or RGBA, so that Pillow opens the file."""
     if np.ma.is_masked(array):
         raise ValueError("a mask cannot be stored: fill the masked samples, or add the mask as a band")
+    if (mode := getattr(array, "mode", None)) in _MISREAD_MODES:
+        raise ValueError(f"an array cannot tell the colours of a mode {mode} image: use the image's save method")
     samples = np.asarray(array)
     if samples.ndim not in (2, 3):
         raise ValueError(
@@ -61,6 +64,12 @@ def picture_of(array: ArrayLike) -> Picture:
         return Picture(samples[:, :, None], Colour.GREY)
     colour = _COLOURS.get(samples.shape[2], Colour.BANDS) if samples.dtype == np.uint8 else Colour.BANDS
     return Picture(samples, colour, keep_hidden=True)
+
+
+def _own_picture_of(array: ArrayLike) -> Picture:
+    """Neighbouring frames are held together, and a generator may fill one buffer again and again."""
+    picture = picture_of(array)
+    return replace(picture, samples=picture.samples.copy())
 
 
 def sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:

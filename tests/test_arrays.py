@@ -167,3 +167,10 @@ def test_a_bad_box_is_named(tiled, box):
 def test_threads_do_not_change_the_bytes(tiled):
     array, data = tiled
     assert {encode(array, "hpca", lossless=True, effort=1, threads=threads) for threads in (1, 3)} == {data}
+
+
+@pytest.mark.parametrize("mode", ["P", "CMYK", "YCbCr"])
+@pytest.mark.parametrize("options", [{}, {"append_images": []}])
+def test_an_image_whose_array_means_something_else_is_refused(mode, options):
+    with pytest.raises(ValueError, match=f"mode {mode} image"):
+        encode(Image.new(mode, (4, 4)), "hpca", **options)

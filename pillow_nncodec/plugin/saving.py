@@ -24,6 +24,8 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
     options = options_for(image, transparency, parse_options(format, keywords))
     preview = check_preview(keywords.get("preview"), format, options)
     appended = keywords.get("append_images") or ()
+    if not isinstance(appended, Iterable):
+        raise ValueError(f"append_images must be a list of images, not one {type(appended).__name__}")
     if all_frames and (appended or _may_have_frames(image)):
         if preview:
             raise ValueError("preview applies only to files of one frame")
@@ -49,15 +51,21 @@ def _may_have_frames(image: Image.Image) -> bool:
 def _frames(images: Iterable[Image.Image]) -> Generator[Image.Image, None, None]:
     """Every frame, loaded. Each image is left at the frame where it was found."""
     for image in images:
+        if not isinstance(image, Image.Image):
+            raise ValueError(f"append_images must hold Pillow images, not {type(image).__name__}")
         if not _may_have_frames(image):
             image.load()
             yield image
             continue
         position = image.tell()
+        current = image.copy() if position else None  # seeking would undo any edits to it
         try:
             for frame in ImageSequence.Iterator(image):
                 frame.load()
-                yield _like_its_successors(frame) if frame.format == "GIF" and frame.tell() == 0 else frame
+                if current and frame.tell() == position:
+                    yield current
+                else:
+                    yield _like_its_successors(frame) if frame.format == "GIF" and frame.tell() == 0 else frame
         finally:
             image.seek(position)
 

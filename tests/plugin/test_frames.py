@@ -170,3 +170,20 @@ def test_append_is_refused_and_harms_nothing(tmp_path):
     with pytest.raises(ValueError, match="append_images"):
         noise("L").save(path, append=True)
     assert path.read_bytes() == before
+
+
+@pytest.mark.parametrize("source", ["CPN", "GIF", "TIFF"])
+def test_edits_to_the_current_frame_are_saved(source):
+    first, *others = moving_square(3)
+    image = reopened(first, source, append_images=others)
+    image.seek(1)
+    image.paste((1, 2, 3), (30, 30, 32, 32))
+    result = reopened(image, "CPN", save_all=True)
+    result.seek(1)
+    assert (result.n_frames, result.getpixel((30, 30))) == (3, (1, 2, 3))
+
+
+@pytest.mark.parametrize("appended", [noise("L"), [np.zeros((4, 4), np.uint8)], ["b.png"]])
+def test_append_images_takes_a_list_of_images(appended):
+    with pytest.raises(ValueError, match="append_images"):
+        saved(noise("L"), "CPN", append_images=appended)
