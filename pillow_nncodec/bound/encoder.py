@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.bound.constants import STREAMS
 from pillow_nncodec.bound.fitting import can_fit, fit_weights, plain_weights
 from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Method, Prediction
@@ -17,7 +18,6 @@ from pillow_nncodec.bound.survey import is_repetitive
 from pillow_nncodec.bound.taps import stored_weights
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import pack_integers
-from pillow_nncodec.hpca.blas import single_threaded_blas
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Grid, Samples
 

@@ -1,4 +1,4 @@
-"""Both formats as Zarr 3 codecs. Needs the extra: pip install "pillow-nncodec[zarr]"."""
+"""Both formats as Zarr 3 codecs. Needs the `zarr` extra."""
 
 from pillow_nncodec.zarr.codecs import CPNCodec, HPCACodec
 

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pillow_nncodec.hpca.blas import single_threaded_blas
+from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.efforts import Effort
 from pillow_nncodec.hpca.main.search_tables import Hints

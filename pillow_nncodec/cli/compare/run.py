@@ -67,7 +67,7 @@ def run(paths: Sequence[str], request: Request) -> int:
         if isinstance(outcome := attempt(compare_one, path), Failure):
             search.fail(path, outcome.cause)
     if drawn and not with_curves:
-        complain("note", "the curves need matplotlib: pip install 'pillow-nncodec[plot]'")
+        complain("note", "the curves need matplotlib: pip install matplotlib")
     return 1 if search.failures else 0
 
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import pack_integers
-from pillow_nncodec.hpca.blas import single_threaded_blas
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.colour_fit import ColourFit, fit_colours
 from pillow_nncodec.hpca.main.distortion import DistortionCurve

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.hpca.blas import single_threaded_blas
+from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.shapes import SHAPES, Shape
 from pillow_nncodec.hpca.main.tables import ShapeTables, Tables, trained_tables

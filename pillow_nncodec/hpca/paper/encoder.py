@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.container.sections import Section
-from pillow_nncodec.hpca.blas import single_threaded_blas
 from pillow_nncodec.hpca.paper.constants import MAX_EIGENVECTORS
 from pillow_nncodec.hpca.paper.inter import InterPCA, plain_planes
 from pillow_nncodec.hpca.paper.intra import IntraPCA

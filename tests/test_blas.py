@@ -1,6 +1,6 @@
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from pillow_nncodec.hpca.blas import single_threaded_blas
+from pillow_nncodec.blas import single_threaded_blas
 
 
 def test_the_last_user_restores_the_threads():

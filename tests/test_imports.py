@@ -1,0 +1,52 @@
+"""Imports point one way, as docs/architecture.md lays them out."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import sample_arrays
+
+import pillow_nncodec
+
+PACKAGE = Path(pillow_nncodec.__file__).parent
+# A part may import only from the rows above its own.
+LAYERS = (
+    "errors limits signatures picture options parallel blas native",
+    "container entropy",
+    "profile paper",
+    "cpn hpca bound",
+    "codec",
+    "plugin",
+    "arrays autoload measure",
+    "cli zarr",
+    "__init__ __main__",
+)
+DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row.split()}
+
+
+def imported_parts(source):
+    for node in ast.walk(ast.parse(source.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("pillow_nncodec"):
+            yield from (f"{node.module}.{alias.name}".split(".")[1] for alias in node.names)
+
+
+def test_every_import_points_to_a_lower_layer():
+    upward = set()
+    for source in PACKAGE.rglob("*.py"):
+        own = source.relative_to(PACKAGE).with_suffix("").parts[0]
+        upward |= {(own, part) for part in imported_parts(source) if part != own and DEPTH[part] >= DEPTH[own]}
+    assert not upward
+
+
+@pytest.mark.parametrize("format", ["cpn", "hpca"])
+@pytest.mark.parametrize("options", [{"quality": 50}, {"max_error": 1}, {"profile": "paper"}])
+def test_decoding_imports_no_encoder(format, options):
+    data = pillow_nncodec.encode(sample_arrays.photo(40, 50), format, **options)
+    script = "import sys, pillow_nncodec; pillow_nncodec.decode(sys.stdin.buffer.read()); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], input=data).decode().split()
+    assert "pillow_nncodec.codec.decoding" in loaded
+    assert not [
+        name for name in loaded if name.startswith("pillow_nncodec") and name.endswith((".encoder", ".encoding"))
+    ]
