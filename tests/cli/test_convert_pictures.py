@@ -228,3 +228,9 @@ def test_imagej_stack_with_one_listed_frame_is_noticed(nncodec):
     assert nncodec("convert a.tif a.cpn --drop frames").status == 0
     tifffile.imwrite("b.tif", deep(40, 40), description="ImageJ=1.54\nimages=5\n", metadata=None)
     assert nncodec("convert b.tif b.cpn").status == 0
+
+
+def test_deep_tiff_with_white_at_zero_keeps_its_numbers_and_says_so(nncodec):
+    tifffile.imwrite("a.tif", samples := deep(5, 6), photometric="miniswhite")
+    assert "shows as a negative" in nncodec("convert a.tif a.npy").err
+    np.testing.assert_array_equal(np.load("a.npy"), samples)

@@ -9,7 +9,7 @@ from pillow_nncodec import arrays, limits
 from pillow_nncodec.cli.convert.depth import is_read_narrowed, read_all_bits
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Settings, refusal
 from pillow_nncodec.cli.convert.stills import Array, Still
-from pillow_nncodec.cli.convert.tiff_checks import has_unlisted_frames, refuse_misread_samples
+from pillow_nncodec.cli.convert.tiff_checks import has_unlisted_frames, is_read_as_negative, refuse_misread_samples
 from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.errors import UnsupportedError
@@ -70,6 +70,8 @@ def _checked(image: ImageFile.ImageFile, file: IO[bytes], settings: Settings, no
     if image.format == "PSD" or len(image.info.get("sizes", ())) > 1:  # these are layers or sizes, and no frames
         notes.add(f"only the {'flattened picture' if image.format == 'PSD' else 'largest icon'} was read")
         return image.copy()
+    if is_read_as_negative(image):
+        notes.add("zero means white in this TIFF; its numbers were kept, so the result shows as a negative")
     animated = getattr(image, "is_animated", False)
     if animated and "frames" not in settings.drop:
         for page in reversed(range(getattr(image, "n_frames", 1) if image.format == "TIFF" else 1)):

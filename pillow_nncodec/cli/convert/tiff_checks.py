@@ -3,7 +3,9 @@
 import re
 
 from PIL import Image
-from PIL.TiffImagePlugin import BITSPERSAMPLE, IMAGEDESCRIPTION, SAMPLEFORMAT, TiffImageFile
+from PIL.TiffImagePlugin import BITSPERSAMPLE, IMAGEDESCRIPTION, PHOTOMETRIC_INTERPRETATION, SAMPLEFORMAT, TiffImageFile
+
+from pillow_nncodec.cli.convert.stills import is_deep
 
 _UNSIGNED, _SIGNED = 1, 2
 _ADVICE = "read it with tifffile, and save it as .npy"
@@ -20,6 +22,11 @@ def refuse_misread_samples(image: Image.Image) -> None:
         image.load()
         if image.im.getextrema()[0] < 0:
             raise ValueError(f"has 32-bit samples so large that Pillow reads them as negative; {_ADVICE}")
+
+
+def is_read_as_negative(image: Image.Image) -> bool:
+    """Where zero means white, Pillow inverts samples of up to 8 bits and leaves deeper ones as they are."""
+    return isinstance(image, TiffImageFile) and is_deep(image) and image.tag_v2.get(PHOTOMETRIC_INTERPRETATION) == 0
 
 
 def has_unlisted_frames(image: Image.Image) -> bool:
