@@ -7,7 +7,8 @@ from pillow_nncodec.picture import Samples
 
 _SURVEYED_PIXELS = 2048
 _TAIL = 0.005  # the share of samples at each end that may be strays
-_STRETCH = 4  # costs 12 dB
+_STRETCH = 8  # costs 18 dB
+_FEW_PIXELS, _FEW_SHARE = 4, 0.0005  # more than both are the subject, such as cells on a dark ground
 
 
 def without_outliers(samples: Samples) -> Samples | None:
@@ -21,6 +22,11 @@ def without_outliers(samples: Samples) -> Samples | None:
     usual_lows, usual_highs = np.take_along_axis(ranked, ranks.clip(0, len(ranked) - 1), axis=0)
     is_known = ranks[0] < ranks[1]
     is_stretched = is_known & (highs.astype(int) - lows > _STRETCH * (usual_highs.astype(int) - usual_lows))
+    for band in np.flatnonzero(is_stretched):
+        plane, low, high = samples[:, :, band], int(usual_lows[band]), int(usual_highs[band])
+        is_far = (plane < 2 * low - high) | (plane > 2 * high - low)
+        strays = np.count_nonzero(is_far & (plane != lows[band]) & (plane != highs[band]))
+        is_stretched[band] = strays <= max(_FEW_PIXELS, _FEW_SHARE * plane.size)
     if not is_stretched.any():
         return None
     clipped: Samples = samples.clip(

@@ -27,3 +27,9 @@ def test_the_rest_is_as_accurate_as_without_them(format, bands, where, values):
 def test_ordinary_and_flat_data_have_none():
     assert without_outliers(dim(3)) is None
     assert without_outliers(np.zeros((1, 1, 2), np.uint16)) is None
+
+
+def test_small_bright_objects_are_the_subject():
+    cells = dim(1)
+    cells[5, 10:22, 0] = np.arange(12) * 500 + 9000
+    assert without_outliers(cells) is None
