@@ -19,7 +19,7 @@ _encode_planes = fastest(encode_vector_kernels.encode_planes)
 _filter_equations = fastest(encode_vector_kernels.filter_equations)
 
 _WORST_BYTES_PER_SAMPLE = 6
-_BLOCKS_PER_CELL = 0.12  # what filtering a cell weighs against decoding a block
+_BLOCKS_PER_CELL = 0.2  # what filtering a cell weighs against decoding a block
 _FITTED_PIXELS = 1 << 14  # a smaller tile cannot pay for changes to the taps
 _TAP_UNIT = 2.0**k.TAP_CHANGE_SHIFT / 32768
 

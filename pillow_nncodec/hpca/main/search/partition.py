@@ -146,8 +146,8 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
     advised = advised_splits(search, node.log_side, inputs)
     search.dropped = 0
     learning: bint = search.lessons.room > 0
-    for split in range(SPLITS):
-        costs[split] = 1e30
+    for untried in range(SPLITS):
+        costs[untried] = 1e30
     if advised & 1 << WHOLE:
         costs[WHOLE] = try_split(search, node, WHOLE, 1e30, whole_border)
         if costs[WHOLE] < effort.split_worth:
