@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice, starmap
 
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.frame_coder import FrameCoder
@@ -16,7 +16,8 @@ _AIM = 10**-0.008
 _LEAST = 10**-0.0245
 _REPAIRABLE = 10**0.012
 
-_TRIES = 6
+_CHEAP_REPAIR = 1.06  # of the size before it; corrections to many bands cost more than another attempt
+_TRIES = 12
 _SMALL = 1 << 12  # samples; headers count for so much that the exact frame may be the smallest
 
 
@@ -55,18 +56,22 @@ def _from_base(
     coder: FrameCoder, attempts: Iterator[Trial[Stack]], allowed: float, size_to_beat: float = math.inf
 ) -> list[Stack]:
     """A stack that keeps the promise, if one is found. A near miss is repaired, which is quicker than a new attempt."""
-    short = []
+
+    def repaired(share: float, stack: Stack) -> list[Stack]:
+        mended = repair(coder, stack, 1 - _MOST / share)
+        return [mended] if _keeps_promise(coder.error(mended) / allowed) else []
+
+    short, costly = [], []
     for share, stack in attempts:
         if _keeps_promise(share):
             return [stack]
-        if share > _MOST:
-            if stack.size >= size_to_beat:
-                return []
+        if share > _MOST and stack.size >= size_to_beat:
+            return costly
+        if _MOST < share < _REPAIRABLE and not costly:
+            costly = repaired(share, stack)
+            if costly and costly[0].size <= _CHEAP_REPAIR * stack.size:
+                return costly
+        elif share > _MOST:
             short.append((share, stack))
-            if share < _REPAIRABLE:
-                break
-    for share, stack in sorted(short, key=lambda trial: trial[0])[:2]:
-        repaired = repair(coder, stack, 1 - _MOST / share)
-        if _keeps_promise(coder.error(repaired) / allowed):
-            return [repaired]
-    return []
+    nearest = sorted(short, key=lambda trial: trial[0])[:2]
+    return costly or list(islice(chain.from_iterable(starmap(repaired, nearest)), 1))

@@ -29,7 +29,8 @@ DEFAULT_QUALITY = 80
 # The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 it matches
 # the SSIMULACRA2 score of JPEG at the same number on the training photos.
 _QUALITIES = (0, 5, 10, 20, 35, 50, 65, 80, 90, 95, 100)
-_STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.8)
+_STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.3)
+_HURRIED_STEPS = (8, 5.5, 3.2)
 _TILE_PIXELS = 768 * 704
 _TILE_SAMPLES = 1 << 23
 _REUSE_RATIO = 1.3  # steps this close share their colour axes and trees
@@ -59,15 +60,19 @@ class Encoder:
 
     def encode(self) -> Coded:
         quality = DEFAULT_QUALITY if self._options.quality is None else self._options.quality
-        return self._encode_at(float(np.exp(np.interp(quality, _QUALITIES, np.log(_STEPS)))) * self._metric.span / 255)
+        step = float(np.exp(np.interp(quality, _QUALITIES, np.log(_STEPS))))
+        return self._encode_at(step * self._metric.span / 255, self._options.effort)
 
     def encode_near(self, mean_squared_error: float) -> Coded:
         if self._curve is None:
             with single_threaded_blas():
                 self._curve = DistortionCurve(self._colours)
-        return self._encode_at(self._curve.step_for(mean_squared_error))
+        step = self._curve.step_for(mean_squared_error)
+        # Fine steps take longest and gain least from searching, and a promise needs several passes in little time.
+        hurry = sum(step * 255 < limit * self._metric.span for limit in _HURRIED_STEPS)
+        return self._encode_at(step, max(self._options.effort - hurry, 1))
 
-    def _encode_at(self, step: float) -> Coded:
+    def _encode_at(self, step: float, effort: int) -> Coded:
         search_tables = trained_search_tables()
         analysis = self._analysis
         if analysis is None or not 1 / _REUSE_RATIO < step / analysis.step < _REUSE_RATIO:
@@ -82,7 +87,7 @@ class Encoder:
             box = self._grid.box(tile)
             samples = self._picture.samples[box.slices]
             space = Workspace(trained_tables(), samples.shape[1], samples.shape[0], steps)
-            job = TileEncoder(space, search_tables, EFFORTS[self._options.effort], trees.get(tile))
+            job = TileEncoder(space, search_tables, EFFORTS[effort], trees.get(tile))
             job.load(fill_hidden(samples) if hides else samples, fit)
             if self._visual:
                 seams = box.left > 0, box.top > 0, box.right < self._grid.width, box.bottom < self._grid.height
