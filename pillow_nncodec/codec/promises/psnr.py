@@ -61,7 +61,8 @@ def _from_base(
         mended = repair(coder, stack, 1 - _MOST / share)
         return [mended] if _keeps_promise(coder.error(mended) / allowed) else []
 
-    short, costly = [], []
+    short = []
+    costly: list[Stack] = []
     for share, stack in attempts:
         if _keeps_promise(share):
             return [stack]
