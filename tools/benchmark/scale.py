@@ -31,7 +31,8 @@ LARGE = (4272, 2848)
 _HUGE = (12288, 8140)
 _MEMORY_ALLOWANCE = 200e6
 _PROCESS_RUNS = 7
-_DECODE_RUNS = 3
+_DECODE_RUNS = 5
+_HUGE_DECODE_RUNS = 3
 
 
 class Cost(NamedTuple, Generic[Result]):
@@ -57,7 +58,7 @@ def _peak_memory() -> int:
 
 def round_trip(codec: Codec, image: Image.Image, threads: int) -> tuple[Cost[bytes], Cost[None]]:
     saving = cost_of(partial(codec.using(threads=threads).encode, image), threads)
-    runs = 1 if image.size == _HUGE else _DECODE_RUNS
+    runs = _HUGE_DECODE_RUNS if image.size == _HUGE else _DECODE_RUNS
     loads = [cost_of(partial(_load_on_all_processors, saving.result), threads) for _ in range(runs)]
     return saving, min(loads, key=lambda cost: cost.wall)
 

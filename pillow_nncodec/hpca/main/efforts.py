@@ -21,7 +21,7 @@ class Effort(NamedTuple):
 # Up to the default, a few percent of the bytes are given up for fewer blocks, which decode a quarter faster.
 _QUICK = Effort(bit_price=0.31, block_price=1.5, whole_bias=0.7)
 EFFORTS = {
-    1: _QUICK._replace(shortlist=1, doubt=0, whole_bias=2, filter_spacing=0, gains_worth=15),
+    1: _QUICK._replace(shortlist=1, doubt=0, whole_bias=2.4, filter_spacing=0, gains_worth=15),
     2: _QUICK._replace(shortlist=1, doubt=0.4, filter_spacing=16),
     3: _QUICK._replace(shortlist=2, doubt=0.8, filter_spacing=16),
     4: _QUICK._replace(shortlist=3, doubt=1.3),
