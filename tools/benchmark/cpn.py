@@ -28,6 +28,7 @@ def exact(path: Path, cache: Cache) -> Findings:
     return Findings(
         [
             (smallest, ours.size / smallest_peer_size(path, cache)),
+            (Target("CPN exact, bytes", "oxipng"), ours.size / len(peers.optimised_png(image))),
             (Target("CPN exact, encode time", LOSSLESS_WEBP.name, 0.50, 0.20), ours.encode_time / webp.encode_time),
             (Target("CPN exact, decode time", PNG.name, 4, 2), ours.decode_time / png.decode_time),
         ]
