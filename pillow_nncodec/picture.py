@@ -1,5 +1,6 @@
 """Pixels in memory, and what their bands mean."""
 
+import math
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Any, NamedTuple, TypeAlias
@@ -68,6 +69,12 @@ class Grid(NamedTuple):
     tile_width: int
     tile_height: int
 
+    @classmethod
+    def even(cls, width: int, height: int, area: int, longest_side: int) -> "Grid":
+        """Tiles of at most `area`, about equal in size and as square as the picture allows."""
+        tile_width = _even_part(width, min(max(math.isqrt(area), area // height), longest_side))
+        return cls(width, height, tile_width, _even_part(height, min(area // tile_width, longest_side)))
+
     @property
     def columns(self) -> int:
         return -(-self.width // self.tile_width)
@@ -88,6 +95,11 @@ class Grid(NamedTuple):
         rows = range(box.top // self.tile_height, -(-box.bottom // self.tile_height))
         columns = range(box.left // self.tile_width, -(-box.right // self.tile_width))
         return [row * self.columns + column for row in rows for column in columns]
+
+
+def _even_part(length: int, most: int) -> int:
+    parts = -(-length // most)
+    return -(-length // parts)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Code one group of bands of one tile, by whichever method suits it."""
 
-import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -53,12 +52,7 @@ def choose_grid(height: int, width: int, bands: int) -> Grid:
     pixels = min(_TILE_PIXELS, _TILE_SAMPLES // bands)
     if height * width <= pixels and max(height, width) <= _TILE_SIDE:
         return Grid(width, height, width, height)
-    tile_width = _even_part(width, min(max(math.isqrt(pixels), pixels // height), _TILE_SIDE))
-    return Grid(width, height, tile_width, _even_part(height, min(pixels // tile_width, _TILE_SIDE)))
-
-
-def _even_part(length: int, limit: int) -> int:
-    return math.ceil(length / math.ceil(length / limit))
+    return Grid.even(width, height, pixels, _TILE_SIDE)
 
 
 def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: float = 0) -> Section:

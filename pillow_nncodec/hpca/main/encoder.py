@@ -104,10 +104,5 @@ def tile_grid(width: int, height: int, bands: int) -> Grid:
     """Tiles of about equal size, as square as the picture allows, and cut between roots."""
     roots = max(min(_TILE_PIXELS, _TILE_SAMPLES // bands) // k.ROOT**2, 1)
     across, down = -(-width // k.ROOT), -(-height // k.ROOT)
-    tall = _even_share(down, max(int(roots**0.5), roots // across))
-    wide = _even_share(across, roots // tall)
+    _, _, tall, wide = Grid.even(down, across, roots, roots)  # transposed, to settle the height first
     return Grid(width, height, min(wide * k.ROOT, width), min(tall * k.ROOT, height))
-
-
-def _even_share(total: int, most: int) -> int:
-    return -(-total // -(-total // most))

@@ -1,7 +1,5 @@
 """How the encoder cuts a picture into tiles."""
 
-import math
-
 from pillow_nncodec.cpn.main.layout import MODEL_BITS, SMOOTH
 from pillow_nncodec.picture import Grid
 
@@ -19,11 +17,4 @@ def choose_grid(width: int, height: int, settings: int) -> Grid:
     area = 1 << 20 if is_graphic and pixels <= _HUGE_PIXELS else 1 << 19
     if is_graphic and pixels <= _WHOLE_PIXELS:
         area = _WHOLE_PIXELS
-    columns = _parts(width, min(max(math.isqrt(area), area // height), _LONGEST_SIDE))
-    tile_width = _parts(width, columns)
-    rows = _parts(height, min(area // tile_width, _LONGEST_SIDE))
-    return Grid(width, height, tile_width, _parts(height, rows))
-
-
-def _parts(length: int, most: int) -> int:
-    return -(-length // most)
+    return Grid.even(width, height, area, _LONGEST_SIDE)
