@@ -1,7 +1,7 @@
 """The trained tables, read from `tables.bin` when they are first needed."""
 
+import os
 from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -56,4 +56,5 @@ class Tables:
 
 @cache
 def trained_tables() -> Tables:
-    return Tables(np.frombuffer(Path(__file__).with_name("tables.bin").read_bytes(), np.uint8))
+    with open(os.path.join(os.path.dirname(__file__), "tables.bin"), "rb") as file:  # pathlib is slow to import
+        return Tables(np.frombuffer(file.read(), np.uint8))
