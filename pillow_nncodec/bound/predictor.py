@@ -10,12 +10,11 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.bound.constants import MAX_HISTORY, WEIGHT_BITS
 from pillow_nncodec.bound.diagonals import LANES
 from pillow_nncodec.bound.symbols import SPREADS
-from pillow_nncodec.native.arithmetic import clamp, magnitude
+from pillow_nncodec.native.arithmetic import clamp, float_bits, magnitude
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
-    address,
     array,
     cast,
     declare,
@@ -88,10 +87,7 @@ class Lanes(Struct):
 @nogil
 def logarithm(value: i32) -> i32:
     """`log_steps(value, 4)` for 1 <= value < 2**24, in single precision, which packs twice the lanes."""
-    exact: f32 = value
-    pattern = declare(i32)
-    memcpy(address(pattern), address(exact), 4)
-    return (pattern >> 19) - (127 << 4)
+    return (float_bits(value) >> 19) - (127 << 4)
 
 
 @cfunc

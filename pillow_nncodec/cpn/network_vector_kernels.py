@@ -4,9 +4,9 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.native.arithmetic import ranked
 from pillow_nncodec.native.c import (
     Ptr,
-    address,
     array,
     bint,
     cast,
@@ -14,7 +14,6 @@ from pillow_nncodec.native.c import (
     f32,
     i32,
     isize,
-    memcpy,
     readable,
     sqrtf,
     u16,
@@ -30,16 +29,6 @@ BATCH: Final = 64  # inputs searched together: as many as stay in vector registe
 @nogil
 def squared_length(a: f32, b: f32, c: f32, d: f32) -> f32:
     return a * a + b * b + c * c + d * d
-
-
-@cfunc
-@inline
-@nogil
-def rank(distance: f32, neuron: i32, number_mask: i32) -> i32:
-    """Positive floats order as their bits do, so one integer minimum finds the distance and its neuron."""
-    bits = declare(i32)
-    memcpy(address(bits), address(distance), 4)
-    return bits & ~number_mask | neuron
 
 
 @cfunc
@@ -64,7 +53,7 @@ def learn_online(weights: object, neurons: i32, inputs: object, rates: object, c
             a, b, c, d = x[step], x[count + step], x[2 * count + step], x[3 * count + step]
             best: i32 = 0x7FFFFFFF
             for n in range(neurons):
-                best = min(best, rank(squared_length(w[n] - a, w1[n] - b, w2[n] - c, w3[n] - d), n, mask))
+                best = min(best, ranked(squared_length(w[n] - a, w1[n] - b, w2[n] - c, w3[n] - d), n, mask + 1))
             best &= mask
             for axis in range(AXES):
                 w[axis * neurons + best] += rate[step] * (x[axis * count + step] - w[axis * neurons + best])
@@ -89,6 +78,8 @@ def find_winners(weights: object, neurons: i32, inputs: object, winners: object,
             for n in range(neurons):
                 a, b, c, d = w[n], w[neurons + n], w[2 * neurons + n], w[3 * neurons + n]
                 for i in range(BATCH):
-                    best[i] = min(best[i], rank(squared_length(x0[i] - a, x1[i] - b, x2[i] - c, x3[i] - d), n, mask))
+                    best[i] = min(
+                        best[i], ranked(squared_length(x0[i] - a, x1[i] - b, x2[i] - c, x3[i] - d), n, mask + 1)
+                    )
             for i in range(BATCH):
                 out[batch * BATCH + i] = best[i] & mask

@@ -2,7 +2,7 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.c import address, declare, f64, i32, memcpy, u32, u64
+from pillow_nncodec.native.c import address, declare, f32, f64, i32, memcpy, u32, u64
 
 
 @cfunc
@@ -36,3 +36,21 @@ def log_steps(value: u32, fraction_bits: i32) -> i32:
 @nogil
 def bit_length(value: u32) -> i32:
     return max(log_steps(value, 0) + 1, 0)
+
+
+@cfunc
+@inline
+@nogil
+def float_bits(value: f32) -> i32:
+    """For a positive float, these rise with its logarithm."""
+    pattern = declare(i32)
+    memcpy(address(pattern), address(value), 4)
+    return pattern
+
+
+@cfunc
+@inline
+@nogil
+def ranked(cost: f32, place: i32, window: i32) -> i32:
+    """One integer minimum of these finds the least positive cost, and its place in a power-of-two `window`."""
+    return float_bits(cost) & -window | place

@@ -2,15 +2,12 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.arithmetic import magnitude
+from pillow_nncodec.native.arithmetic import magnitude, ranked
 from pillow_nncodec.native.c import (
     Ptr,
-    address,
     cast,
-    declare,
     f32,
     i32,
-    memcpy,
     writable,
 )
 
@@ -20,16 +17,6 @@ from pillow_nncodec.native.c import (
 @nogil
 def step_cost(step: i32) -> f32:
     return 1 + 2 * magnitude(step)
-
-
-@cfunc
-@inline
-@nogil
-def ranked(cost: f32, place: i32, window: i32) -> i32:
-    """Positive floats order as their bits do, so one integer minimum finds the least cost and its place."""
-    bits = declare(i32)
-    memcpy(address(bits), address(cost), 4)
-    return bits & -window | place
 
 
 @cfunc

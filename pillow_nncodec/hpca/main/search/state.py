@@ -6,7 +6,8 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.state import Tile
 from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, TEXTURE_FEATURES
-from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, f32, fabsf, i16, i32, isize, sqrtf, u8, u32
+from pillow_nncodec.native.arithmetic import ranked
+from pillow_nncodec.native.c import Ptr, Ref, Struct, f32, fabsf, i16, i32, isize, sqrtf, u8, u32
 
 ALL_COEFFICIENTS: Final = 4080  # of the nine shapes together
 SQUARES: Final = 352  # in a root: 256 + 64 + 16 + 4 + 1, padded to whole vectors
@@ -69,12 +70,10 @@ def least(one: f32, other: f32) -> f32:
 @inline
 @nogil
 def index_of_least(costs: Ptr[f32], count: i32) -> i32:
-    """`count` is a power of two. Positive floats order as their bits do, so the index can ride in the lowest."""
-    patterns: Ptr[i32] = cast(Ptr[i32], costs)
+    """`count` is a power of two. The costs are positive."""
     lowest: i32 = 0x7FFFFFFF
     for index in range(count):
-        tagged: i32 = patterns[index] & -count | index
-        lowest = min(lowest, tagged)
+        lowest = min(lowest, ranked(costs[index], index, count))
     return lowest & (count - 1)
 
 

@@ -7,7 +7,8 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.hpca.main.blocks.steps import scaled_step
 from pillow_nncodec.hpca.main.constants import BANDS, ROOT, ZONE_LOG
 from pillow_nncodec.hpca.main.search.state import SQUARES, Search
-from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, declare, f32, fabsf, i16, i32, isize, memcpy, void
+from pillow_nncodec.native.arithmetic import float_bits
+from pillow_nncodec.native.c import Ptr, Ref, array, bint, declare, f32, fabsf, i16, i32, isize, void
 
 SUMS: Final = 8  # per sample: level, its square, the three gradient products, two with the first component, 1 / step
 
@@ -24,11 +25,7 @@ def square_number(x: i32, y: i32, log_side: i32) -> i32:
 @inline
 @nogil
 def rough_log(energy: f32) -> f32:
-    """A float's bits, read as an integer, rise with its logarithm."""
-    floored: f32 = fabsf(energy) + 0.004
-    pattern = declare(i32)
-    memcpy(address(pattern), address(floored), 4)
-    amount: f32 = pattern - (125 << 23)
+    amount: f32 = float_bits(fabsf(energy) + 0.004) - (125 << 23)
     return amount / (1 << 25)
 
 

@@ -20,12 +20,11 @@ from pillow_nncodec.hpca.main.blocks.levels import (
 from pillow_nncodec.hpca.main.blocks.state import Block, scan_of, shape_of
 from pillow_nncodec.hpca.main.constants import ACTIVITIES, MAX_COEFFICIENTS
 from pillow_nncodec.hpca.main.search.state import Search, index_of_least, least
-from pillow_nncodec.native.arithmetic import clamp
+from pillow_nncodec.native.arithmetic import clamp, float_bits
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
-    address,
     array,
     cast,
     declare,
@@ -33,7 +32,6 @@ from pillow_nncodec.native.c import (
     fabsf,
     i32,
     isize,
-    memcpy,
     u8,
     u64,
     void,
@@ -68,10 +66,7 @@ class Trellis(Struct):
 @inline
 @nogil
 def note_candidate(trellis: Ref[Trellis], at: isize, size: f32, rank: i32, quantiser: i32, bit_price: f32) -> void:
-    as_float: f32 = rank
-    pattern = declare(i32)
-    memcpy(address(pattern), address(as_float), 4)
-    half_octaves: i32 = (pattern >> 22) - 254
+    half_octaves: i32 = (float_bits(rank) >> 22) - 254
     token: i32 = rank if rank < 8 else half_octaves + 2
     raw_bits: i32 = clamp(rank, 0, 1) + (0 if rank < 8 else (half_octaves >> 1) - 1)
     error: f32 = size - clamp(2 * rank - quantiser, 0, 2 * MAX_RANK)
