@@ -14,6 +14,7 @@ PACKAGE = Path(pillow_nncodec.__file__).parent
 # A part may import only from the rows above its own.
 LAYERS = (
     "errors limits signatures picture options parallel blas native",
+    "sampling",
     "container entropy",
     "profile paper",
     "cpn hpca bound",

@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.bound.constants import WEIGHT_BITS
 from pillow_nncodec.bound.layout import Ranges
-from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.bound.taps import Tap, taps_for
 from pillow_nncodec.picture import Samples
+from pillow_nncodec.sampling import scattered_points
 
 _NORTH, _WEST = Tap(0, 0, -1), Tap(0, -1, 0)
 _ONE = 1 << WEIGHT_BITS
@@ -61,7 +61,7 @@ def _neighbours(
     if samples.shape[1] == 1:
         samples = samples.transpose(1, 0, 2)
     height, width, bands = samples.shape
-    rows, columns = scattered(samples, points)
+    rows, columns = scattered_points(height, width, points)
     pixels = samples.reshape(-1, bands)
     found: dict[tuple[int, int] | None, NDArray[np.float32]] = {}
     noise = np.random.default_rng(0)

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.bound.layout import Ranges
-from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.picture import Samples
+from pillow_nncodec.sampling import scattered_pixels
 
 _SCREENED_PIXELS = 2048
 _WORTHWHILE_BITS = 0.3  # per sample; uneven levels also disturb prediction
@@ -56,7 +56,7 @@ def _histogram(plain: Indexed, band: int) -> NDArray[np.intp]:
 
 def _gappy_bands(plain: Indexed) -> list[int]:
     """Those where, in a sample, many values come up repeatedly while the next value never does."""
-    picked = plain.samples[scattered(plain.samples, _SCREENED_PIXELS)]
+    picked = scattered_pixels(plain.samples, _SCREENED_PIXELS)
     rises = np.diff(np.sort(picked.T.astype(np.int32)))
     after_repeats = rises[:, 2:] * ((rises[:, :-2] == 0) & (rises[:, 1:-1] == 0))
     bands: list[int] = np.flatnonzero(4 * (after_repeats > 1).sum(1) > (after_repeats == 1).sum(1)).tolist()

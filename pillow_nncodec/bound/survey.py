@@ -1,38 +1,34 @@
-"""What a few scattered pixels say about a picture."""
+"""Whether a picture is made of repeated pixels, as graphics and masks are, judged from a few of them."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pillow_nncodec.picture import Samples
+from pillow_nncodec.sampling import scattered_points
 
-_GOLDEN_RATIO = (5**0.5 - 1) / 2
+REPETITIVE = 0.5  # `pixel_repeats` from which the matched method has a chance
 _SURVEYED_PIXELS = 512
 
 
-def scattered(samples: Samples, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """Rows and columns of up to `count` pixels, spread evenly but in no pattern that a picture would share."""
-    height, width, _ = samples.shape
-    pixels = height * width
-    if count >= pixels:
-        return np.divmod(np.arange(pixels), width)
-    order = np.arange(count)
-    return np.divmod(((order + order**2 * _GOLDEN_RATIO % 1) * (pixels / count)).astype(np.intp), width)
-
-
-def repetition(samples: Samples) -> float:
+def pixel_repeats(samples: Samples) -> float:
     """From 0 to 1: how often pixels equal a neighbour, or each other, beyond what chance gives a photograph."""
-    rows, columns = scattered(samples, _SURVEYED_PIXELS)
-    here = samples[rows, columns]
-    neighbours = [samples[rows - 1, columns]] * (len(samples) > 1) + [samples[rows, columns - 1]] * (
-        samples.shape[1] > 1
-    )
-    same = float(np.any([(here == neighbour).all(1) for neighbour in neighbours], 0).mean())
-    distinct = len(np.unique(np.ascontiguousarray(here).view(f"V{here[0].nbytes}"))) / len(here)
-    if samples.shape[2] == 1:
-        return max(1.5 * same - 0.5, 1 - 16 * distinct, 0)
-    return max(same, 1 - 1.2 * distinct)
+    height, width, bands = samples.shape
+    rows, columns = scattered_points(height, width, _SURVEYED_PIXELS)
+    here = _pixels_at(samples, rows, columns)
+    equal = np.zeros(len(here), bool)
+    if height > 1:
+        equal |= here == _pixels_at(samples, rows - 1, columns)
+    if width > 1:
+        equal |= here == _pixels_at(samples, rows, columns - 1)
+    same, distinct = np.count_nonzero(equal) / len(here), len(set(here.tolist())) / len(here)
+    if bands == 1:
+        return float(max(1.5 * same - 0.5, 1 - 16 * distinct, 0))
+    return float(max(same, 1 - 1.2 * distinct))
 
 
 def is_repetitive(samples: Samples) -> bool:
-    """Whether the matched method has a chance."""
-    return repetition(samples) > 0.5
+    return pixel_repeats(samples) > REPETITIVE
+
+
+def _pixels_at(samples: Samples, rows: Samples, columns: Samples) -> Samples:
+    """Each pixel as one item, so that it compares as a whole."""
+    return np.ascontiguousarray(samples[rows, columns]).view(f"V{samples.shape[2] * samples.itemsize}").ravel()

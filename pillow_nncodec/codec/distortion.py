@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.picture import Colour, Picture, Samples
+from pillow_nncodec.sampling import scattered_pixels
 
 
 def hides_samples(picture: Picture) -> bool:
@@ -22,7 +22,7 @@ def colour_weight(picture: Picture) -> float:
     """About how much of an error in the colour bands counts, when alpha is exact."""
     if not hides_samples(picture):
         return 1
-    alpha = picture.samples[scattered(picture.samples, 4096)][:, -1] / np.iinfo(picture.samples.dtype).max
+    alpha = scattered_pixels(picture.samples, 4096)[:, -1] / np.iinfo(picture.samples.dtype).max
     return max(0.75 * float(np.mean(alpha**2)), 0.001)
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from pillow_nncodec.bound.constants import MAX_ERROR
 from pillow_nncodec.bound.encoder import choose_grid, encode_bands
 from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
-from pillow_nncodec.bound.survey import is_repetitive, repetition
+from pillow_nncodec.bound.survey import is_repetitive, pixel_repeats
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.codec.outliers import without_outliers
@@ -26,7 +26,7 @@ from pillow_nncodec.profile import Coded, Encoder, TableEncoder, TunableEncoder
 
 Result = TypeVar("Result")
 
-_GRAPHIC = 0.8  # repetition from which an exact frame is often smaller than a lossy one
+_GRAPHIC = 0.8  # pixel_repeats from which an exact frame is often smaller than a lossy one
 _ICON_PIXELS = 64 * 64
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
 
@@ -57,7 +57,7 @@ class FrameCoder:
 
     @cached_property
     def is_graphic(self) -> bool:
-        return repetition(self.picture.samples) > _GRAPHIC
+        return pixel_repeats(self.picture.samples) > _GRAPHIC
 
     @property
     def is_photographic(self) -> bool:
@@ -76,7 +76,7 @@ class FrameCoder:
             return False
         if self._previous is not None and (samples[::7, ::7] == self._previous[::7, ::7]).mean() > 0.25:
             return False
-        return repetition(samples) < (0.3 if self.picture.bands == 1 else 0.1)
+        return pixel_repeats(samples) < (0.3 if self.picture.bands == 1 else 0.1)
 
     def plain(self) -> Stack:
         """As `quality` and the profile's own options ask."""

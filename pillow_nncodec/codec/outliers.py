@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pillow_nncodec.bound.survey import scattered
 from pillow_nncodec.picture import Samples
+from pillow_nncodec.sampling import scattered_pixels
 
 _SURVEYED_PIXELS = 2048
 _TAIL = 0.005  # the share of samples at each end that may be strays
@@ -14,7 +14,7 @@ _FEW_PIXELS, _FEW_SHARE = 4, 0.0005  # more than both are the subject, such as c
 def without_outliers(samples: Samples) -> Samples | None:
     """The samples clipped to each band's usual range, or None if no band reaches far beyond that."""
     lows, highs = samples.min(axis=0).min(axis=0), samples.max(axis=0).max(axis=0)
-    ranked = np.sort(samples[scattered(samples, _SURVEYED_PIXELS)], axis=0)
+    ranked = np.sort(scattered_pixels(samples, _SURVEYED_PIXELS), axis=0)
     # A mark may cover any share of the picture, but it is the lowest or the highest value.
     first, end = (ranked == lows).sum(axis=0), (ranked < highs).sum(axis=0)
     tail = np.ceil((end - first) * _TAIL).astype(np.intp)

@@ -1,0 +1,31 @@
+"""Pick a few pixels that stand for a whole picture, the same ones every time."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.picture import Samples
+
+_GOLDEN_SHARE = 40503  # of 65,536
+
+
+def scattered(length: int, count: int) -> NDArray[np.intp]:
+    """Up to `count` places below `length`: one from each equal stretch, and in no step with any pattern."""
+    if count >= length:
+        return np.arange(length)
+    steps = np.arange(count)
+    return ((steps + (steps * steps * _GOLDEN_SHARE & 0xFFFF) / 65536) * (length / count)).astype(np.intp)
+
+
+def scattered_points(height: int, width: int, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """The rows and columns of up to `count` pixels."""
+    return np.divmod(scattered(height * width, count), width)
+
+
+def scattered_pixels(samples: Samples, count: int) -> Samples:
+    """Up to `count` pixels as (pixels, bands). It may be a view of `samples`."""
+    height, width, bands = samples.shape
+    if count >= height * width:
+        return samples.reshape(-1, bands)
+    if samples.flags.c_contiguous:  # `take` is several times quicker than indexing
+        return samples.reshape(-1, bands).take(scattered(height * width, count), axis=0)
+    return samples[scattered_points(height, width, count)]
