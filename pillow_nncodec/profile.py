@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import ClassVar, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,7 +25,20 @@ class Coded:
     squared_error: float | None = None  # of the decoded samples, plainly summed, if the encoder knows it exactly
 
 
+class Traits(NamedTuple):
+    """What a profile's encoder can do. The defaults are those of a paper profile."""
+
+    has_exact_mode: bool = False  # it suits graphics, and is exact by itself on those with few enough colours
+    leaves_alpha: bool = False  # it codes only colour: alpha is opaque unless the error-bound layer holds it
+    uses_previous: bool = False  # it can make use of the frame before
+    # On photographs, where its lossy layer stops being smaller than the error-bound layer alone, as measured:
+    finest_error: float = 0  # mean squared
+    densest: float = 0  # bits per sample
+
+
 class Encoder(Protocol):
+    traits: ClassVar[Traits]
+
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         """`previous` is the decoded frame before this one, if it has the same size and layout.
 
@@ -36,7 +49,7 @@ class Encoder(Protocol):
         """As `quality` and the profile's own options ask."""
 
 
-class TunableEncoder(Encoder, Protocol):
+class MainEncoder(Encoder, Protocol):
     """A main profile's encoder, which the fidelity promises steer."""
 
     def encode_near(self, mean_squared_error: float) -> Coded:
@@ -45,17 +58,17 @@ class TunableEncoder(Encoder, Protocol):
         The tiles are ones that the error-bound layer can share.
         """
 
-
-class TableEncoder(TunableEncoder, Protocol):
-    """An encoder that is exact by itself when the picture has few enough colours."""
+    def encode_coarse(self, largest_error: float, rung: int) -> Coded:
+        """The smallest coding at rung 0, and slightly larger ones above it. `largest_error` is a sample's, squared."""
 
     def holds_exactly(self) -> bool:
-        """Whether `encode` is exact once `max_error` is set."""
+        """Whether `encode` is exact when neither `quality` nor `colors` is given."""
 
 
 class Decoder(Protocol):
     tile_kinds: Sequence[Kind]
     palette: NDArray[np.uint8] | None  # as in Picture
+    can_pad: bool  # `decode_tile` can write RGB with a spare fourth byte, which is how Pillow holds it
 
     def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
         """`model` holds the head's critical sections, unchecked; `offset` is where the head starts."""

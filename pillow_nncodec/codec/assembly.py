@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from pillow_nncodec import limits
 from pillow_nncodec.codec.frame_coder import FrameCoder
-from pillow_nncodec.codec.profiles import has_table
+from pillow_nncodec.codec.rebuilding import rebuilt
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.container.writer import build_frame
@@ -49,8 +49,8 @@ def assemble(
         head = [*(() if same_metadata else page.metadata), *stack.model]
         tiles = list(map(stack.tile, range(stack.grid.tiles)))
         written.writelines(build_frame(file, frame, head, tiles, first=not number))
-        is_context = following and has_table(*file[:2]) and _alike(page.picture, following.picture)
-        metadata_before, previous = page.metadata, coder.decoded(stack) if is_context else None
+        is_context = following and coder.traits.uses_previous and _alike(page.picture, following.picture)
+        metadata_before, previous = page.metadata, rebuilt(coder, stack) if is_context else None
     return written.getvalue()
 
 

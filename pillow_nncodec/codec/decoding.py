@@ -41,13 +41,9 @@ class FrameDecoder:
 
     def decode_tile(self, tile: int, out: Samples, previous: Samples | None = None) -> None:
         """Fill `out`, which is C-contiguous and the tile's size. Thread-safe."""
-        header = self._frame.header
         with self._reading:
             sections = self._reader.tile(self._frame, tile)
-        reference = None
-        if header.uses_previous and previous is not None:
-            reference = np.ascontiguousarray(previous[header.grid.box(tile).slices])
-        self.layers.decode_tile(sections, out, reference, self._frame.bounds[tile + 1])
+        self.layers.decode_tile(tile, sections, out, previous, self._frame.bounds[tile + 1])
 
 
 def decode_frame(

@@ -7,6 +7,7 @@ from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.promises.max_bytes import fit_bytes
 from pillow_nncodec.codec.promises.max_error import bound_error
 from pillow_nncodec.codec.promises.psnr import reach_psnr
+from pillow_nncodec.codec.promises.quality import at_quality
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Picture, Samples
@@ -20,7 +21,7 @@ def encode_pages(pages: Iterable[Page], format: str, options: Options) -> bytes:
 
     if options.max_bytes is not None:
         return fit_bytes(list(pages), make_coder, options.max_bytes)
-    code: Callable[[FrameCoder], Stack] = FrameCoder.plain
+    code: Callable[[FrameCoder], Stack] = at_quality
     if options.max_error is not None:
         code = bound_error
     elif options.psnr is not None:

@@ -4,16 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pillow_nncodec.codec.profiles import decoder_class, leaves_alpha
+from pillow_nncodec.codec.profiles import decoder_class
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Kind, Section, expect
-from pillow_nncodec.picture import Colour, Samples
+from pillow_nncodec.picture import Samples
 
 
 class Layers:
     def __init__(self, file: Header, frame: FrameHeader, head: Sequence[Section], offset: int = 0) -> None:
         model = [section for section in head if not section.skippable and section.kind != Kind.COLOUR_KEY]
+        self._frame = frame
         self._base = self._bound = None
         if any(section.kind == Kind.BOUND for section in model):
             from pillow_nncodec.bound.decoder import BoundDecoder  # most files have no use for its kernels
@@ -25,22 +26,19 @@ class Layers:
         else:
             expect(model, [], offset)
         self.palette = self._base.palette if self._base else None
-        self._opaque = frame.colour.has_alpha and leaves_alpha(file.format, file.profile)
-        # HPCA main can write RGB with a spare fourth byte, which is how Pillow holds it.
-        self.can_pad = (
-            not self._bound
-            and leaves_alpha(file.format, file.profile)
-            and frame.colour == Colour.RGB
-            and frame.dtype == np.uint8
-        )
+        self.can_pad = bool(self._base and self._base.can_pad and not self._bound)
         self._base_kinds = self._base.tile_kinds if self._base else ()
         self._tile_kinds = [*self._base_kinds, *(self._bound.tile_kinds if self._bound else ())]
 
-    def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None, offset: int = 0) -> None:
+    def decode_tile(
+        self, tile: int, sections: Sequence[Section], out: Samples, previous: Samples | None, offset: int = 0
+    ) -> None:
+        """`out` is C-contiguous and the tile's size. `previous` is the whole frame before, if this one uses it."""
         expect(sections, self._tile_kinds, offset)
         if self._base:
-            self._base.decode_tile(sections[: len(self._base_kinds)], out, previous)
-            if self._opaque:
-                out[:, :, -1] = np.iinfo(out.dtype).max
+            reference = None
+            if self._frame.uses_previous and previous is not None:
+                reference = np.ascontiguousarray(previous[self._frame.grid.box(tile).slices])
+            self._base.decode_tile(sections[: len(self._base_kinds)], out, reference)
         if self._bound:
             self._bound.decode_tile(sections[len(self._base_kinds) :], out)

@@ -15,13 +15,3 @@ def encoder_class(format: str, profile: str) -> "type[Encoder]":
 def decoder_class(format: str, profile: str) -> "type[Decoder]":
     found: type[Decoder] = import_module(f"pillow_nncodec.{format.lower()}.{profile}.decoder").Decoder
     return found
-
-
-def leaves_alpha(format: str, profile: str) -> bool:
-    """Whether the profile codes only colour, so that alpha is opaque unless the error-bound layer holds it."""
-    return (format, profile) == ("HPCA", "main")
-
-
-def has_table(format: str, profile: str) -> bool:
-    """Whether the profile's encoder is a TableEncoder. Only that kind makes use of the frame before."""
-    return (format, profile) == ("CPN", "main")

@@ -9,6 +9,7 @@ from PIL import Image
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.assembly import Page, assemble
 from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.promises.quality import at_quality
 from pillow_nncodec.codec.promises.search import trials
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.preview import Preview, add_preview
@@ -47,7 +48,7 @@ def with_preview(file: bytes, image: Image.Image, choice: bool | None, options: 
     small = image.reduce(factor)
     coder = FrameCoder(_picture(small), "HPCA", Options(effort=options.effort, threads=options.threads), None)
     if choice:
-        return add_preview(file, Preview(factor, _write(coder, coder.plain())))
+        return add_preview(file, Preview(factor, _write(coder, at_quality(coder))))
     nested = _fit(coder, len(file) * _SHARE_OF_BYTES - _FRAMING_BYTES)
     return add_preview(file, Preview(factor, nested)) if nested and _looks_right(nested, small) else file
 

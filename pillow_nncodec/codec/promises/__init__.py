@@ -1,1 +1,1 @@
-"""The fidelity promises: `max_error`, `psnr` and `max_bytes`."""
+"""The fidelity promises: `quality`, `max_error`, `psnr` and `max_bytes`."""

@@ -8,8 +8,9 @@ from typing import NamedTuple
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.assembly import MakeCoder, Page, assemble
 from pillow_nncodec.codec.frame_coder import FrameCoder
-from pillow_nncodec.codec.promises.repair import repair
+from pillow_nncodec.codec.promises.corrections import repair
 from pillow_nncodec.codec.promises.search import trials
+from pillow_nncodec.codec.rebuilding import squared_error
 from pillow_nncodec.codec.stack import Stack
 
 # Sizes, as shares of the budget.
@@ -52,7 +53,7 @@ def fit_bytes(pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> byte
             raise ValueError(f"max_bytes={budget} is too few: the smallest file for this image has {smallest} bytes")
     found = list(bases)
     if 8 * budget > fitter.densest * samples or not fitter.filled(bases):
-        found += fitter.search(FrameCoder.alone_near, start, span, slope)
+        found += fitter.search(lambda coder, error: coder.bounded.near(error), start, span, slope)
     bases.sort(key=lambda file: file.error)
     for base in bases[:2] + bases[2:][-1:]:
         if min(found, key=lambda file: file.error) in fitter.filled(found):
@@ -69,7 +70,7 @@ class _Fitter:
     def __init__(self, pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> None:
         self._pages, self._make_coder, self._budget = pages, make_coder, budget
         coder = make_coder(pages[0].picture, None)
-        self.densest = coder.reach.densest
+        self.densest = coder.traits.densest
         if len(pages) == 1:  # its analysis can serve every attempt
             self._make_coder = lambda picture, previous: coder
 
@@ -78,7 +79,7 @@ class _Fitter:
 
         def code_frame(coder: FrameCoder) -> Stack:
             stack = coder.exact if coder.is_always_exact else code(coder)
-            errors.append(coder.error(stack) if stack.size <= self._budget else 0)
+            errors.append(squared_error(coder, stack) if stack.size <= self._budget else 0)
             return stack
 
         return _File(assemble(self._pages, self._make_coder, code_frame), sum(errors), code)

@@ -4,6 +4,7 @@ import numpy as np
 
 from pillow_nncodec.bound.constants import MAX_ERROR
 from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.promises.corrections import corrected
 from pillow_nncodec.codec.stack import Stack, smallest
 from pillow_nncodec.picture import Samples
 
@@ -17,10 +18,10 @@ def bound_error(coder: FrameCoder) -> Stack:
     max_error = min(coder.options.max_error, MAX_ERROR)
     if not max_error or coder.is_always_exact:
         return coder.exact
-    alone = coder.alone(max_error)
+    alone = coder.bounded.alone(max_error)
     stacks = [coder.exact, alone] if coder.is_graphic else [alone]
     is_sparse = max_error >= _LOOSE and 8 * alone.size < _SPARSE * coder.picture.samples.size
-    suits_profile = coder.is_graphic == coder.reach.suits_graphics
+    suits_profile = coder.is_graphic == coder.traits.has_exact_mode
     if coder.options.effort >= _LEAST_EFFORT and suits_profile and (is_sparse or coder.is_graphic):
         stacks.append(_over_base(coder, max_error))
     return smallest(stacks)
@@ -33,4 +34,4 @@ def _over_base(coder: FrameCoder, max_error: int) -> Stack:
         return (original.astype(np.int32) - decoded + max_error) // (2 * max_error + 1)
 
     aim = 0.08 * max_error**2 if coder.is_graphic else 0.55 * max_error**1.5
-    return coder.corrected(coder.near(aim), max_error, pick)
+    return corrected(coder, coder.near(aim), max_error, pick)

@@ -4,10 +4,12 @@ import math
 from collections.abc import Callable, Iterator
 from itertools import chain, islice, starmap
 
+from pillow_nncodec.bound.survey import REPETITIVE
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.frame_coder import FrameCoder
-from pillow_nncodec.codec.promises.repair import repair
+from pillow_nncodec.codec.promises.corrections import repair
 from pillow_nncodec.codec.promises.search import Trial, trials
+from pillow_nncodec.codec.rebuilding import squared_error
 from pillow_nncodec.codec.stack import Stack, smallest
 
 # Squared errors, as shares of the most that is allowed.
@@ -32,16 +34,16 @@ def reach_psnr(coder: FrameCoder) -> Stack:
     def search(code: Callable[[float], Stack]) -> Iterator[Trial[Stack]]:
         def attempt(setting: float) -> tuple[float, Stack]:
             stack = code(setting)
-            return coder.error(stack) / allowed, stack
+            return squared_error(coder, stack) / allowed, stack
 
         return islice(trials(attempt, mean * _AIM, (mean / 1000, mean * 1000), _AIM, 1), _TRIES)
 
     def from_alone() -> list[Stack]:
-        return list(islice((stack for share, stack in search(coder.alone_near) if _keeps_promise(share)), 1))
+        return list(islice((stack for share, stack in search(coder.bounded.near) if _keeps_promise(share)), 1))
 
     if coder.is_graphic or samples <= _SMALL:
         return smallest([coder.exact, *_from_base(coder, search(coder.near), allowed, coder.exact.size)])
-    if mean < coder.reach.finest_error and coder.is_photographic:
+    if mean < coder.traits.finest_error and coder.repeats <= REPETITIVE:
         found = from_alone() or _from_base(coder, search(coder.near), allowed)
     else:
         found = _from_base(coder, search(coder.near), allowed) or from_alone()
@@ -59,7 +61,7 @@ def _from_base(
 
     def repaired(share: float, stack: Stack) -> list[Stack]:
         mended = repair(coder, stack, 1 - _MOST / share)
-        return [mended] if _keeps_promise(coder.error(mended) / allowed) else []
+        return [mended] if _keeps_promise(squared_error(coder, mended) / allowed) else []
 
     short = []
     costly: list[Stack] = []

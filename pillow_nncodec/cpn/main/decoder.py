@@ -20,6 +20,8 @@ from pillow_nncodec.picture import Colour, Samples
 
 
 class Decoder:
+    can_pad = False
+
     def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
         *palette, table = expect(model, [Kind.PALETTE] * frame.colour.has_palette + [Kind.TABLE], offset)
         if frame.bands > 4:

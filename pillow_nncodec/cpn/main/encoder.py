@@ -1,5 +1,6 @@
 """CPN main profile: chooses between exact and lossy coding, and the settings of either."""
 
+from dataclasses import replace
 from functools import cached_property
 
 from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, MAX_ENTRIES
@@ -9,10 +10,12 @@ from pillow_nncodec.cpn.main.writing.exact import code_change, code_exactly, fin
 from pillow_nncodec.cpn.main.writing.settings import matching
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture, Samples
-from pillow_nncodec.profile import Coded
+from pillow_nncodec.profile import Coded, Traits
 
 
 class Encoder:
+    traits = Traits(has_exact_mode=True, uses_previous=True, finest_error=4, densest=0.8)
+
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         if picture.bands > 4:
             raise ValueError(f"CPN holds at most 4 bands, not {picture.bands}: save this as HPCA")
@@ -33,6 +36,12 @@ class Encoder:
 
     def encode_near(self, mean_squared_error: float) -> Coded:
         return self._or_exact(self._quantiser.near(mean_squared_error))
+
+    def encode_coarse(self, largest_error: float, rung: int) -> Coded:
+        """The lossy layer never gives up the colours of large areas, so this limits the table as well."""
+        fewest = 3 if self._picture.colour.has_alpha else 1  # clear, opaque and in between
+        limited = Encoder(self._picture, replace(self._options, colors=fewest + rung), self._previous).encode()
+        return limited if rung else min(limited, self.encode_near(largest_error), key=size_of)
 
     def _or_exact(self, lossy: Coded) -> Coded:
         """The exact coding instead, if that is allowed and no larger."""

@@ -19,6 +19,7 @@ _SPARE = bytes(2)  # the kernel reads whole words
 class Decoder:
     tile_kinds: Sequence[Kind] = TILE_KINDS
     palette: NDArray[np.uint8] | None = None
+    can_pad = False
 
     def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
         check_frame(frame, offset, "NP1")

@@ -12,13 +12,15 @@ from pillow_nncodec.options import Options
 from pillow_nncodec.paper import check_picture, strips
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
-from pillow_nncodec.profile import Coded
+from pillow_nncodec.profile import Coded, Traits
 
 _FEWEST_BITS, _DEFAULT_BITS, _MOST_BITS = 3, 8, 12  # of a colour's number
 _STRIP_PIXELS = 1 << 19
 
 
 class Encoder:
+    traits = Traits()
+
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         check_picture(picture)
         self._samples, self._threads = picture.samples, options.threads

@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import unpack_integers
@@ -28,6 +30,8 @@ class Decoder:
                 rule="H1",
                 offset=offset,
             )
+        self.can_pad = frame.colour == Colour.RGB and frame.dtype == np.uint8
+        self._has_alpha = frame.colour.has_alpha
         grid = frame.grid
         if (grid.tile_width < grid.width and grid.tile_width % k.ROOT) or (
             grid.tile_height < grid.height and grid.tile_height % k.ROOT
@@ -43,3 +47,5 @@ class Decoder:
         space = Workspace(trained_tables(), out.shape[1], out.shape[0], self._steps)
         settings = unpack_integers(filters.payload, space.components * k.FILTER_WORDS)
         _decode_tile(coefficients.payload, settings, space, self._axes, out)
+        if self._has_alpha:
+            out[:, :, -1] = np.iinfo(out.dtype).max

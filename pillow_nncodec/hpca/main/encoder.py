@@ -23,7 +23,7 @@ from pillow_nncodec.hpca.main.workspace import Workspace
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Colour, Grid, Picture, Samples
-from pillow_nncodec.profile import Coded
+from pillow_nncodec.profile import Coded, Traits
 
 DEFAULT_QUALITY = 80
 # The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 it matches
@@ -46,6 +46,8 @@ class _Analysis:
 
 
 class Encoder:
+    traits = Traits(leaves_alpha=True, finest_error=0.3, densest=2)
+
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         if picture.colour.has_palette or picture.colour == Colour.BILEVEL:
             raise ValueError("HPCA holds colours, not indices: convert the picture, or save it as CPN")
@@ -71,6 +73,12 @@ class Encoder:
         # Fine steps take longest and gain least from searching, and a promise needs several passes in little time.
         hurry = sum(step * 255 < limit * self._metric.span for limit in _HURRIED_STEPS)
         return self._encode_at(step, max(self._options.effort - hurry, 1))
+
+    def encode_coarse(self, largest_error: float, rung: int) -> Coded:
+        return self.encode_near(largest_error / 8**rung)
+
+    def holds_exactly(self) -> bool:
+        return False
 
     def _encode_at(self, step: float, effort: int) -> Coded:
         search_tables = trained_search_tables()

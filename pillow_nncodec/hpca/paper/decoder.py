@@ -18,6 +18,7 @@ from pillow_nncodec.picture import Samples
 class Decoder:
     tile_kinds: Sequence[Kind] = TILE_KINDS
     palette: NDArray[np.uint8] | None = None
+    can_pad = False
 
     def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
         check_frame(frame, offset, "HP1")

@@ -1,0 +1,46 @@
+"""Corrections in the error-bound layer, over a stack from `FrameCoder.near`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+
+from pillow_nncodec.bound.encoder import encode_bands
+from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
+from pillow_nncodec.codec.distortion import pixel_errors
+from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.rebuilding import map_rebuilt
+from pillow_nncodec.codec.stack import CodedGroup, Stack
+from pillow_nncodec.container.sections import Section
+from pillow_nncodec.picture import Box, Samples
+
+
+def corrected(coder: FrameCoder, stack: Stack, max_error: int, pick: Callable[[Samples, Samples], Samples]) -> Stack:
+    """`pick` makes a tile's corrections from its original and decoded samples."""
+    bands, limits = stack.groups[0].group.bands, np.iinfo(CORRECTION_TYPE)
+
+    def code(box: Box, decoded: Samples) -> Section:
+        corrections = pick(coder.picture.samples[box.slices], decoded)[:, :, :bands]
+        return encode_bands(corrections.clip(limits.min, limits.max).astype(CORRECTION_TYPE), coder.options.effort)
+
+    colour = CodedGroup(Group(Role.CORRECTED, bands, max_error), map_rebuilt(coder, stack, code))
+    return replace(stack, groups=[colour, *stack.groups[1:]], exact=False)
+
+
+def repair(coder: FrameCoder, stack: Stack, share: float) -> Stack:
+    """Remove at least `share` of each tile's squared error, however little, by making its worst pixels exact."""
+
+    def pick(original: Samples, decoded: Samples) -> Samples:
+        errors = pixel_errors(coder.picture, original, decoded)
+        falling = np.sort(errors, axis=None)[::-1]
+        removed = falling.cumsum()
+        count = min(int(np.searchsorted(removed, share * removed[-1])) + 1, errors.size)
+        chosen = errors > falling[count - 1]
+        ties = np.flatnonzero(errors == falling[count - 1])
+        chosen.flat[ties[: count - np.count_nonzero(chosen)]] = True
+        corrections = np.zeros(original.shape, np.int32)
+        at = np.nonzero(chosen)
+        corrections[at] = original[at].astype(np.int32) - decoded[at]
+        return corrections
+
+    return stack if stack.exact else corrected(coder, stack, 0, pick)
