@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.options import OPTION_NAMES, checked, parse_options
-from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Grid, Picture
+from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Picture
 from pillow_nncodec.signatures import SIGNATURES
 
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ def decode(
     with _opened(data) as file:
         reader = Reader(file)
         header = reader.frame(frame).header
-        samples = decode_frame(reader, frame, None if box is None else _checked_box(box, header.grid), threads)
+        samples = decode_frame(reader, frame, None if box is None else _checked_box(box, header.size), threads)
     if header.colour == Colour.BILEVEL:
         samples = samples.view(bool)
     return samples[:, :, 0] if header.colour.bands == 1 else samples
@@ -130,13 +130,12 @@ def _opened(data: Any) -> Iterator[IO[bytes]]:
         yield io.BytesIO(data.read())
 
 
-def _checked_box(box: Sequence[int], grid: Grid) -> Box:
+def _checked_box(box: Sequence[int], size: tuple[int, int]) -> Box:
+    width, height = size
     try:
         left, top, right, bottom = map(operator.index, box)
     except (TypeError, ValueError):
         raise ValueError(f"box must be four integers (left, top, right, bottom), not {box!r}") from None
-    if not (0 <= left < right <= grid.width and 0 <= top < bottom <= grid.height):
-        raise ValueError(
-            f"box {(left, top, right, bottom)} is empty or not inside the {grid.width}x{grid.height} image"
-        )
+    if not (0 <= left < right <= width and 0 <= top < bottom <= height):
+        raise ValueError(f"box {(left, top, right, bottom)} is empty or not inside the {width}x{height} image")
     return Box(left, top, right, bottom)

@@ -56,9 +56,12 @@ class Box(NamedTuple):
     def overlap(self, other: "Box") -> "Box":
         return Box(*map(max, self[:2], other[:2]), *map(min, self[2:], other[2:]))
 
+    def moved(self, across: int, down: int) -> "Box":
+        return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
+
     def within(self, outer: "Box") -> "Box":
         """The same rectangle, measured from the corner of `outer`."""
-        return Box(self.left - outer.left, self.top - outer.top, self.right - outer.left, self.bottom - outer.top)
+        return self.moved(-outer.left, -outer.top)
 
 
 class Grid(NamedTuple):

@@ -31,7 +31,12 @@ class Frame:
     bands: int | None = None  # with the layout BANDS
     tile_size: tuple[int, int] | None = None
     duration: int | None = None
+    place: tuple[int, int, int, int] | None = None  # makes it a patch: its left and top, and the whole frame's size
     flags: int = 0  # those that do not follow from the other fields
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.place[2:] if self.place else (self.width, self.height)
 
 
 def uvar(*values: int) -> bytes:
@@ -62,8 +67,10 @@ def frame_parts(frame: Frame, *, more: bool = False, resized: bool = False) -> t
     spans = [b"".join(map(_section_bytes, span)) for span in (frame.head, *frame.tiles)]
     flags = frame.flags | container.MORE * more | container.RESIZED * resized
     flags |= container.TIMED * (frame.duration is not None) | container.TILED * (frame.tile_size is not None)
-    size = (frame.width, frame.height) if flags & container.RESIZED else ()
-    fields = [frame.bands, *size, frame.duration, *(frame.tile_size or ()), *map(len, spans)]
+    flags |= container.PATCH * (frame.place is not None)
+    size = frame.size if flags & container.RESIZED else ()
+    patch = (*frame.place[:2], frame.width, frame.height) if frame.place else ()
+    fields = [frame.bands, *size, frame.duration, *patch, *(frame.tile_size or ()), *map(len, spans)]
     start = bytes([frame.sample_type << 4 | frame.colour, flags])
     return start + uvar(*(field for field in fields if field is not None)), b"".join(spans)
 
@@ -83,10 +90,10 @@ def build(page: str, *frames: Frame) -> bytes:
 
 
 def _assemble(page: str, frames: Sequence[Frame]) -> bytes:
-    size = frames[0].width, frames[0].height
+    size = frames[0].size
     parts = []
     for number, frame in enumerate(frames):
-        payload, rest = frame_parts(frame, more=number + 1 < len(frames), resized=(frame.width, frame.height) != size)
+        payload, rest = frame_parts(frame, more=number + 1 < len(frames), resized=frame.size != size)
         parts += [section("F", payload, b"" if number else header(page, *size)), rest]
     return b"".join(parts)
 

@@ -40,7 +40,11 @@ def describe(file: IO[bytes]) -> dict[str, Any]:
 def _describe_frame(frame: Frame) -> dict[str, Any]:
     header = frame.header
     return {
-        **header.grid._asdict(),
+        "width": header.size[0],
+        "height": header.size[1],
+        "patch": header.patch and header.coded_box,
+        "tile_width": header.grid.tile_width,
+        "tile_height": header.grid.tile_height,
         "tiles": header.grid.tiles,
         "colour": _COLOUR_NAMES.get(header.colour, header.colour.name.lower().replace("_", " and ")),
         "bands": header.bands,

@@ -1,6 +1,7 @@
 """Files to samples: frames, boxes and threads."""
 
 import threading
+from functools import cached_property
 
 import numpy as np
 
@@ -13,37 +14,40 @@ from pillow_nncodec.picture import Box, Samples
 
 class FrameDecoder:
     def __init__(self, reader: Reader, frame: Frame) -> None:
+        self.frame = frame
+        self.head = reader.head(frame)
+        self.metadata = parse_metadata(self.head)  # even if nobody asks, so that a file is refused alike on every route
         self._reader = reader
-        self._frame = frame
         self._reading = threading.Lock()
-        head = reader.head(frame)
-        parse_metadata(head)  # so that a file is refused alike on every route
-        self.layers = Layers(reader.header, frame.header, head, frame.bounds[0])
 
-    def decode(self, box: Box | None = None, previous: Samples | None = None, threads: int | None = None) -> Samples:
-        """Read and decode only the tiles under `box`. `previous` is the whole frame before, if this one uses it."""
-        header = self._frame.header
-        wanted = box or Box(0, 0, header.grid.width, header.grid.height)
-        result = np.empty((*wanted.shape, header.bands), header.dtype)
+    @cached_property
+    def layers(self) -> Layers:
+        return Layers(self._reader.header, self.frame.header, self.head, self.frame.bounds[0])
 
-        def fill(tile: int) -> None:
-            tile_box = header.grid.box(tile)
-            shared = tile_box.overlap(wanted)
-            target = result[shared.within(wanted).slices]
+    def paint(self, canvas: Samples, box: Box, threads: int | None) -> None:
+        """Make `canvas` this `box` of the frame. Only the tiles under the box are read.
+
+        For a frame that builds on the one before, the canvas must hold that, and all of it if the profile uses it.
+        """
+        header = self.frame.header
+
+        def paint_tile(tile: int) -> None:
+            tile_box = header.tile_box(tile)
+            shared = tile_box.overlap(box)
+            target = canvas[shared.within(box).slices]
             in_place = shared == tile_box and target.flags.c_contiguous
             out = target if in_place else np.empty((*tile_box.shape, header.bands), header.dtype)
-            self.decode_tile(tile, out, previous)
+            self.decode_tile(tile, out, canvas)
             if not in_place:
                 target[...] = out[shared.within(tile_box).slices]
 
-        map_threads(fill, header.grid.touching(wanted), threads)
-        return result
+        map_threads(paint_tile, header.tiles_under(box), threads)
 
     def decode_tile(self, tile: int, out: Samples, previous: Samples | None = None) -> None:
         """Fill `out`, which is C-contiguous and the tile's size. Thread-safe."""
         with self._reading:
-            sections = self._reader.tile(self._frame, tile)
-        self.layers.decode_tile(tile, sections, out, previous, self._frame.bounds[tile + 1])
+            sections = self._reader.tile(self.frame, tile)
+        self.layers.decode_tile(tile, sections, out, previous, self.frame.bounds[tile + 1])
 
 
 def decode_frame(
@@ -53,14 +57,24 @@ def decode_frame(
     threads: int | None = None,
     known: tuple[int, Samples] | None = None,
 ) -> Samples:
-    """Decode a frame, after those it depends on. `known` is an earlier frame's number and samples, to start from."""
+    """Decode a frame, after those it builds on. They share one canvas, so a patch costs only its own area.
+
+    `known` is a frame's number and all its samples. If decoding can start from those, it overwrites them.
+    """
     reader.check_extent(reader.frame(number))
-    first, previous = number, None
-    while reader.frame(first).header.uses_previous:
+    header = reader.frame(number).header
+    first, canvas = number, None
+    while reader.frame(first).header.builds_on_previous:
         if known and known[0] == first - 1:
-            previous = known[1]
+            canvas = known[1]
             break
         first -= 1
-    for earlier in range(first, number):
-        previous = FrameDecoder(reader, reader.frame(earlier)).decode(None, previous, threads)
-    return FrameDecoder(reader, reader.frame(number)).decode(box, previous, threads)
+    chain = [reader.frame(link) for link in range(first, number + 1)]
+    area = header.box
+    if box and canvas is None and not any(frame.header.uses_previous for frame in chain):
+        area = box
+    if canvas is None:
+        canvas = np.empty((*area.shape, header.bands), header.dtype)
+    for frame in chain:
+        FrameDecoder(reader, frame).paint(canvas, area, threads)
+    return canvas if box is None or box == area else canvas[box.slices].copy()

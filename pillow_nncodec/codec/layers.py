@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from pillow_nncodec.codec.profiles import decoder_class
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.header import Header
@@ -28,17 +26,17 @@ class Layers:
         self.palette = self._base.palette if self._base else None
         self.can_pad = bool(self._base and self._base.can_pad and not self._bound)
         self._base_kinds = self._base.tile_kinds if self._base else ()
-        self._tile_kinds = [*self._base_kinds, *(self._bound.tile_kinds if self._bound else ())]
+        self.tile_kinds = [*self._base_kinds, *(self._bound.tile_kinds if self._bound else ())]
 
     def decode_tile(
         self, tile: int, sections: Sequence[Section], out: Samples, previous: Samples | None, offset: int = 0
     ) -> None:
         """`out` is C-contiguous and the tile's size. `previous` is the whole frame before, if this one uses it."""
-        expect(sections, self._tile_kinds, offset)
+        expect(sections, self.tile_kinds, offset)
         if self._base:
             reference = None
             if self._frame.uses_previous and previous is not None:
-                reference = np.ascontiguousarray(previous[self._frame.grid.box(tile).slices])
+                reference = previous[self._frame.tile_box(tile).slices].copy()  # `out` may be the same memory
             self._base.decode_tile(sections[: len(self._base_kinds)], out, reference)
         if self._bound:
             self._bound.decode_tile(sections[len(self._base_kinds) :], out)

@@ -21,15 +21,17 @@ def validate(file: IO[bytes], threads: int | None = None) -> None:
 
 
 def checked_frames(file: IO[bytes], threads: int | None = None) -> Iterator[tuple[Samples, NDArray[np.uint8] | None]]:
-    """Each frame's samples and palette, with nothing in the file left unchecked."""
+    """Each frame's samples and palette, with nothing in the file left unchecked. The next may overwrite them."""
     reader = Reader(file)
     for frame in reader.frames():
         reader.check_extent(frame)
     samples = None
     for frame in reader.frames():
         decoder = FrameDecoder(reader, frame)
-        samples = decoder.decode(None, samples, threads)
-        for section in reader.head(frame):
+        if samples is None or not frame.header.builds_on_previous:
+            samples = np.empty(frame.header.shape, frame.header.dtype)
+        decoder.paint(samples, frame.header.box, threads)
+        for section in decoder.head:
             if section.kind == Kind.PREVIEW:
                 preview = parse_preview(section, frame.header)
                 with faults_of_preview(section):

@@ -3,7 +3,7 @@
 import io
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
-from construct import Construct, ConstructError, IntegerError, StreamError, VarInt
+from construct import Construct, ConstructError, IntegerError, StreamError
 
 from pillow_nncodec.errors import MalformedError
 
@@ -34,11 +34,16 @@ class _Uvar(Layout):
     def _build(self, value: int, stream: IO[bytes], context: Any, path: str) -> int:
         if not 0 <= value < 1 << 7 * UVAR_BYTES:
             raise ValueError(f"{value} is outside the range that a file can hold, 0 to {(1 << 7 * UVAR_BYTES) - 1:,}")
-        stream.write(VarInt.build(value))
+        last = 7 * (uvar_size(value) - 1)
+        stream.write(bytes([*(value >> shift & 127 | 128 for shift in range(0, last, 7)), value >> last]))
         return value
 
 
 Uvar: Layout = _Uvar()
+
+
+def uvar_size(value: int) -> int:
+    return (value.bit_length() + 6) // 7 or 1
 
 
 def parse_exactly(layout: Layout, data: bytes, what: str, *, rule: str, offset: int, **context: Any) -> Any:

@@ -1,7 +1,7 @@
 """The frame section: what a frame's pixels are, and where its head and tiles lie."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from construct import GreedyBytes, If, Int8ub, Struct, this
@@ -10,9 +10,9 @@ from pillow_nncodec import limits
 from pillow_nncodec.container.fields import Uvar, parse_exactly
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import LimitError, UnsupportedError
-from pillow_nncodec.picture import SAMPLE_TYPES, Colour, Grid
+from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Grid
 
-MORE, EXACT, USES_PREVIOUS, SAME_METADATA, RESIZED, TIMED, TILED, RESERVED = (1 << bit for bit in range(8))
+MORE, EXACT, USES_PREVIOUS, SAME_METADATA, RESIZED, TIMED, TILED, PATCH = (1 << bit for bit in range(8))
 
 FRAME = Struct(
     "layout" / Int8ub,
@@ -21,6 +21,10 @@ FRAME = Struct(
     "width" / If(this.flags & RESIZED, Uvar),
     "height" / If(this.flags & RESIZED, Uvar),
     "duration" / If(this.flags & TIMED, Uvar),
+    "left" / If(this.flags & PATCH, Uvar),
+    "top" / If(this.flags & PATCH, Uvar),
+    "patch_width" / If(this.flags & PATCH, Uvar),
+    "patch_height" / If(this.flags & PATCH, Uvar),
     "tile_width" / If(this.flags & TILED, Uvar),
     "tile_height" / If(this.flags & TILED, Uvar),
     "head_length" / Uvar,
@@ -28,9 +32,18 @@ FRAME = Struct(
 )
 
 
+class Patch(NamedTuple):
+    """Where the tiles lie in a frame whose other samples are those of the frame before."""
+
+    left: int
+    top: int
+    frame_width: int
+    frame_height: int
+
+
 @dataclass(frozen=True)
 class FrameHeader:
-    grid: Grid
+    grid: Grid  # of the patch, if there is one. A profile sees nothing else
     colour: Colour
     dtype: np.dtype[Any]
     bands: int
@@ -39,10 +52,39 @@ class FrameHeader:
     same_metadata: bool = False  # the previous frame's metadata holds for this one too
     more: bool = False  # another frame follows
     duration: int | None = None  # microseconds
+    patch: Patch | None = None
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.patch[2:] if self.patch else self.grid[:2]
 
     @property
     def shape(self) -> tuple[int, int, int]:
-        return self.grid.height, self.grid.width, self.bands
+        width, height = self.size
+        return height, width, self.bands
+
+    @property
+    def builds_on_previous(self) -> bool:
+        return self.uses_previous or self.patch is not None
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, *self.size)
+
+    @property
+    def coded_box(self) -> Box:
+        return self._placed(Box(0, 0, self.grid.width, self.grid.height))
+
+    def tile_box(self, tile: int) -> Box:
+        return self._placed(self.grid.box(tile))
+
+    def tiles_under(self, box: Box) -> list[int]:
+        coded = self.coded_box
+        shared = box.overlap(coded)
+        return self.grid.touching(shared.within(coded)) if min(shared.shape) > 0 else []
+
+    def _placed(self, box: Box) -> Box:
+        return box.moved(self.patch.left, self.patch.top) if self.patch else box
 
 
 def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths: list[int]) -> Section:
@@ -56,17 +98,23 @@ def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths:
         | EXACT * frame.exact
         | USES_PREVIOUS * frame.uses_previous
         | SAME_METADATA * frame.same_metadata
-        | RESIZED * (grid[:2] != file_size)
+        | RESIZED * (frame.size != file_size)
         | TIMED * (frame.duration is not None)
         | TILED * (grid.tiles > 1)
+        | PATCH * (frame.patch is not None)
     )
+    (width, height), (left, top) = frame.size, frame.coded_box[:2]
     fields = {
         "layout": SAMPLE_TYPES.index(frame.dtype) << 4 | frame.colour,
         "flags": flags,
         "bands": frame.bands,
-        "width": grid.width,
-        "height": grid.height,
+        "width": width,
+        "height": height,
         "duration": frame.duration,
+        "left": left,
+        "top": top,
+        "patch_width": grid.width,
+        "patch_height": grid.height,
         "tile_width": tile_width,
         "tile_height": tile_height,
         "head_length": lengths[0],
@@ -85,10 +133,12 @@ def parse_frame_section(
     colour, dtype = Colour(fields.layout & 15), SAMPLE_TYPES[fields.layout >> 4]
     if dtype != np.uint8 and (colour.has_palette or colour == Colour.BILEVEL):
         raise section.malformed("bilevel and palette frames have 8-bit samples", "C14")
-    if previous is None and flags & (USES_PREVIOUS | SAME_METADATA | RESIZED):
+    if previous is None and flags & (USES_PREVIOUS | SAME_METADATA | RESIZED | PATCH):
         raise section.malformed("the first frame cannot refer to another, or have its own size", "C15")
     bands = colour.bands or fields.bands
-    grid = _checked_grid(section, fields, file_size, bands)
+    size = _checked_size(section, (fields.width, fields.height) if flags & RESIZED else file_size, bands)
+    patch = _checked_patch(section, fields, size, colour) if flags & PATCH else None
+    grid = _checked_grid(section, fields, (fields.patch_width, fields.patch_height) if patch else size, bands)
     if fields.head_length > limits.MAX_HEAD_BYTES:
         raise LimitError(f"a frame's head is over the limit of {limits.MAX_HEAD_BYTES:,} bytes", rule="C20", offset=at)
     frame = FrameHeader(
@@ -101,10 +151,11 @@ def parse_frame_section(
         same_metadata=bool(flags & SAME_METADATA),
         more=bool(flags & MORE),
         duration=fields.duration,
+        patch=patch,
     )
     if (
         previous
-        and frame.uses_previous
+        and frame.builds_on_previous
         and (frame.shape, colour, dtype) != (previous.shape, previous.colour, previous.dtype)
     ):
         raise section.malformed("the frame it refers to has another size or layout", "C21")
@@ -112,12 +163,24 @@ def parse_frame_section(
     return frame, [fields.head_length, *index]
 
 
-def _checked_grid(section: Section, fields: Any, file_size: tuple[int, int], bands: int) -> Grid:
-    width, height = (fields.width, fields.height) if fields.flags & RESIZED else file_size
-    if not (width and height and bands):
+def _checked_size(section: Section, size: tuple[int, int], bands: int) -> tuple[int, int]:
+    if 0 in size or not bands:
         raise section.malformed("the frame is empty", "C16")
-    if complaint := limits.size_complaint(width, height, bands):
+    if complaint := limits.size_complaint(*size, bands):
         raise LimitError(complaint, rule="C17", offset=section.offset)
+    return size
+
+
+def _checked_patch(section: Section, fields: Any, size: tuple[int, int], colour: Colour) -> Patch:
+    width, height = size
+    is_inside = 0 < fields.patch_width <= width - fields.left and 0 < fields.patch_height <= height - fields.top
+    if colour.has_palette or not is_inside:
+        raise section.malformed("its patch is empty or reaches outside it, or it has a palette", "C29")
+    return Patch(fields.left, fields.top, width, height)
+
+
+def _checked_grid(section: Section, fields: Any, size: tuple[int, int], bands: int) -> Grid:
+    width, height = size
     tile_width, tile_height = (fields.tile_width, fields.tile_height) if fields.flags & TILED else (width, height)
     if not (0 < tile_width <= width and 0 < tile_height <= height):
         raise section.malformed("a tile is empty or larger than the frame", "C18")
@@ -129,10 +192,10 @@ def _checked_grid(section: Section, fields: Any, file_size: tuple[int, int], ban
 
 def _check_known(section: Section) -> None:
     """Comes before parsing, as a later version may give the frames that it adds other fields."""
-    if len(section.payload) < 2:
+    if not section.payload:
         return
-    layout, flags = section.payload[:2]
-    if layout >> 4 >= len(SAMPLE_TYPES) or layout & 15 > Colour.BANDS or flags & RESERVED:
+    layout = section.payload[0]
+    if layout >> 4 >= len(SAMPLE_TYPES) or layout & 15 > Colour.BANDS:
         raise UnsupportedError(
             "a frame's layout is not known to this release of pillow-nncodec", rule="C13", offset=section.offset
         )

@@ -50,21 +50,20 @@ def build_metadata(metadata: Metadata) -> list[Section]:
 def parse_metadata(head: Sequence[Section]) -> Metadata:
     """The metadata among a head's sections."""
     found: dict[str, Any] = {}
+    seen = set()
     for section in head:
-        if section.kind not in KINDS:
-            continue
-        kind = Kind(section.kind)
-        name = kind.name.lower()
-        if name in found:
+        kind = section.kind
+        if kind in seen and (kind in KINDS or kind == Kind.PREVIEW):
             raise section.malformed("the frame has two of them", "M1")
-        if kind == Kind.DPI:
-            found[name] = _parse_dpi(section)
+        seen.add(kind)
+        if kind in _BLOBS:
+            found[_BLOBS[Kind(kind)]] = _parse_blob(section)
+        elif kind == Kind.DPI:
+            found["dpi"] = _parse_dpi(section)
         elif kind == Kind.LOOP:
-            found[name] = section.parse(LOOP, "M5")
+            found["loop"] = section.parse(LOOP, "M5")
         elif kind == Kind.COLOUR_KEY:
-            found[name] = tuple(section.parse(Int16ub[1 if len(section.payload) == 2 else 3], "M6"))
-        else:
-            found[name] = _parse_blob(section)
+            found["colour_key"] = tuple(section.parse(Int16ub[1 if len(section.payload) == 2 else 3], "M6"))
     return Metadata(**found)
 
 

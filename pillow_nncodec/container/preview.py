@@ -1,7 +1,7 @@
 """The preview section: a reduced copy of a frame, as a small file of its own."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
@@ -9,9 +9,9 @@ from construct import GreedyBytes, Int8ub, Struct
 
 from pillow_nncodec.container.frames import FrameHeader, build_frame_section
 from pillow_nncodec.container.header import HEADER_BYTES
-from pillow_nncodec.container.reader import Frame, Reader
+from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.container.sections import Kind, Section, build_section
-from pillow_nncodec.errors import FormatError
+from pillow_nncodec.errors import FormatError, UnsupportedError
 
 PREVIEW = Struct("factor" / Int8ub, "file" / GreedyBytes)
 
@@ -21,12 +21,12 @@ class Preview(NamedTuple):
     file: bytes
 
 
-def find_preview(reader: Reader, frame: Frame) -> Preview | None:
-    """The frame's first usable preview. The frame itself can stand in for one that is faulty."""
-    for section in reader.head(frame):
+def find_preview(head: Sequence[Section], full: FrameHeader) -> Preview | None:
+    """The frame's preview, if it has a usable one. The frame itself can stand in for one that is not."""
+    for section in head:
         if section.kind == Kind.PREVIEW:
             with suppress(FormatError):
-                return parse_preview(section, frame.header)
+                return parse_preview(section, full)
     return None
 
 
@@ -39,7 +39,8 @@ def parse_preview(section: Section, full: FrameHeader) -> Preview:
         reader = Reader(io.BytesIO(fields.file))
         head = reader.head(reader.frame(0))
     small = reader.frame(0).header
-    reduced = (-(-full.grid.height // fields.factor), -(-full.grid.width // fields.factor), full.bands)
+    height, width, bands = full.shape
+    reduced = (-(-height // fields.factor), -(-width // fields.factor), bands)
     if (small.shape, small.colour, small.dtype) != (reduced, full.colour, full.dtype):
         raise section.malformed("it is not a reduced copy of the frame", "M7")
     if small.more or any(inner.kind == Kind.PREVIEW for inner in head):
@@ -52,6 +53,8 @@ def faults_of_preview(section: Section) -> Iterator[None]:
     """Report a fault in the nested file at the section that holds it."""
     try:
         yield
+    except UnsupportedError as error:
+        raise UnsupportedError(f"in the preview: {error}", rule="M8", offset=section.offset) from None
     except FormatError as error:
         raise section.malformed(str(error), "M7") from None
 
@@ -63,5 +66,5 @@ def add_preview(file: bytes, preview: Preview) -> bytes:
     lengths = [end - start for start, end in zip(frame.bounds, frame.bounds[1:], strict=False)]
     lengths[0] += len(added)
     header = file[:HEADER_BYTES]
-    section = build_section(build_frame_section(frame.header, frame.header.grid[:2], lengths), header)
+    section = build_section(build_frame_section(frame.header, frame.header.size, lengths), header)
     return b"".join((header, section, added, memoryview(file)[frame.bounds[0] :]))

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from construct import ConstructError, Int8ub, Int32ub, Struct
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import Layout, Uvar, parse_exactly
+from pillow_nncodec.container.fields import Layout, Uvar, parse_exactly, uvar_size
 from pillow_nncodec.errors import ChecksumError, LimitError, MalformedError, UnsupportedError
 
 SECTION_START = Struct("kind" / Int8ub, "length" / Uvar)
@@ -62,7 +62,7 @@ class Section(NamedTuple):
     @property
     def size(self) -> int:
         """Bytes in the file, framing included."""
-        return 1 + len(Uvar.build(len(self.payload))) + len(self.payload) + CHECKSUM_BYTES
+        return 1 + uvar_size(len(self.payload)) + len(self.payload) + CHECKSUM_BYTES
 
     def parse(self, layout: Layout, rule: str, **context: Any) -> Any:
         return parse_exactly(layout, self.payload, f"{self.name} section", rule=rule, offset=self.offset, **context)

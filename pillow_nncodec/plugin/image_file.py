@@ -10,9 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImagePalette
 
-from pillow_nncodec.codec.decoding import FrameDecoder
 from pillow_nncodec.container.preview import find_preview
 from pillow_nncodec.container.reader import Frame
+from pillow_nncodec.container.sections import expect
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
 from pillow_nncodec.plugin.source import DECODER_NAME, Source, forgiving_truncation
@@ -63,7 +63,7 @@ class NncodecImageFile(ImageFile.ImageFile):
             raise EOFError("the image has only one frame")
         try:
             found = self._source.reader.frame(frame)
-            Image._decompression_bomb_check(found.header.grid[:2])
+            Image._decompression_bomb_check(found.header.size)
             self._select(self._source, found)
         except IndexError as error:
             raise EOFError(error) from None
@@ -77,7 +77,7 @@ class NncodecImageFile(ImageFile.ImageFile):
         """Become this frame, not yet loaded. Whatever can fail comes before the first change."""
         mode = mode_of(frame.header)
         info = frame_info(frame.header, source.metadata(frame.number))
-        entries = FrameDecoder(source.reader, frame).layers.palette if frame.header.colour.has_palette else None
+        entries = source.decoder(frame.number).layers.palette if frame.header.colour.has_palette else None
         self._mode, self._number = mode, frame.number
         self._im = self._exif = self._failure = self.palette = None
         self.info = {key: value for key, value in self.info.items() if key not in INFO_KEYS} | info
@@ -86,7 +86,7 @@ class NncodecImageFile(ImageFile.ImageFile):
         self._plan_decoding(source, frame)
 
     def _plan_decoding(self, source: Source, frame: Frame) -> None:
-        self._size = frame.header.grid[:2]
+        self._size = frame.header.size
         self.tile = [ImageFile._Tile(DECODER_NAME, (0, 0, *self.size), frame.bounds[1], (source, frame.number))]
 
     def _set_palette(self, entries: NDArray[np.uint8]) -> None:
@@ -133,10 +133,9 @@ class NncodecImageFile(ImageFile.ImageFile):
         try:
             for frame in reader.frames():
                 reader.check_extent(frame)
-                self._source.metadata(frame.number)
-                FrameDecoder(reader, frame)
+                layers = self._source.decoder(frame.number).layers
                 for tile in range(frame.header.grid.tiles):
-                    reader.tile(frame, tile)
+                    expect(reader.tile(frame, tile), layers.tile_kinds, frame.bounds[tile + 1])
         finally:
             super().verify()
 
@@ -145,7 +144,7 @@ class NncodecImageFile(ImageFile.ImageFile):
         if not size or not self.tile or self._source is None or self.is_animated:
             return None
         frame = self._source.reader.frame(0)
-        if self.size != frame.header.grid[:2] or not (preview := find_preview(self._source.reader, frame)):
+        if self.size != frame.header.size or not (preview := find_preview(self._source.decoder(0).head, frame.header)):
             return None
         width, height = self.width / preview.factor, self.height / preview.factor
         if math.ceil(width) < size[0] or math.ceil(height) < size[1]:

@@ -46,8 +46,11 @@ def _decodes_to(reader: Reader, picture: Picture, threads: int | None) -> bool:
 
     def compare(box: Box) -> None:
         nonlocal same
-        if same and not np.array_equal(decoder.decode(box, threads=1), samples[box.slices]):
-            same = False
+        if same:
+            decoded = np.empty((*box.shape, header.bands), header.dtype)
+            decoder.paint(decoded, box, threads=1)
+            if not np.array_equal(decoded, samples[box.slices]):
+                same = False
 
     map_threads(compare, header.grid.boxes(), threads)
     return same

@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageFile
 
 from pillow_nncodec.codec.decoding import FrameDecoder, decode_frame
-from pillow_nncodec.container.metadata import Metadata, parse_metadata
+from pillow_nncodec.container.metadata import Metadata
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.parallel import map_threads
@@ -28,6 +28,12 @@ class Source:
         self.reader = Reader(file)
         self._metadata: tuple[range, Metadata] = (range(0), Metadata())
         self._reference: tuple[int, Samples] | None = None
+        self._decoder: FrameDecoder | None = None
+
+    def decoder(self, number: int) -> FrameDecoder:
+        if self._decoder is None or self._decoder.frame.number != number:
+            self._decoder = FrameDecoder(self.reader, self.reader.frame(number))
+        return self._decoder
 
     def metadata(self, number: int) -> Metadata:
         holds_for, metadata = self._metadata
@@ -39,40 +45,49 @@ class Source:
         if owner in holds_for:
             owner = holds_for.start
         else:
-            metadata = parse_metadata(self.reader.head(self.reader.frame(owner)))
+            metadata = self.decoder(owner).metadata
         self._metadata = (range(owner, number + 1), metadata)
         return metadata
 
     def decode_into(self, memory: Any, number: int, threads: int | None) -> None:
         frame = self.reader.frame(number)
-        header = frame.header
         with forgiving_truncation():
             self.reader.check_extent(frame)
-        previous = self._samples_of(number - 1, threads) if header.uses_previous else None
-        decoder = FrameDecoder(self.reader, frame)
-        kept = np.empty(header.shape, header.dtype) if self._is_referred_to(number) else None
-        bands = 4 if decoder.layers.can_pad and kept is None else header.bands
+        if frame.header.builds_on_previous or self._is_referred_to(number):
+            write_samples(memory, frame.header.box, self._advance_to(number, threads))
+            return
+        self._reference = None
+        decoder, header = self.decoder(number), frame.header
+        bands = 4 if decoder.layers.can_pad else header.bands
 
         def fill(tile: int) -> None:
             box = header.grid.box(tile)
             samples = np.empty((*box.shape, bands), header.dtype)
-            with forgiving_truncation():
-                decoder.decode_tile(tile, samples, previous)
-                write_samples(memory, box, samples)
-                if kept is not None:
-                    kept[box.slices] = samples
+            decoder.decode_tile(tile, samples)
+            write_samples(memory, box, samples)
 
-        map_threads(fill, range(header.grid.tiles), threads)
-        self._reference = None if kept is None else (number, kept)
+        with forgiving_truncation():
+            map_threads(fill, range(header.grid.tiles), threads)
 
-    def _samples_of(self, number: int, threads: int | None) -> Samples:
-        if self._reference and self._reference[0] == number:
-            return self._reference[1]
-        return decode_frame(self.reader, number, threads=threads, known=self._reference)
+    def _advance_to(self, number: int, threads: int | None) -> Samples:
+        """The frame's samples, which are kept for the next one to build on."""
+        header = self.reader.frame(number).header
+        known, self._reference = self._reference, None  # a fault would leave them half overwritten
+        if not header.builds_on_previous:
+            canvas = np.empty(header.shape, header.dtype)
+        elif known and known[0] == number - 1:
+            canvas = known[1]
+        else:
+            canvas = decode_frame(self.reader, number - 1, threads=threads, known=known)
+        decoder = self.decoder(number)
+        with forgiving_truncation():
+            decoder.paint(canvas, header.box, threads)
+        self._reference = number, canvas
+        return canvas
 
     def _is_referred_to(self, number: int) -> bool:
         try:
-            return self.reader.frame(number + 1).header.uses_previous
+            return self.reader.frame(number + 1).header.builds_on_previous
         except (IndexError, FormatError):  # a fault in the next frame is reported when that one is read
             return False
 

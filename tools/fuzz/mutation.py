@@ -31,7 +31,8 @@ def take_apart(data: bytes) -> Parts:
         rows.append([[section[:2] for section in container.read_sections(data, *span)] for span in pairwise(bounds)])
         bands = frame.bands if frame.colour == container.BANDS else None
         tile_size = (frame.tile_width, frame.tile_height) if frame.flags & container.TILED else None
-        described = frame.sample_type, bands, tile_size, frame.duration, frame.flags & STATED_FLAGS
+        place = (frame.left, frame.top, *frame.form[:2]) if frame.flags & container.PATCH else None
+        described = frame.sample_type, bands, tile_size, frame.duration, place, frame.flags & STATED_FLAGS
         frames.append(Frame(frame.width, frame.height, frame.colour, [], [], *described))
     return Parts(container.read_header(data).page.replace("_", "-"), frames, rows)
 
@@ -97,7 +98,10 @@ def _change_sections(row: Row, others: Row, random: Random) -> None:
 
 
 def _changed_frame(frame: Frame, random: Random) -> Frame:
-    match random.randrange(6):
+    match random.randrange(7):
+        case 4:
+            left, top = random.randrange(3), random.randrange(3)
+            return replace(frame, place=(left, top, *frame.size))
         case 0:
             return replace(frame, sample_type=random.randrange(3))
         case 1:

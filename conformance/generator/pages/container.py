@@ -76,6 +76,7 @@ def truncations() -> Iterator[Vector]:
     yield invalid("empty", "No bytes at all", "C2", b"")
     yield invalid("cut-last-byte", "The last checksum is a byte short", "C2", whole[:-1])
     yield invalid("cut-long-length", "The file ends inside a length of two bytes", "C2", HEADER + b"F\x85")
+    yield invalid("cut-after-header", "The file ends in a length whose last byte is 0x80", "C2", HEADER + b"F\x80")
     yield invalid("missing-frame", "MORE is set on the last frame", "C2", file(replace(SMALL, flags=container.MORE)))
     huge = with_fields(FIELDS[:-1] + uvar((1 << 32) + FIELDS[-1]))
     yield invalid("tile-of-4-gib", "A tile length that is right only in its low 32 bits", "C2 C22", huge)
@@ -104,6 +105,8 @@ def sections() -> Iterator[Vector]:
     yield invalid("kind-alone", "A head ends after a section's kind", "C5", with_head(b"z"))
     padded = checksummed(HEADER + b"F" + bytes([len(FIELDS) | 128, 0]) + FIELDS) + BODY
     yield invalid("padded-frame-length", "The same in a frame section", "C5", padded)
+    endless = HEADER + b"F" + b"\x80" * 5
+    yield invalid("endless-frame-length", "The file ends after five bytes that each announce another", "C5", endless)
     yield invalid("overrun", "A checksum reaches a byte past its head", "C6", with_head(section("z", b"abc")[:-1]))
     yield invalid("overrun-32-bits", "A length of 2**32", "C6", with_tile(checksummed(b"z" + uvar(1 << 32))))
     whole = file(SMALL)
@@ -125,6 +128,8 @@ def sections() -> Iterator[Vector]:
 
 
 def frame_sections() -> Iterator[Vector]:
+    longest = HEADER + b"F" + uvar(1 << 19)
+    yield invalid("cut-longest-frame-section", "A frame section of 2**19 bytes that is cut off", "C2 C11", longest)
     yield invalid("frame-kind", "The first section is not a frame section", "C11", section("f", FIELDS, HEADER) + BODY)
     yield invalid(
         "frame-too-long", "A frame section of 2**19 + 1 bytes", "C11", with_fields(FIELDS.ljust(524289, b"\0"))
@@ -137,7 +142,7 @@ def frame_sections() -> Iterator[Vector]:
     yield invalid("long-duration", "A duration of 2**35", "C12", file(replace(SMALL, duration=LARGEST_UVAR + 1)))
     yield invalid("sample-type-3", "An unknown sample type", "C13", file(replace(SMALL, sample_type=3)))
     yield invalid("layout-9", "An unknown colour layout", "C13", file(replace(SMALL, colour=9)))
-    yield invalid("reserved-flag", "Bit 7 is set, and other fields follow", "C13", with_fields(b"\1\x80\xff"))
+    yield invalid("layout-alone", "An unknown layout, and no other field", "C13", with_fields(b"\xff"))
     for name in ("BILEVEL", "PALETTE", "PALETTE_ALPHA"):
         deep = replace(SMALL, colour=getattr(container, name), sample_type=1)
         yield invalid(f"deep-{name.lower().replace('_', '-')}", f"{name} with 16-bit samples", "C14", file(deep))
@@ -170,6 +175,49 @@ def frames() -> Iterator[Vector]:
     yield valid("previous-unused", "A profile that ignores the frame before", "C27 C21", file(TILED, follower))
     for name, before in {"size": noise(3, 5), "layout": noise(5, 3, bands=3)}.items():
         yield invalid(f"previous-{name}", f"The frame before has another {name}", "C21", file(before, follower))
+
+
+def layouts() -> Iterator[Vector]:
+    """Constant bands in the error-bound layer, at the two ends of each range."""
+
+    def ends(colour: int, bands: int, low: int, high: int, sample_type: int = 0) -> Frame:
+        tile = [Bands(2, 1, ([low, high] * 2)[:bands], [0] * bands).section(0, b"")]
+        return Frame(2, 1, colour, [groups((1, bands, 0))], [tile], sample_type)
+
+    counts = {container.GREY_ALPHA: 2, container.RGB: 3, container.RGB_ALPHA: 4, container.CMYK: 4}
+    ranges = (0, 255), (0, 65535), (-32768, 32767)
+    frames = [ends(*layout, *span, number) for layout in counts.items() for number, span in enumerate(ranges)]
+    data = file(*frames, ends(container.BILEVEL, 1, 1, 1))
+    yield valid("layouts", "Each sample type in each layout that has no palette", "C28 C13 C14", data)
+
+
+def patches() -> Iterator[Vector]:
+    whole = noise(7, 6, (4, 4))
+
+    def patch(left: int, top: int, frame: Frame = SMALL) -> Frame:
+        return replace(frame, place=(left, top, 7, 6))
+
+    chain = patch(1, 2), patch(4, 4), patch(6, 0, noise(1, 1)), patch(0, 0, noise(7, 6))
+    yield valid("patches", "Inside, in two corners, and over the whole frame", "C30 C29", file(whole, *chain))
+    data = file(whole, patch(1, 2, replace(TILED, duration=5)))
+    yield valid("patch-tiles", "Tiles are counted from the patch's corner", "C30 C18 C12", data)
+    yield valid("patch-resized", "A patch on a page of its own size", "C30 C21", file(SMALL, whole, patch(2, 1)))
+    yield invalid("first-patch", "PATCH on the first frame", "C15", file(patch(0, 0)))
+    yield invalid("patch-other-size", "The frame before has another size", "C21", file(noise(7, 5), patch(0, 0)))
+    faults = {
+        "too-wide": ("A column past the frame", patch(5, 0)),
+        "too-tall": ("A row past the frame", patch(0, 5)),
+        "no-width": ("A width of 0", patch(1, 1, replace(SMALL, width=0))),
+        "no-height": ("A height of 0", patch(1, 1, replace(SMALL, height=0))),
+        "wraps": ("A left that is right only in its low 32 bits", patch(1 << 32, 0)),
+    }
+    for name, (purpose, frame) in faults.items():
+        yield invalid(f"patch-{name}", purpose, "C29", file(whole, frame))
+    for name in ("PALETTE", "PALETTE_ALPHA"):
+        indexed = [replace(frame, colour=getattr(container, name)) for frame in (whole, patch(0, 0))]
+        yield invalid(f"patch-{name.lower().replace('_', '-')}", f"A patch of {name}", "C29", file(*indexed))
+    data = file(whole, patch(0, 0, replace(SMALL, tile_size=(4, 2))))
+    yield invalid("patch-tile-too-wide", "A tile that fits the frame but not the patch", "C18", data)
 
 
 def limits() -> Iterator[Vector]:
@@ -208,5 +256,5 @@ def limits() -> Iterator[Vector]:
 
 
 def vectors() -> Iterator[Vector]:
-    for part in (headers, truncations, sections, frame_sections, tilings, frames, limits):
+    for part in (headers, truncations, sections, frame_sections, tilings, frames, layouts, patches, limits):
         yield from part()

@@ -76,7 +76,13 @@ def previews() -> Iterator[Vector]:
         return "p", bytes([factor]) + build(PAGE, *frames)
 
     half = noise(3, 2)
-    yield valid("previews", "The least and greatest factor", "M7 M1", file(preview(2, half), preview(255, noise(1, 1))))
+    yield valid("preview-largest", "The least factor", "M7", file(preview(2, half)))
+    yield valid("preview-smallest", "The greatest factor", "M7", file(preview(255, noise(1, 1))))
+    patch = replace(holding(preview(2, half), frame=noise(1, 1)), place=(2, 1, 5, 3))
+    yield valid("preview-of-patch", "The preview shows the whole frame", "M7", build(PAGE, FRAME, patch))
+    yield invalid("two-previews", "Two previews", "M1", file(preview(2, half), preview(255, noise(1, 1))))
+    later = replace(half, head=[*half.head, ("Z", b"")])
+    yield invalid("preview-unsupported", "The nested file has an unknown section", "M8", file(preview(2, later)))
     faults = {
         "empty": ("An empty payload", ("p", b"")),
         "factor-1": ("A factor of 1", preview(1, FRAME)),

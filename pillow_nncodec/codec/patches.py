@@ -1,0 +1,56 @@
+"""Which part of an animation's frame to code, when the rest repeats the frame before."""
+
+from typing import cast
+
+import numpy as np
+
+from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.picture import Box, Picture, Samples
+from pillow_nncodec.profile import MainEncoder
+
+_LARGEST_SHARE = 0.9  # of the frame's area; a frame that stands alone is quicker to seek to
+# A profile that uses the frame before spends hardly any bytes on still parts. There a patch must save this much time.
+_WORTHWHILE_PIXELS = 8192
+
+
+def choose_patch(coder: FrameCoder, before: Picture, is_before_exact: bool) -> Box | None:
+    """A box outside which the coder's picture equals `before`, or None to code all of it.
+
+    The sources are compared, so a still part is coded once and keeps the error that it got then.
+    """
+    if not _keeps_promise(coder):
+        return None
+    picture = coder.picture
+    box = _changed_box(picture.samples, before.samples)
+    height, width = box.shape
+    area, whole = height * width, picture.height * picture.width
+    if area > _LARGEST_SHARE * whole:
+        return None
+    if coder.traits.uses_previous and is_before_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
+        return None
+    return box if is_before_exact or not _must_be_exact(coder) else None
+
+
+def _keeps_promise(coder: FrameCoder) -> bool:
+    """Not where the options speak of the frame as a whole: its PSNR, its colours, or the range of 16-bit data."""
+    picture, options = coder.picture, coder.options
+    if options.profile != "main" or picture.colour.has_palette or options.psnr is not None or options.colors:
+        return False
+    return picture.samples.itemsize == 1 or options.max_error is not None
+
+
+def _must_be_exact(coder: FrameCoder) -> bool:
+    options = coder.options
+    is_default = options.quality is None and options.max_error is None and options.max_bytes is None
+    return is_default and cast(MainEncoder, coder.new_encoder()).holds_exactly()
+
+
+def _changed_box(samples: Samples, before: Samples) -> Box:
+    """One pixel if nothing has changed, as a patch cannot be empty."""
+    differs = samples != before
+    rows = np.flatnonzero(differs.reshape(len(samples), -1).any(axis=1))
+    if not len(rows):
+        return Box(0, 0, 1, 1)
+    top, bottom = int(rows[0]), int(rows[-1]) + 1
+    columns = np.flatnonzero(differs[top:bottom].any(axis=0)) // samples.shape[2]
+    return Box(int(columns[0]), top, int(columns[-1]) + 1, bottom)

@@ -1,0 +1,105 @@
+"""Animations whose frames code only the box that has changed."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image, ImageFile, ImageSequence
+from reference_decoder import assert_decoders_agree
+from sample_arrays import largest_error, make, photo
+
+from pillow_nncodec import decode, encode
+from pillow_nncodec.codec.decoding import FrameDecoder
+from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.measure.fidelity import psnr
+
+both_formats = pytest.mark.parametrize("format", ["cpn", "hpca"])
+
+
+def moving_square(background, count=4):
+    frames = [background.copy() for _ in range(count)]
+    for number, frame in enumerate(frames):
+        frame[5:13, 3 + 2 * number : 11 + 2 * number] = make("noise", (8, 8, 3), seed=number)
+    return frames
+
+
+def animation(frames, format, **options):
+    return encode(frames[0], format, append_images=frames[1:], **options)
+
+
+def headers(data):
+    return [frame.header for frame in Reader(io.BytesIO(data)).frames()]
+
+
+@both_formats
+def test_still_parts_cost_nothing_and_do_not_flicker(format):
+    frames = moving_square(photo(128, 128))
+    data = animation(frames, format, quality=60)
+    assert len(data) < len(encode(frames[0], format, quality=60)) + 3 * 500
+    assert [header.coded_box for header in headers(data)[1:]] == [(3, 5, 13, 13), (5, 5, 15, 13), (7, 5, 17, 13)]
+    first, last = decode(data), decode(data, frame=3)
+    assert np.array_equal(first[13:], last[13:])
+    assert psnr(frames[3][5:13, :17], last[5:13, :17]) > psnr(frames[3][5:13, :17], first[5:13, :17]) + 5
+
+
+@both_formats
+@pytest.mark.parametrize("bound", [0, 3])
+def test_every_route_gives_the_same_frames(format, bound):
+    frames = moving_square(photo(100, 120))
+    frames.insert(2, frames[1])
+    data = animation(frames, format, max_error=bound)
+    assert all(header.patch for header in headers(data)[1:])
+    image = Image.open(io.BytesIO(data))
+    for number in (0, 1, 2, 4, 1, 3):
+        image.seek(number)
+        whole = decode(data, frame=number)
+        assert largest_error(frames[number], whole) <= bound
+        assert np.array_equal(image, whole)
+        assert image.info["lossless"] == (bound == 0)
+        for left, top, right, bottom in ((0, 0, 9, 9), (50, 50, 60, 60), (6, 6, 7, 7)):
+            box = left, top, right, bottom
+            assert np.array_equal(decode(data, frame=number, box=box), whole[top:bottom, left:right])
+
+
+@both_formats
+def test_the_specification_decodes_them(format):
+    data = animation(moving_square(photo(24, 24), 3), format, quality=30)
+    assert headers(data)[2].patch
+    assert len(assert_decoders_agree(data)) == 3
+
+
+def test_an_exact_patch_on_a_lossy_frame_is_not_called_lossless():
+    frames = [photo(64, 64).copy() for _ in range(2)]
+    frames[1][8:40, 8:40] = 7
+    data = animation(frames, "hpca")
+    assert (decode(data, frame=1)[8:40, 8:40] == 7).all()
+    assert [header.exact for header in headers(data)] == [False, False]
+
+
+def test_a_frame_of_few_colours_is_exact_in_cpn_after_one_of_many():
+    few = photo(200, 300) // 32 * 32
+    many = few.copy()
+    many[:140, :140] = make("noise", (140, 140, 3))
+    data = animation([many, few], "cpn")
+    assert [header.exact for header in headers(data)] == [False, True]
+    assert np.array_equal(decode(data, frame=1), few)
+
+
+def test_colors_limits_each_whole_frame():
+    data = animation(moving_square(photo(100, 120)), "cpn", colors=8)
+    assert len(Image.fromarray(decode(data, frame=3)).getcolors()) <= 8
+
+
+def test_a_box_reads_only_the_patches_under_it(monkeypatch):
+    data = animation(moving_square(photo(64, 64)), "hpca")
+    calls, decode_tile = [], FrameDecoder.decode_tile
+    monkeypatch.setattr(FrameDecoder, "decode_tile", lambda *arguments: calls.append(1) or decode_tile(*arguments))
+    decode(data, frame=3, box=(30, 30, 40, 40))
+    assert len(calls) == 1
+
+
+def test_a_cut_patch_shows_the_frame_before(monkeypatch):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    frames = moving_square(photo(64, 64), 3)
+    image = Image.open(io.BytesIO(animation(frames, "hpca", lossless=True)[:-5]))
+    assert np.array_equal([np.array(frame) for frame in ImageSequence.Iterator(image)], [*frames[:2], frames[1]])
