@@ -37,6 +37,10 @@ class UnsupportedError(FormatError):
 
     name = "unsupported"
 
+    @classmethod
+    def unknown(cls, what: str, rule: str, offset: int) -> "UnsupportedError":
+        return cls(f"{what} is not known to this release of pillow-nncodec", rule=rule, offset=offset)
+
 
 class LimitError(FormatError):
     """The file is past one of the stated limits."""

@@ -2,17 +2,19 @@
 
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pillow_nncodec.bound import constants
 from pillow_nncodec.bound.layout import (
     BOUND,
-    CORRECTION_TYPE,
+    CORRECTION_SPAN,
     PREDICTED,
     RESIDUALS,
+    Bands,
     Group,
+    Levels,
     Method,
     Prediction,
     Ranges,
@@ -46,63 +48,54 @@ class BoundDecoder:
         """`out` holds the profile's samples, if it has any."""
         remaining, first = iter(sections), 0
         for group in self._groups:
-            role, count, step = group.role, group.bands, group.step
-            bands = slice(first, first + count)
-            if role == Role.ALONE:
-                _decode_bands(next(remaining), out, bands, step, self._span)
-            elif role == Role.CORRECTED:
-                corrections = np.empty((*out.shape[:2], count), CORRECTION_TYPE)
-                _decode_bands(next(remaining), corrections, slice(0, count), 1, (-32768, 32767))
-                at = np.unravel_index(np.flatnonzero(corrections != 0), corrections.shape)
-                target = out[:, :, bands]
-                target[at] = np.clip(target[at] + corrections[at].astype(np.int32) * step, *self._span)
-            first += count
+            if group.role != Role.BASE:
+                self._decode_group(next(remaining), group, out, first)
+            first += group.bands
+
+    def _decode_group(self, section: Section, group: Group, out: Samples, first: int) -> None:
+        if section.payload and section.payload[0] > max(Method):
+            raise section.unsupported(f"method {section.payload[0]}", "B34")
+        fields = section.parse(RESIDUALS, "B7")
+        corrects = group.role == Role.CORRECTED
+        ranges, levels = _parse_ranges(section, fields, group.bands, out, CORRECTION_SPAN if corrects else self._span)
+        bands = Bands(out, ranges, first, levels, group.step if corrects else 0, self._span)
+        if fields.method == Method.MATCHED:
+            code_matched(bands, fields.body, True)
+        else:
+            body = section._replace(payload=fields.body)
+            fastest(code_predicted)(bands, *_parse_prediction(body, group.bands, 1 if corrects else group.step), True)
 
 
 def _parse_groups(section: Section, bands: int) -> list[Group]:
     groups = section.parse(BOUND, "B1").groups
-    valid = all(group.role <= max(Role) and group.bands and group.max_error <= constants.MAX_ERROR for group in groups)
+    if unknown := [group.role for group in groups if group.role > max(Role)]:
+        raise section.unsupported(f"role {unknown[0]}", "B33")
+    valid = all(group.bands and group.max_error <= constants.MAX_ERROR for group in groups)
     if not valid or len(groups) > constants.MAX_GROUPS or sum(group.bands for group in groups) != bands:
         raise section.malformed("its groups are out of range, or do not add up to the frame's bands", "B2")
     return [Group(Role(group.role), group.bands, group.max_error) for group in groups]
 
 
-def _decode_bands(section: Section, out: Samples, bands: slice, step: int, span: tuple[int, int]) -> None:
-    fields = section.parse(RESIDUALS, "B7")
-    if fields.method > max(Method):
-        raise section.malformed(f"there is no method {fields.method}", "B7")
-    lows, tops, mapped = unpack_integers(fields.ranges, 3 * (bands.stop - bands.start)).reshape(3, -1)
-    if (lows < span[0]).any() or (tops < 0).any() or (lows + tops > span[1]).any():
+def _parse_ranges(
+    section: Section, fields: Any, bands: int, tile: Samples, span: tuple[int, int]
+) -> tuple[Ranges, Levels | None]:
+    lowest, highest = span
+    lows, tops, mapped = unpack_integers(fields.ranges, 3 * bands).reshape(3, -1)
+    if ((lows < lowest) | (tops < 0) | (lows + tops > highest)).any():
         raise section.malformed("a band's range is not within that of the samples", "B8")
-    levels = _parse_levels(section, fields.gaps, Ranges(lows, tops), mapped, out.shape[0] * out.shape[1], span[1])
-    ranges = Ranges(np.where(mapped, 0, lows), tops)
-    if fields.method == Method.PREDICTED:
-        prediction, streams = _parse_prediction(section._replace(payload=fields.body), len(tops), step)
-        fastest(code_predicted)(out, bands.start, ranges, prediction, streams, True)
-    elif tops.any():
-        code_matched(out, bands.start, ranges, fields.body, True)
-    else:
-        out[:, :, bands] = ranges.lows
-    for band, values in levels.items():
-        plane = out[:, :, bands.start + band]
-        plane[...] = values.astype(out.dtype).take(plane.view(f"u{out.itemsize}"))
-
-
-def _parse_levels(
-    section: Section, stream: bytes, ranges: Ranges, mapped: NDArray[np.int32], pixels: int, highest: int
-) -> dict[int, NDArray[np.int64]]:
-    """The value of each index, for the bands that skip values."""
-    bands = np.flatnonzero(mapped).tolist()
-    counts = ranges.tops[bands].tolist()
-    if max(counts, default=0) >= pixels:
+    if not mapped.any():
+        return Ranges(lows, tops), None
+    counts = np.where(mapped, tops, 0)
+    if counts.max() >= tile.shape[0] * tile.shape[1]:
         raise section.malformed("a band has more levels than the tile has pixels", "B9")
-    gaps = unpack_integers(stream, sum(counts))
-    levels = {}
-    for band, (start, end) in zip(bands, pairwise(accumulate(counts, initial=0)), strict=True):
-        levels[band] = np.append(ranges.lows[band], gaps[start:end] + 1).cumsum(dtype=np.int64)
-        if (gaps[start:end] < 0).any() or levels[band][-1] > highest:
-            raise section.malformed("a band's levels do not rise within the range of the samples", "B10")
-    return levels
+    ends = counts.cumsum()
+    starts, gaps = ends - counts, unpack_integers(fields.gaps, int(ends[-1]))
+    table = np.zeros(len(gaps) + 1, np.int64)  # the levels of all the bands, each going on from the last
+    np.cumsum(gaps + 1, out=table[1:])
+    if (gaps < 0).any() or (lows + table[ends] - table[starts] > highest).any():
+        raise section.malformed("a band's levels do not rise within the range of the samples", "B10")
+    levels = Levels(np.where(mapped, starts, -1).astype(np.int32), table.astype(np.uint16))
+    return Ranges((lows - table[starts] * (mapped != 0)).astype(np.uint16).astype(np.int32), tops), levels
 
 
 def _parse_prediction(section: Section, bands: int, step: int) -> tuple[Prediction, list[bytes]]:

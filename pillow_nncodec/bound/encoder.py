@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.bound.constants import STREAMS
 from pillow_nncodec.bound.fitting import can_fit, fit_weights, plain_weights
-from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Method, Prediction
+from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Bands, Method, Prediction
 from pillow_nncodec.bound.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
 from pillow_nncodec.bound.matched_kernels import code_matched
 from pillow_nncodec.bound.predicted_vector_kernels import code_predicted
@@ -92,8 +92,8 @@ def _write_streams(write: Callable[[NDArray[np.uint8]], list[int]], count: int, 
 
 
 def _matched(indexed: Indexed) -> Section:
-    samples, ranges, _ = indexed
-    (stream,) = _write_streams(lambda out: [code_matched(samples, 0, ranges, out[0], False)], 1, 2 * samples.nbytes)
+    bands = Bands(indexed.samples, indexed.ranges)
+    (stream,) = _write_streams(lambda out: [code_matched(bands, out[0], False)], 1, 2 * bands.samples.nbytes)
     return _section(Method.MATCHED, indexed, stream)
 
 
@@ -136,6 +136,5 @@ def _diagonals_holding(share: float, width: int, height: int) -> int:
 
 
 def _predicted_streams(indexed: Indexed, prediction: Prediction) -> list[bytes]:
-    samples, ranges, _ = indexed
-    kernel = fastest(code_predicted)
-    return _write_streams(lambda out: kernel(samples, 0, ranges, prediction, out, False), STREAMS, samples.nbytes // 2)
+    bands, kernel = Bands(indexed.samples, indexed.ranges), fastest(code_predicted)
+    return _write_streams(lambda out: kernel(bands, prediction, out, False), STREAMS, bands.samples.nbytes // 2)

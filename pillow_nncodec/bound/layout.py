@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.bound.constants import MAX_TILE_PIXELS, MAX_TILE_SIDE, STREAMS
 from pillow_nncodec.bound.taps import taps_for
 from pillow_nncodec.container.fields import Uvar
-from pillow_nncodec.picture import Grid
+from pillow_nncodec.picture import Grid, Samples
 
 GROUP = Struct("role" / Int8ub, "bands" / Uvar, "max_error" / Uvar)
 BOUND = Struct("count" / Int8ub, "groups" / GROUP[this.count])
@@ -31,7 +31,7 @@ PREDICTED = Struct(
     "lengths" / Uvar[STREAMS - 1],
     "streams" / GreedyBytes,
 )
-CORRECTION_TYPE = np.dtype(np.int16)
+CORRECTION_SPAN = (-32768, 32767)
 
 
 class Role(IntEnum):
@@ -60,6 +60,25 @@ class Ranges(NamedTuple):
 
     lows: NDArray[np.int32]
     tops: NDArray[np.int32]
+
+
+class Levels(NamedTuple):
+    """Index i of a band stands for its low plus `table[start + i]`, modulo 2**16."""
+
+    starts: NDArray[np.int32]  # for each band; -1 if it skips no value
+    table: NDArray[np.uint16]
+
+
+class Bands(NamedTuple):
+    """The bands of a tile that a kernel reads or writes."""
+
+    samples: Samples  # C-contiguous
+    ranges: Ranges
+    first: int = 0
+    # Only for decoding:
+    levels: Levels | None = None
+    correction_step: int = 0  # if not 0, each value times this is added to the sample, which stays within `span`
+    span: tuple[int, int] = (0, 0)
 
 
 class Prediction(NamedTuple):

@@ -58,6 +58,7 @@ class Model(Struct):
     last_cached: i32
     bands: isize
     tops: Ptr[i32]
+    is_constant: bint  # every top of the section is 0, so the stream does not matter
 
 
 @cfunc
@@ -208,7 +209,8 @@ def code_pixels(
                 read_row(raster, first + band, y, indices)
                 for x in range(width):
                     row[x] |= cast(u64, indices[x]) << 16 * band
-        code_row(coder, model, row, above, far, width)
+        if not model.is_constant:
+            code_row(coder, model, row, above, far, width)
         row[width + 1] = row[width] = row[width - 1]
         if coder.decoding:
             for band in range(model.bands):
@@ -218,9 +220,9 @@ def code_pixels(
                 write_row(raster, first + band, y, indices)
 
 
-def code_matched(samples: Any, first: isize, ranges: Any, stream: Any, decoding: bint) -> int:
-    """Decode `stream` into bands of `samples`, or the reverse. Returns the length written, -1 for an overflow."""
-    raster = open_raster(samples, first, ranges.lows, ranges.tops, decoding)
+def code_matched(bands: Any, stream: Any, decoding: bint) -> int:
+    """Decode `stream` into `bands`, or the reverse. Returns the length written, -1 for an overflow."""
+    raster = open_raster(bands, decoding)
     row_bytes = 3 * 8 * (raster.width + 2 * MARGIN)
     scratch = np.empty(sizeof(Model) + row_bytes + 2 * raster.width, np.uint8)
     memory: Ptr[u8] = cast(Ptr[u8], writable(scratch, len(scratch)))
@@ -232,6 +234,9 @@ def code_matched(samples: Any, first: isize, ranges: Any, stream: Any, decoding:
     start_coder(address(coder), cast(Ptr[u8], data), size, decoding)
     with nogil:
         memset(model, 0, sizeof(Model))
+        model.is_constant = True
+        for each in range(raster.bands):
+            model.is_constant &= raster.tops[each] == 0
         for part in range((raster.bands + PIXEL_BANDS - 1) // PIXEL_BANDS):
             band: isize = part * PIXEL_BANDS
             model.bands = min(raster.bands - band, PIXEL_BANDS)

@@ -36,7 +36,7 @@ from pillow_nncodec.bound.predictor import (
     unfold,
 )
 from pillow_nncodec.bound.raster import Raster, open_raster
-from pillow_nncodec.bound.symbols import SPREADS, Streams, code_lanes, start_table
+from pillow_nncodec.bound.symbols import SHAPES, SPREADS, Streams, code_lanes, start_table
 from pillow_nncodec.entropy.numbers import NumberModel
 from pillow_nncodec.entropy.range_coder import finish_encoding, start_coder
 from pillow_nncodec.native.c import (
@@ -77,6 +77,7 @@ class Job(Struct):
     planes: Ptr[u16]  # the latest bands, in rotation
     source: Ptr[u16]
     remainders: Ptr[i16]
+    last_remainders: Ptr[i16]
     surprises: Ptr[u16]
     row: Ptr[u16]
     fields: Ptr[i32]
@@ -154,6 +155,7 @@ def move_to(job: Ref[Job], diagonal: isize, plane: Ptr[u16], near: Ref[Surroundi
     near.west_weights = job.weights + in_ring(job, diagonal - 1, y, 2, FEATURES)
     near.samples = plane + in_plane(job, diagonal, y)
     near.remainders = job.remainders + in_plane(job, diagonal, y)
+    near.last_remainders = job.last_remainders + in_plane(job, diagonal, y)
     near.surprises = job.surprises + in_plane(job, diagonal, y)
     near.east_surprises = job.surprises + in_plane(job, diagonal + 1, y)
     near.south_surprises = job.surprises + in_plane(job, diagonal + 2, y + 1)
@@ -206,14 +208,19 @@ def code_band(job: Ref[Job], band: isize, decoding: bint) -> void:
 @cfunc
 @nogil
 def code_bands(job: Ref[Job], decoding: bint) -> void:
-    for context in range(2 * SPREADS):
-        start_table(address(job.streams.tables[context]), context >> 1, decoding)
+    for spread in range(SPREADS):
+        tables = job.streams.tables + SHAPES * spread
+        start_table(address(tables[0]), spread, decoding)
+        for shape in range(1, SHAPES):
+            tables[shape] = tables[0]
     surprises = job.surprises
     for index in range(job.diagonals.plane_size):
         surprises[index] = SURPRISE_ZERO
     memset(job.remainders, 0, 2 * job.diagonals.plane_size)
+    memset(job.last_remainders, 0, 2 * job.diagonals.plane_size)
     for band in range(job.raster.bands):
         code_band(job, band, decoding)
+        job.remainders, job.last_remainders = job.last_remainders, job.remainders
 
 
 @cfunc
@@ -234,10 +241,11 @@ def reserve_scratch(job: Ref[Job], keep: list[Any]) -> void:
     diagonals.count = diagonals.width + 2 * (diagonals.height - 1)
     diagonals.origins = cast(Ptr[i32], reserve(keep, 4 * diagonals.count))
     lay_out(diagonals)
-    job.planes = cast(Ptr[u16], reserve(keep, 2 * diagonals.plane_size * (job.plane_count + 3)))
+    job.planes = cast(Ptr[u16], reserve(keep, 2 * diagonals.plane_size * (job.plane_count + 4)))
     job.remainders = cast(Ptr[i16], job.planes + job.plane_count * diagonals.plane_size)
     job.surprises = job.planes + (job.plane_count + 1) * diagonals.plane_size
     job.source = job.planes + (job.plane_count + 2) * diagonals.plane_size
+    job.last_remainders = cast(Ptr[i16], job.source + diagonals.plane_size)
     job.row = cast(Ptr[u16], reserve(keep, 2 * diagonals.width))
     job.fields = cast(Ptr[i32], reserve(keep, 4 * (RING * FIELDS * diagonals.longest + GAP)))
     job.weights = cast(Ptr[i32], reserve(keep, 4 * (2 * FEATURES * diagonals.longest + GAP)))
@@ -245,11 +253,11 @@ def reserve_scratch(job: Ref[Job], keep: list[Any]) -> void:
     memset(address(job.streams.escapes), 0, sizeof(NumberModel))
 
 
-def code_predicted(samples: Any, first: isize, ranges: Any, model: Any, streams: Any, decoding: bint) -> list[int]:
-    """Decode `streams` into bands of `samples`, or the reverse. Returns the lengths written, -1 for an overflow."""
+def code_predicted(bands: Any, model: Any, streams: Any, decoding: bint) -> list[int]:
+    """Decode `streams` into `bands`, or the reverse. Returns the lengths written, -1 for an overflow."""
     job = declare(Job)
     memset(address(job), 0, sizeof(Job))
-    job.raster = open_raster(samples, first, ranges.lows, ranges.tops, decoding)
+    job.raster = open_raster(bands, decoding)
     taps = model.taps
     job.tap_count = len(taps)
     job.taps = cast(Ptr[i32], readable(taps, 12 * job.tap_count))

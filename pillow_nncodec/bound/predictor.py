@@ -9,7 +9,7 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.bound.constants import MAX_HISTORY, WEIGHT_BITS
 from pillow_nncodec.bound.diagonals import LANES
-from pillow_nncodec.bound.symbols import SPREADS
+from pillow_nncodec.bound.symbols import SHAPES, SPREADS
 from pillow_nncodec.native.arithmetic import clamp, float_bits, magnitude
 from pillow_nncodec.native.c import (
     Ptr,
@@ -64,8 +64,9 @@ class Surroundings(Struct):
     weights: Ptr[i32]
     west_weights: Ptr[i32]  # those of the north-east come one item earlier
     samples: Ptr[u16]
-    remainders: Ptr[i16]  # the band before's, until this band's replace them
-    surprises: Ptr[u16]  # likewise
+    last_remainders: Ptr[i16]  # the band before's
+    remainders: Ptr[i16]  # those of two bands back, until this band's replace them
+    surprises: Ptr[u16]  # the band before's, likewise
     east_surprises: Ptr[u16]
     south_surprises: Ptr[u16]
 
@@ -75,6 +76,7 @@ class Lanes(Struct):
     fixed: Annotated[Ptr[i32], LANES]
     prediction: Annotated[Ptr[i32], LANES]
     scale: Annotated[Ptr[i32], LANES]
+    slope: Annotated[Ptr[i32], LANES]
     context: Annotated[Ptr[i32], LANES]
     folded: Annotated[Ptr[i32], LANES]
     sample: Annotated[Ptr[i32], LANES]
@@ -135,9 +137,16 @@ def predict_fixed(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void
 @cfunc
 @inline
 @nogil
-def take_detail(details: Ptr[i32], west: Ptr[i32], north: Ptr[i32], features: Ptr[i32]) -> void:
+def take_details(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
+    """The first two features, and the slope."""
+    west, north, north_east, north_west = near.west + at, near.north + at, near.north_east + at, near.north_west + at
     for lane in range(LANES):
-        features[lane] = clamp(details[lane] - ((west[lane] + north[lane]) >> 1), -MAX_FEATURE, MAX_FEATURE)
+        level: i32 = (west[lane] + north[lane]) >> 1
+        across = clamp(west[lane] - north[lane], -MAX_FEATURE, MAX_FEATURE)
+        corner = clamp(north_west[lane] - level, -MAX_FEATURE, MAX_FEATURE)
+        lanes.features[lane] = across - (across >> 2)
+        lanes.features[LANES + lane] = corner
+        lanes.slope[lane] = magnitude(across) + magnitude(corner) + magnitude(north_east[lane] - level)
 
 
 @cfunc
@@ -145,20 +154,18 @@ def take_detail(details: Ptr[i32], west: Ptr[i32], north: Ptr[i32], features: Pt
 @nogil
 def refine(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
     """Add what the adaptive filter expects of the remainder."""
-    detail, remainder = DETAIL * near.pitch + at, REMAINDER * near.pitch + at
-    west, north = near.west + detail, near.north + detail
-    take_detail(west, west, north, lanes.features)
-    take_detail(near.north_east + detail, west, north, lanes.features + LANES)
-    take_detail(near.north_west + detail, west, north, lanes.features + 2 * LANES)
-    memcpy(lanes.features + 3 * LANES, near.west + remainder, 4 * LANES)
-    memcpy(lanes.features + 4 * LANES, near.north + remainder, 4 * LANES)
-    memcpy(lanes.features + 5 * LANES, near.north_east + remainder, 4 * LANES)
-    memcpy(lanes.features + 6 * LANES, near.north_west + remainder, 4 * LANES)
-    memcpy(lanes.features + 7 * LANES, near.far_west + remainder, 4 * LANES)
-    memcpy(lanes.features + 8 * LANES, near.far_north + remainder, 4 * LANES)
-    band_before = near.remainders + at
+    take_details(near, DETAIL * near.pitch + at, lanes)
+    remainder = REMAINDER * near.pitch + at
+    memcpy(lanes.features + 2 * LANES, near.west + remainder, 4 * LANES)
+    memcpy(lanes.features + 3 * LANES, near.north + remainder, 4 * LANES)
+    memcpy(lanes.features + 4 * LANES, near.north_east + remainder, 4 * LANES)
+    memcpy(lanes.features + 5 * LANES, near.north_west + remainder, 4 * LANES)
+    memcpy(lanes.features + 6 * LANES, near.far_west + remainder, 4 * LANES)
+    memcpy(lanes.features + 7 * LANES, near.far_north + remainder, 4 * LANES)
+    two_back, one_back = near.remainders + at, near.last_remainders + at
     for lane in range(LANES):
-        lanes.features[9 * LANES + lane] = band_before[lane]
+        lanes.features[8 * LANES + lane] = two_back[lane] >> 2
+        lanes.features[9 * LANES + lane] = one_back[lane]
     for feature in range(FEATURES):
         inherited, weights = near.west_weights + feature * near.pitch + at, lanes.weights + feature * LANES
         for lane in range(LANES):
@@ -174,13 +181,14 @@ def refine(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
 @inline
 @nogil
 def choose_contexts(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> void:
-    step_level = logarithm(near.step)
+    step_level, highest = logarithm(near.step), near.top << 4
     miss, scale = MISS * near.pitch + at, SCALE * near.pitch + at
     scales = declare(array(i32, LANES))
     for lane in range(LANES):
         scales[lane] = (
-            3 * (near.west[miss + lane] + near.north[miss + lane] + near.north_east[scale + lane])
-            + 2 * (near.north_east[miss + lane] + near.west[scale + lane])
+            2 * (near.west[miss + lane] + near.north[miss + lane] + near.north_east[miss + lane])
+            + 4 * (near.west[scale + lane] + near.north_east[scale + lane])
+            + near.north_east[scale + lane]
             + near.north_west[miss + lane]
             + near.far_west[miss + lane]
             + near.far_north[miss + lane]
@@ -193,14 +201,12 @@ def choose_contexts(near: Ref[Surroundings], at: isize, lanes: Ref[Lanes]) -> vo
             + near.south_surprises[at + lane]
             - 6 * SURPRISE_ZERO
         )
-        slope: i32 = (
-            2 * magnitude(lanes.features[lane])
-            + magnitude(lanes.features[LANES + lane])
-            + magnitude(lanes.features[2 * LANES + lane])
-        )
-        level: i32 = logarithm(scales[lane] + (slope >> 4) + near.step) - step_level + (surprise * 3 >> 5)
-        near_half: i32 = (lanes.prediction[lane] + 4) >> 3 & 1
-        lanes.context[lane] = 2 * clamp(level * 3 >> 4, 0, SPREADS - 1) + near_half
+        slope, prediction = lanes.slope[lane], lanes.prediction[lane]
+        level: i32 = logarithm(scales[lane] + (slope >> 5) + near.step) - step_level + (surprise * 3 >> 5)
+        is_at_end: i32 = (prediction < 16) | (prediction > highest - 16)
+        terrain: i32 = max(2 * is_at_end, cast(i32, slope > 3 * scales[lane]))
+        near_half: i32 = (prediction + 4) >> 3 & 1
+        lanes.context[lane] = SHAPES * clamp(level >> 3, 0, SPREADS - 1) + 2 * terrain + near_half
 
 
 @cfunc

@@ -31,10 +31,11 @@ ESCAPE: Final = SYMBOLS - 1
 TABLE_BITS: Final = 15
 TABLE_TOTAL: Final = 1 << TABLE_BITS
 BUCKET_BITS: Final = 7
-SPREADS: Final = 54  # three to an octave of expected error
+SPREADS: Final = 36  # two to an octave of expected error
+SHAPES: Final = 6  # tables for each spread
 MAX_FOLDED: Final = 1 << 18  # above any that is not an escape
 HIT: Final = 16  # what one symbol adds to its count
-PRIOR: Final = 24 * HIT
+PRIOR: Final = 64 * HIT
 MEMORY: Final = 3072 * HIT
 LONGEST_PERIOD: Final = 512
 
@@ -52,8 +53,8 @@ class Table(Struct):
 @nogil
 def start_table(table: Ref[Table], spread: i32, decoding: bint) -> void:
     """Begin with the geometric distribution that this spread suggests."""
-    table.raw_bits = max(spread - 13, 0) // 3
-    mean: u32 = (3 + spread % 3) << (spread // 3 - table.raw_bits)  # in 24ths
+    table.raw_bits = max(spread - 9, 0) >> 1
+    mean: u32 = (3 + (spread & 1)) << ((spread >> 1) - table.raw_bits)  # in 24ths
     remaining: u32 = PRIOR
     for symbol in range(SYMBOLS):
         table.counts[symbol] = remaining * 24 // (mean + 24)
@@ -94,7 +95,7 @@ def refresh(table: Ref[Table], decoding: bint) -> void:
 class Streams(Struct):
     coders: Annotated[Ptr[RangeCoder], STREAMS]
     escapes: NumberModel
-    tables: Annotated[Ptr[Table], 2 * SPREADS]
+    tables: Annotated[Ptr[Table], SHAPES * SPREADS]
 
 
 class Choice(Struct):

@@ -9,7 +9,7 @@ from construct import GreedyBytes, If, Int8ub, Struct, this
 from pillow_nncodec import limits
 from pillow_nncodec.container.fields import Uvar, parse_exactly
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.errors import LimitError, UnsupportedError
+from pillow_nncodec.errors import LimitError
 from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Grid
 
 MORE, EXACT, USES_PREVIOUS, SAME_METADATA, RESIZED, TIMED, TILED, PATCH = (1 << bit for bit in range(8))
@@ -196,6 +196,4 @@ def _check_known(section: Section) -> None:
         return
     layout = section.payload[0]
     if layout >> 4 >= len(SAMPLE_TYPES) or layout & 15 > Colour.BANDS:
-        raise UnsupportedError(
-            "a frame's layout is not known to this release of pillow-nncodec", rule="C13", offset=section.offset
-        )
+        raise section.unsupported(f"layout 0x{layout:02x}", "C13")

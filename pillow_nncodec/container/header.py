@@ -47,13 +47,7 @@ def parse_header(data: bytes) -> Header:
         raise TruncatedError("file is truncated inside its header", rule="C2", offset=len(data))
     fields = HEADER.parse(data)
     if fields.version != VERSION:
-        raise UnsupportedError(
-            f"format version {fields.version} is not known to this release of pillow-nncodec",
-            rule="C3",
-            offset=4,
-        )
+        raise UnsupportedError.unknown(f"format version {fields.version}", "C3", 4)
     if fields.profile >= len(PROFILES):
-        raise UnsupportedError(
-            f"profile {fields.profile} is not known to this release of pillow-nncodec", rule="C4", offset=5
-        )
+        raise UnsupportedError.unknown(f"profile {fields.profile}", "C4", 5)
     return Header(formats[0], PROFILES[fields.profile], fields.width, fields.height)

@@ -70,6 +70,9 @@ class Section(NamedTuple):
     def malformed(self, cause: str, rule: str) -> MalformedError:
         return MalformedError(f"bad {self.name} section: {cause}", rule=rule, offset=self.offset)
 
+    def unsupported(self, what: str, rule: str) -> UnsupportedError:
+        return UnsupportedError.unknown(f"{what} of the {self.name} section", rule, self.offset)
+
 
 def kind_name(kind: int) -> str:
     return Kind(kind).name.lower().replace("_", " ") if kind in _KNOWN else f"0x{kind:02x}"
@@ -105,11 +108,7 @@ def parse_sections(data: bytes, offset: int, covered: bytes = b"") -> list[Secti
         if CHECKSUM.parse_stream(stream) != zlib.crc32(memoryview(data)[begin:end], zlib.crc32(covered)):
             raise ChecksumError(f"file is damaged: the section at byte {at} fails its checksum", rule="C7", offset=at)
         if not section.skippable and section.kind not in _KNOWN:
-            raise UnsupportedError(
-                f"critical section {section.name} is not known to this release of pillow-nncodec",
-                rule="C9",
-                offset=at,
-            )
+            raise UnsupportedError.unknown(f"critical section {section.name}", "C9", at)
         sections.append(section)
     return sections
 

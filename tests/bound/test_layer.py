@@ -4,6 +4,7 @@ import io
 
 import numpy as np
 import pytest
+from dirty_memory import soil_fresh_memory
 from PIL import Image
 from reference_decoder import assert_decoders_agree
 from sample_arrays import DTYPES, KINDS, largest_error, make, photo
@@ -78,3 +79,17 @@ def test_tiles_are_within_the_limits(shape):
     assert holds_tiles(grid)
     assert grid.tiles < 4096
     assert grid.tile_width * grid.tile_height * shape[2] <= 1 << 23
+
+
+@pytest.mark.parametrize("options", [{"max_error": 0}, {"max_error": 2}, {"max_error": 0, "effort": 1}])
+@pytest.mark.parametrize("kind", ["smooth", "blocks"])
+def test_nothing_depends_on_what_fresh_memory_holds(monkeypatch, kind, options):
+    shapes = [(1, 90, 2), (90, 1, 3), (40, 2, 5), (3, 3, 40), (75, 131, 3)]
+    arrays = [make(kind, shape, dtype) for shape in shapes for dtype in ("uint8", "int16")]
+    files = [encode(array, "hpca", **options) for array in arrays]
+    pictures = list(map(decode, files))
+    soil_fresh_memory(monkeypatch)
+    for array, file, picture in zip(arrays, files, pictures, strict=True):
+        assert encode(array, "hpca", **options) == file, array.shape
+        for _ in range(3):
+            assert np.array_equal(decode(file), picture), array.shape

@@ -208,6 +208,11 @@ def layer_vectors() -> Iterator[Vector]:
     yield valid("three-roles", "One band is corrected, one kept and one replaced", "B6 B5", data)
     data = over_base([(CORRECTED, 3, 8191)], [extreme.matched(graphics(20, LARGEST))])
     yield valid("largest-corrections", "The largest corrections at the largest step", "B6", data)
+    mapped = Bands(12, 7, [-9, -2], [3, 4], [1, 0], [7, 0, 5]).predicted(SMOOTH, residuals(5))
+    data = over_base([(BASE, 1, 0), (CORRECTED, 2, 1)], [mapped])
+    yield valid("mapped-corrections", "Corrections that skip values", "B6 B11", data)
+    data = over_base([(CORRECTED, 3, 2)], [Bands(12, 7, [-9, 0, 30], [0, 0, 0]).section(bound.MATCHED, b"")])
+    yield valid("constant-corrections", "Corrections that are the same everywhere", "B6 B26", data)
     yield valid("base-only", "The layer leaves every band to the base", "B5", over_base([(BASE, 3, 0)], []))
 
 
@@ -238,7 +243,7 @@ def invalid_vectors() -> Iterator[Vector]:
         ("groups-too-long", "B1", "A byte follows the groups", with_head(("B", b"\1\1\1\0\0"))),
         ("no-groups", "B2", "There is no group", with_head(groups())),
         ("too-many-groups", "B2", "Seventeen groups", seventeen),
-        ("unknown-role", "B2", "A role of 3", with_head(groups((3, 1, 0)))),
+        ("unknown-role", "B33", "A role of 3", with_head(groups((3, 1, 0)))),
         ("empty-group", "B2", "A group of no bands", with_head(groups((ALONE, 1, 0), (BASE, 0, 0)))),
         ("bound-too-large", "B2", "A bound of 8,192", with_head(groups((ALONE, 1, 8192)))),
         ("too-many-bands", "B2", "The groups have more bands than the frame", with_head(groups((ALONE, 2, 0)))),
@@ -252,7 +257,8 @@ def invalid_vectors() -> Iterator[Vector]:
         ("spare-residuals", "C10 B5", "A tile has residuals twice", replace(good, tiles=[[section] * 2])),
         ("ranges-overrun", "B7", "The ranges overrun the payload", alone(bands, ("R", b"\0" + uvar(1 << 34)))),
         ("no-gaps-length", "B7", "The payload ends after the ranges", alone(bands, ("R", b"\0\0"))),
-        ("unknown-method", "B7", "A method of 2", alone(bands, bands.section(2, b""))),
+        ("unknown-method", "B34", "A method of 2, and no other field", alone(bands, ("R", b"\2"))),
+        ("empty-residuals", "B7", "An empty payload", alone(bands, ("R", b""))),
         ("negative-low", "B8", "A low of -1 for unsigned samples", with_bands(lows=[-1])),
         ("negative-top", "B8", "A top of -1", with_bands(tops=[-1])),
         ("top-too-high", "B8", "A range that ends at 256", with_bands(tops=[251])),

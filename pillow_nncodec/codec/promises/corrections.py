@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from pillow_nncodec.bound.encoder import encode_bands
-from pillow_nncodec.bound.layout import CORRECTION_TYPE, Group, Role
+from pillow_nncodec.bound.layout import CORRECTION_SPAN, Group, Role
 from pillow_nncodec.codec.distortion import pixel_errors
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.rebuilding import map_rebuilt
@@ -17,11 +17,11 @@ from pillow_nncodec.picture import Box, Samples
 
 def corrected(coder: FrameCoder, stack: Stack, max_error: int, pick: Callable[[Samples, Samples], Samples]) -> Stack:
     """`pick` makes a tile's corrections from its original and decoded samples."""
-    bands, limits = stack.groups[0].group.bands, np.iinfo(CORRECTION_TYPE)
+    bands = stack.groups[0].group.bands
 
     def code(box: Box, decoded: Samples) -> Section:
         corrections = pick(coder.picture.samples[box.slices], decoded)[:, :, :bands]
-        return encode_bands(corrections.clip(limits.min, limits.max).astype(CORRECTION_TYPE), coder.options.effort)
+        return encode_bands(corrections.clip(*CORRECTION_SPAN).astype(np.int16), coder.options.effort)
 
     colour = CodedGroup(Group(Role.CORRECTED, bands, max_error), map_rebuilt(coder, stack, code))
     return replace(stack, groups=[colour, *stack.groups[1:]], exact=False)
