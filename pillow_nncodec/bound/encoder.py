@@ -13,7 +13,7 @@ from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Bands, Method, Pre
 from pillow_nncodec.bound.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
 from pillow_nncodec.bound.matched_kernels import code_matched
 from pillow_nncodec.bound.predicted_vector_kernels import code_predicted
-from pillow_nncodec.bound.survey import is_repetitive
+from pillow_nncodec.bound.survey import REPETITIVE, pixel_repeats
 from pillow_nncodec.bound.taps import stored_weights
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import pack_integers
@@ -43,7 +43,9 @@ _MANY_BANDS = 16  # beyond this, the bands before explain most of a sample, and 
 _TILE_PIXELS = 1 << 19
 _TILE_SAMPLES = 1 << 23
 _TILE_SIDE = 1 << 13
-_SMALL_TILE = 4096  # samples; both methods are simply tried
+# The predicted method's weights and streams count for much in a tile of few samples.
+_TINY_TILE, _SMALL_TILE = 1024, 4096
+_SMALL_FEWEST_REPEATS, _SMALL_ENOUGH_REPEATS = 0.1, 0.6
 _MATCHED_SUFFICES = 0.15  # bits per sample
 
 
@@ -59,15 +61,22 @@ def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: floa
     """No sample will be off by more than `step // 2`. About `finer_share` of them are coded with `step - 2`."""
     plain = index_plainly(np.ascontiguousarray(samples))
     if not plain.ranges.tops.any():
-        return _section(Method.MATCHED, plain, b"")
+        return _matched(plain)
     indexed = skip_unused_values(plain) if step == 1 else plain
+    repeats, is_small = pixel_repeats(plain.samples), samples.size <= _SMALL_TILE
     sections = []
-    if samples.size <= _SMALL_TILE or is_repetitive(plain.samples):
+    if repeats > (_SMALL_FEWEST_REPEATS if is_small else REPETITIVE) or samples.size <= _TINY_TILE:
         sections.append(_matched(indexed if step == 1 else snap_to_levels(plain, step)))
-        if 8 * len(sections[0].payload) < _MATCHED_SUFFICES * samples.size or indexed.ranges.tops.max() == 1:
+        is_sparse = 8 * len(sections[0].payload) < _MATCHED_SUFFICES * samples.size
+        if is_sparse or indexed.ranges.tops.max() == 1 or (is_small and repeats > _SMALL_ENOUGH_REPEATS):
             return sections[0]
     sections.append(_predicted(indexed, _EFFORTS[effort - 1], step, finer_share))
     return min(sections, key=lambda section: len(section.payload))
+
+
+def match_bands(samples: Samples) -> Section:
+    """Exactly, by the matched method. On a graphic it is quick, and seldom beaten."""
+    return _matched(skip_unused_values(index_plainly(np.ascontiguousarray(samples))))
 
 
 def _section(method: Method, indexed: Indexed, body: bytes) -> Section:
@@ -92,6 +101,8 @@ def _write_streams(write: Callable[[NDArray[np.uint8]], list[int]], count: int, 
 
 
 def _matched(indexed: Indexed) -> Section:
+    if not indexed.ranges.tops.any():
+        return _section(Method.MATCHED, indexed, b"")
     bands = Bands(indexed.samples, indexed.ranges)
     (stream,) = _write_streams(lambda out: [code_matched(bands, out[0], False)], 1, 2 * bands.samples.nbytes)
     return _section(Method.MATCHED, indexed, stream)

@@ -15,7 +15,7 @@ _NORTH, _WEST = Tap(0, 0, -1), Tap(0, -1, 0)
 _ONE = 1 << WEIGHT_BITS
 _OWN_FEATURES = len(taps_for(0)) - 1
 _FEWEST_POINTS = 200  # below this, fitted weights cost more than they save
-_NOISE_SHARE = 0.7
+_NOISE_SHARE = np.float32(0.7)
 _VALUES_AT_ONCE = 1 << 18
 
 
@@ -62,19 +62,21 @@ def _neighbours(
         samples = samples.transpose(1, 0, 2)
     height, width, bands = samples.shape
     rows, columns = scattered_points(height, width, points)
-    pixels = samples.reshape(-1, bands)
-    found: dict[tuple[int, int] | None, NDArray[np.float32]] = {}
-    noise = np.random.default_rng(0)
-    for dx, dy in dict.fromkeys([(0, 0), *(tap[1:] for tap in taps_for(history))]):
-        # As in the decoder, a tap outside the tile slides along its diagonal.
-        diagonals = np.clip(columns + dx + 2 * (rows + dy), 0, width + 2 * height - 3)
-        y = np.clip(rows + dy, np.maximum(diagonals - width + 2, 0) >> 1, np.minimum(diagonals >> 1, height - 1))
-        values = found[dx, dy] = np.zeros((history + bands, len(rows)), np.float32)
-        np.subtract(pixels.take(y * (width - 2) + diagonals, 0).T, ranges.lows[:, None], out=values[history:])
-        if (dx, dy) == (0, 0):
-            found[None] = values[history:].copy()
-        if step > 1:
-            values[history:] += noise.integers(-(step // 2), step // 2 + 1, values[history:].shape) * _NOISE_SHARE
+    offsets = list(dict.fromkeys([(0, 0), *(tap[1:] for tap in taps_for(history))]))
+    dx, dy = np.array(offsets).T[:, :, None]
+    # As in the decoder, a tap outside the tile slides along its diagonal.
+    diagonals = (columns + 2 * rows + (dx + 2 * dy)).clip(0, width + 2 * height - 3)
+    y = (rows + dy).clip(np.maximum(diagonals - width + 2, 0) >> 1, np.minimum(diagonals >> 1, height - 1))
+    pixels = samples.reshape(-1, bands).take(y * (width - 2) + diagonals, 0)
+    values = np.zeros((len(offsets), history + bands, len(rows)), np.float32)
+    indices = values[:, history:]
+    np.subtract(pixels.transpose(0, 2, 1), ranges.lows[:, None], out=indices, dtype=np.float32)
+    found: dict[tuple[int, int] | None, NDArray[np.float32]] = {None: indices[0].copy()}
+    if step > 1:
+        indices += (
+            np.random.default_rng(0).integers(-(step // 2), step // 2 + 1, indices.shape, np.int16) * _NOISE_SHARE
+        )
+    found.update(zip(offsets, values, strict=True))
     return found
 
 

@@ -48,8 +48,7 @@ def assemble(pages: Iterable[Page], make_coder: MakeCoder, code: Callable[[Frame
         stack = code(coder)
         if not number:
             file = coder.header
-        frame = replace(
-            stack.header(coder.picture),
+        frame = stack.header(coder.picture)._replace(
             exact=stack.exact and (before is None or patch is None or before.is_exact),
             same_metadata=bool(page.metadata and page.metadata == metadata_before),
             more=following is not None,

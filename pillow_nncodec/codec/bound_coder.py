@@ -1,9 +1,11 @@
 """A picture's bands in the error-bound layer, with no base under them."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from pillow_nncodec.bound.constants import MAX_ERROR
-from pillow_nncodec.bound.encoder import choose_grid, encode_bands
+from pillow_nncodec.bound.encoder import choose_grid, encode_bands, match_bands
 from pillow_nncodec.bound.layout import Group, Role
 from pillow_nncodec.bound.survey import is_repetitive
 from pillow_nncodec.codec import distortion
@@ -11,7 +13,7 @@ from pillow_nncodec.codec.stack import CodedGroup, Stack
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import map_threads
-from pillow_nncodec.picture import Box, Grid, Picture
+from pillow_nncodec.picture import Grid, Picture, Samples
 
 
 class BoundCoder:
@@ -22,13 +24,12 @@ class BoundCoder:
 
     def alone(self, max_error: float) -> Stack:
         """The whole picture. A fraction mixes the whole numbers on either side of it."""
-        picture = self._picture
-        grid, bound = choose_grid(*picture.samples.shape), min(math.ceil(max_error), MAX_ERROR)
-        colour = Group(Role.ALONE, picture.bands - picture.colour.has_alpha, bound)
-        groups = [self._code_group(grid, colour, 0, max(bound - max_error, 0))]
-        if picture.colour.has_alpha:
-            groups.append(self.alpha(grid, math.floor(max_error)))
-        return Stack(grid, None, groups, exact=not bound)
+        bound = min(math.ceil(max_error), MAX_ERROR)
+        return self._whole(self._coding(bound, finer_share=max(bound - max_error, 0)), bound, math.floor(max_error))
+
+    def matched(self) -> Stack:
+        """A quick `alone(0)` for a graphic."""
+        return self._whole(match_bands, 0, 0)
 
     def near(self, mean_squared_error: float) -> Stack:
         return self.alone(bound_for(mean_squared_error / distortion.colour_weight(self._picture)))
@@ -39,16 +40,23 @@ class BoundCoder:
             max_error = 0
         if (grid, max_error) not in self._alphas:
             group = Group(Role.ALONE, 1, min(max_error, MAX_ERROR))
-            self._alphas[grid, max_error] = self._code_group(grid, group, self._picture.bands - 1)
+            alpha = self._picture.samples[:, :, -1:]
+            self._alphas[grid, max_error] = self._code_group(group, alpha, grid, self._coding(group.max_error))
         return self._alphas[grid, max_error]
 
-    def _code_group(self, grid: Grid, group: Group, first: int, finer_share: float = 0) -> CodedGroup:
-        bands = self._picture.samples[:, :, first : first + group.bands]
+    def _whole(self, code: Callable[[Samples], Section], bound: int, alpha_error: int) -> Stack:
+        picture = self._picture
+        grid, bands = choose_grid(*picture.samples.shape), picture.bands - picture.colour.has_alpha
+        groups = [self._code_group(Group(Role.ALONE, bands, bound), picture.samples[:, :, :bands], grid, code)]
+        if picture.colour.has_alpha:
+            groups.append(self.alpha(grid, alpha_error))
+        return Stack(grid, None, groups, exact=not bound)
 
-        def code(box: Box) -> Section:
-            return encode_bands(bands[box.slices], self._options.effort, group.step, finer_share)
+    def _coding(self, bound: int, finer_share: float = 0) -> Callable[[Samples], Section]:
+        return partial(encode_bands, effort=self._options.effort, step=2 * bound + 1, finer_share=finer_share)
 
-        return CodedGroup(group, map_threads(code, grid.boxes(), self._options.threads))
+    def _code_group(self, group: Group, bands: Samples, grid: Grid, code: Callable[[Samples], Section]) -> CodedGroup:
+        return CodedGroup(group, map_threads(code, [bands[box.slices] for box in grid.boxes()], self._options.threads))
 
 
 def bound_for(mean_squared_error: float) -> float:

@@ -1,6 +1,7 @@
 """Parsing with construct, made strict: bounded integers, no bytes left over, and our own errors."""
 
 import io
+import struct
 from typing import IO, TYPE_CHECKING, Any, TypeAlias
 
 from construct import Construct, ConstructError, IntegerError, StreamError
@@ -46,13 +47,18 @@ def uvar_size(value: int) -> int:
     return (value.bit_length() + 6) // 7 or 1
 
 
+def compiled(layout: Layout) -> Layout:
+    """Several times quicker, for a millisecond at import. Not for a layout with `Bytes`: it could read short."""
+    return layout.compile()
+
+
 def parse_exactly(layout: Layout, data: bytes, what: str, *, rule: str, offset: int, **context: Any) -> Any:
     """Parse all of `data`, or raise MalformedError naming `what`."""
     stream = io.BytesIO(data)
     try:
         parsed = layout.parse_stream(stream, **context)
-    except ConstructError as error:
-        cause = "it is too short" if isinstance(error, StreamError) else str(error).splitlines()[-1]
+    except (ConstructError, struct.error) as error:  # a compiled layout raises the second
+        cause = "it is too short" if isinstance(error, StreamError | struct.error) else str(error).splitlines()[-1]
         raise MalformedError(f"bad {what}: {cause}", rule=rule, offset=offset) from None
     if stream.tell() != len(data):
         raise MalformedError(f"bad {what}: it is too long", rule=rule, offset=offset)

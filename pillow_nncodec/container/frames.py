@@ -1,13 +1,12 @@
 """The frame section: what a frame's pixels are, and where its head and tiles lie."""
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from construct import GreedyBytes, If, Int8ub, Struct, this
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import Uvar, parse_exactly
+from pillow_nncodec.container.fields import Uvar, compiled, parse_exactly
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import LimitError
 from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Grid
@@ -30,6 +29,7 @@ FRAME = Struct(
     "head_length" / Uvar,
     "index" / GreedyBytes,
 )
+_FRAME = compiled(FRAME)
 
 
 class Patch(NamedTuple):
@@ -41,8 +41,7 @@ class Patch(NamedTuple):
     frame_height: int
 
 
-@dataclass(frozen=True)
-class FrameHeader:
+class FrameHeader(NamedTuple):
     grid: Grid  # of the patch, if there is one. A profile sees nothing else
     colour: Colour
     dtype: np.dtype[Any]
@@ -120,7 +119,7 @@ def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths:
         "head_length": lengths[0],
         "index": Uvar[grid.tiles].build(lengths[1:]),
     }
-    return Section(Kind.FRAME, FRAME.build(fields))
+    return Section(Kind.FRAME, _FRAME.build(fields))
 
 
 def parse_frame_section(
@@ -128,7 +127,7 @@ def parse_frame_section(
 ) -> tuple[FrameHeader, list[int]]:
     """The frame's header, and the lengths of its head and tiles."""
     _check_known(section)
-    fields = section.parse(FRAME, "C12")
+    fields = section.parse(_FRAME, "C12")
     flags, at = fields.flags, section.offset
     colour, dtype = Colour(fields.layout & 15), SAMPLE_TYPES[fields.layout >> 4]
     if dtype != np.uint8 and (colour.has_palette or colour == Colour.BILEVEL):

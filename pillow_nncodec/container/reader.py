@@ -2,9 +2,8 @@
 
 import io
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import accumulate
-from typing import IO
+from typing import IO, NamedTuple
 
 from construct import ConstructError, StreamError
 
@@ -12,14 +11,13 @@ from pillow_nncodec import limits
 from pillow_nncodec.container.fields import UVAR_BYTES
 from pillow_nncodec.container.frames import FrameHeader, parse_frame_section
 from pillow_nncodec.container.header import HEADER_BYTES, parse_header
-from pillow_nncodec.container.sections import CHECKSUM_BYTES, SECTION_START, Kind, Section, parse_sections
+from pillow_nncodec.container.sections import CHECKSUM_BYTES, Kind, Section, parse_sections, parse_start
 from pillow_nncodec.errors import LimitError, MalformedError, TruncatedError
 
 _MAX_FRAME_SECTION = 1 << 19  # above the longest legal one, whose index has MAX_TILES entries
 
 
-@dataclass(frozen=True)
-class Frame:
+class Frame(NamedTuple):
     number: int
     header: FrameHeader
     section: Section
@@ -75,7 +73,7 @@ class Reader:
         self._require(at + 1)
         stream = io.BytesIO(self._read(at, min(at + 1 + UVAR_BYTES, self.size)))
         try:
-            start = SECTION_START.parse_stream(stream)
+            start = parse_start(stream)
         except StreamError:
             raise self._truncation() from None
         except ConstructError:

@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 from construct import ConstructError, Int8ub, Int32ub, Struct
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import Layout, Uvar, parse_exactly, uvar_size
+from pillow_nncodec.container.fields import Layout, Uvar, compiled, parse_exactly, uvar_size
 from pillow_nncodec.errors import ChecksumError, LimitError, MalformedError, UnsupportedError
 
 SECTION_START = Struct("kind" / Int8ub, "length" / Uvar)
+_SECTION_START = compiled(SECTION_START)
 CHECKSUM = Int32ub
 CHECKSUM_BYTES = CHECKSUM.sizeof()
 SKIPPABLE_BIT = 0x20
@@ -80,13 +81,18 @@ def kind_name(kind: int) -> str:
 
 def build_section(section: Section, covered: bytes = b"") -> bytes:
     """`covered` is what else the checksum protects: the header, for a file's first section."""
-    start = SECTION_START.build({"kind": section.kind, "length": len(section.payload)})
+    start = _SECTION_START.build({"kind": section.kind, "length": len(section.payload)})
     checksum = zlib.crc32(section.payload, zlib.crc32(covered + start))
     return b"".join((start, section.payload, CHECKSUM.build(checksum)))
 
 
 def build_sections(sections: Iterable[Section]) -> bytes:
     return b"".join(map(build_section, sections))
+
+
+def parse_start(stream: io.BytesIO) -> Any:
+    """The kind and length of a section, of which the stream holds at least one byte."""
+    return _SECTION_START.parse_stream(stream)
 
 
 def parse_sections(data: bytes, offset: int, covered: bytes = b"") -> list[Section]:
@@ -98,7 +104,7 @@ def parse_sections(data: bytes, offset: int, covered: bytes = b"") -> list[Secti
         if len(sections) == limits.MAX_SECTIONS:
             raise LimitError(f"more than {limits.MAX_SECTIONS} sections in a row", rule="C8", offset=at)
         try:
-            start = SECTION_START.parse_stream(stream)
+            start = parse_start(stream)
         except ConstructError:
             raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
         end = stream.tell() + start.length

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -31,7 +30,7 @@ def resaved(origin: bytes, page: Page, threads: int | None) -> bytes | None:
             frame = reader.frame(0)
             model = [section for section in reader.head(frame) if not section.skippable and section.kind not in KINDS]
             tiles = [reader.tile(frame, tile) for tile in range(frame.header.grid.tiles)]
-            header = replace(frame.header, duration=page.duration)
+            header = frame.header._replace(duration=page.duration)
             return b"".join(build_frame(reader.header, header, [*page.metadata, *model], tiles, first=True))
     return None
 

@@ -1,5 +1,6 @@
 """`quality`, or no promise at all: the profile's own coding, unless the error-bound layer serves better."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
@@ -13,6 +14,8 @@ from pillow_nncodec.codec.stack import Stack, smallest
 from pillow_nncodec.profile import MainEncoder
 
 _ICON_PIXELS = 64 * 64
+_UNBEATABLE = 0.05  # bits per sample; no lossy coding at the default quality was smaller than such an exact one
+_WITHIN_REACH = 1.7  # the most by which the predicted method beat the matched one on a graphic
 
 
 def at_quality(coder: FrameCoder) -> Stack:
@@ -24,10 +27,22 @@ def at_quality(coder: FrameCoder) -> Stack:
     encoder = cast(MainEncoder, coder.new_encoder())
     if options.quality is None and options.colors is None and encoder.holds_exactly():
         return coder.bounded.alone(0) if _is_continuous(coder) else coder.with_alpha(encoder.encode())
-    stack = _despite_outliers(coder) or coder.with_alpha(encoder.encode())
-    if not coder.traits.has_exact_mode and coder.is_graphic:
+
+    def lossy() -> Stack:
+        return _despite_outliers(coder) or coder.with_alpha(encoder.encode())
+
+    return _exact_if_smaller(coder, lossy) if not coder.traits.has_exact_mode and coder.is_graphic else lossy()
+
+
+def _exact_if_smaller(coder: FrameCoder, lossy: Callable[[], Stack]) -> Stack:
+    """For a graphic in a profile that is made for photographs. Attempts that are sure to lose are left out."""
+    matched = coder.bounded.matched()
+    if coder.options.quality is None and 8 * matched.size < _UNBEATABLE * coder.picture.samples.size:
+        return matched
+    stack = lossy()
+    if stack.size < matched.size < _WITHIN_REACH * stack.size:
         return smallest([coder.exact, stack])
-    return stack
+    return smallest([matched, stack])
 
 
 def _is_continuous(coder: FrameCoder) -> bool:
