@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from pillow_nncodec.bound.layout import Role
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.layers import Layers
@@ -45,7 +44,7 @@ def squared_error(coder: FrameCoder, stack: Stack) -> float:
         return 0
     picture = coder.picture
     known = stack.base.squared_error if stack.base else None
-    adds_no_error = all(group.role != Role.CORRECTED and not group.max_error for group, _ in stack.groups)
+    adds_no_error = not stack.is_corrected and not any(group.max_error for group, _ in stack.groups)
     if known is not None and adds_no_error and not distortion.hides_samples(picture):
         return known
     return sum(

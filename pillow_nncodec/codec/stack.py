@@ -40,6 +40,10 @@ class Stack:
         """Bytes of the model and the tiles."""
         return sum(section.size for tile in (self.model, *map(self.tile, range(self.grid.tiles))) for section in tile)
 
+    @property
+    def is_corrected(self) -> bool:
+        return any(group.role == Role.CORRECTED for group, _ in self.groups)
+
     def header(self, picture: Picture) -> FrameHeader:
         uses_previous = bool(self.base and self.base.uses_previous)
         return FrameHeader(self.grid, picture.colour, picture.samples.dtype, picture.bands, self.exact, uses_previous)

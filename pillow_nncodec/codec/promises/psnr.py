@@ -8,18 +8,26 @@ from pillow_nncodec.bound.survey import REPETITIVE
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.promises.corrections import repair
+from pillow_nncodec.codec.promises.quality import exact_if_smaller
 from pillow_nncodec.codec.promises.search import Trial, trials
 from pillow_nncodec.codec.rebuilding import squared_error
 from pillow_nncodec.codec.stack import Stack, smallest
 
 # Squared errors, as shares of the most that is allowed.
 _MOST = 1 - 1e-9
-_AIM = 10**-0.008
+_AIM = 10**-0.011
 _LEAST = 10**-0.0245
 _REPAIRABLE = 10**0.012
+_HOPELESS = 0.1
 
 _CHEAP_REPAIR = 1.06  # of the size before it; corrections to many bands cost more than another attempt
 _TRIES = 12
+_STALLED = 0.005  # a change in the error from one attempt to the next
+_STEEPEST = 0.4  # size falls no faster than this power of the error rises
+# On graphics, as measured. A profile made for photographs gives less error than it is asked for, and in both kinds
+# the error goes as this power of the one asked for.
+_GRAPHIC_LEAD, _GRAPHIC_SLOPE = 2.4, 1.2
+_TABLE_SLOPE = 1.15
 _SMALL = 1 << 12  # samples; headers count for so much that the exact frame may be the smallest
 
 
@@ -31,18 +39,26 @@ def reach_psnr(coder: FrameCoder) -> Stack:
     if coder.is_always_exact or allowed < 1:
         return coder.exact
 
-    def search(code: Callable[[float], Stack]) -> Iterator[Trial[Stack]]:
+    def search(code: Callable[[float], Stack], lead: float = 1, slope: float = 1) -> Iterator[Trial[Stack]]:
         def attempt(setting: float) -> tuple[float, Stack]:
             stack = code(setting)
             return squared_error(coder, stack) / allowed, stack
 
-        return islice(trials(attempt, mean * _AIM, (mean / 1000, mean * 1000), _AIM, 1), _TRIES)
+        return islice(trials(attempt, lead * mean * _AIM, (mean / 1000, mean * 1000), _AIM, slope), _TRIES)
 
     def from_alone() -> list[Stack]:
         return list(islice((stack for share, stack in search(coder.bounded.near) if _keeps_promise(share)), 1))
 
-    if coder.is_graphic or samples <= _SMALL:
+    if samples <= _SMALL:
         return smallest([coder.exact, *_from_base(coder, search(coder.near), allowed, coder.exact.size)])
+    if coder.is_graphic and coder.traits.has_exact_mode:
+        found = _from_base(coder, search(coder.near, slope=_TABLE_SLOPE), allowed)
+        # The profile has weighed its own layer against the exact one, but not with corrections.
+        return found[0] if found and not found[0].is_corrected else smallest([coder.exact, *found])
+    if coder.is_graphic:
+        matched = coder.bounded.matched()
+        found = _from_base(coder, search(coder.near, _GRAPHIC_LEAD, _GRAPHIC_SLOPE), allowed, matched.size)
+        return exact_if_smaller(coder, matched, found[0]) if found else coder.exact
     if mean < coder.traits.finest_error and coder.repeats <= REPETITIVE:
         found = from_alone() or _from_base(coder, search(coder.near), allowed)
     else:
@@ -60,21 +76,24 @@ def _from_base(
     """A stack that keeps the promise, if one is found. A near miss is repaired, which is quicker than a new attempt."""
 
     def repaired(share: float, stack: Stack) -> list[Stack]:
-        mended = repair(coder, stack, 1 - _MOST / share)
-        return [mended] if _keeps_promise(squared_error(coder, mended) / allowed) else []
+        stack = repair(coder, stack, 1 - _MOST / share)
+        return [stack] if _keeps_promise(squared_error(coder, stack) / allowed) else []
 
-    short = []
-    costly: list[Stack] = []
+    short: list[Trial[Stack]] = []  # the nearest first
+    mended: list[Stack] = []
+    share_before = math.inf
     for share, stack in attempts:
         if _keeps_promise(share):
-            return [stack]
-        if share > _MOST and stack.size >= size_to_beat:
-            return costly
-        if _MOST < share < _REPAIRABLE and not costly:
-            costly = repaired(share, stack)
-            if costly and costly[0].size <= _CHEAP_REPAIR * stack.size:
-                return costly
+            return [smallest([stack, *mended])]
+        if stack.exact or stack.size * min(share, 1) ** _STEEPEST >= size_to_beat:
+            return mended
+        if _MOST < share < _REPAIRABLE and not mended:
+            mended = repaired(share, stack)
+            if mended and mended[0].size <= _CHEAP_REPAIR * stack.size:
+                return mended
         elif share > _MOST:
-            short.append((share, stack))
-    nearest = sorted(short, key=lambda trial: trial[0])[:2]
-    return costly or list(islice(chain.from_iterable(starmap(repaired, nearest)), 1))
+            short = sorted([*short, Trial(share, stack)], key=lambda trial: trial.measure)
+        if math.isclose(share, share_before, rel_tol=_STALLED) and (short or mended or share < _HOPELESS):
+            break
+        share_before = share
+    return mended or list(islice(chain.from_iterable(starmap(repaired, short[:2])), 1))

@@ -1,6 +1,5 @@
 """`quality`, or no promise at all: the profile's own coding, unless the error-bound layer serves better."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import cast
 
@@ -27,22 +26,16 @@ def at_quality(coder: FrameCoder) -> Stack:
     encoder = cast(MainEncoder, coder.new_encoder())
     if options.quality is None and options.colors is None and encoder.holds_exactly():
         return coder.bounded.alone(0) if _is_continuous(coder) else coder.with_alpha(encoder.encode())
-
-    def lossy() -> Stack:
-        return _despite_outliers(coder) or coder.with_alpha(encoder.encode())
-
-    return _exact_if_smaller(coder, lossy) if not coder.traits.has_exact_mode and coder.is_graphic else lossy()
-
-
-def _exact_if_smaller(coder: FrameCoder, lossy: Callable[[], Stack]) -> Stack:
-    """For a graphic in a profile that is made for photographs. Attempts that are sure to lose are left out."""
-    matched = coder.bounded.matched()
-    if coder.options.quality is None and 8 * matched.size < _UNBEATABLE * coder.picture.samples.size:
+    matched = coder.bounded.matched() if not coder.traits.has_exact_mode and coder.is_graphic else None
+    if matched and options.quality is None and 8 * matched.size < _UNBEATABLE * coder.picture.samples.size:
         return matched
-    stack = lossy()
-    if stack.size < matched.size < _WITHIN_REACH * stack.size:
-        return smallest([coder.exact, stack])
-    return smallest([matched, stack])
+    lossy = _despite_outliers(coder) or coder.with_alpha(encoder.encode())
+    return exact_if_smaller(coder, matched, lossy) if matched else lossy
+
+
+def exact_if_smaller(coder: FrameCoder, matched: Stack, lossy: Stack) -> Stack:
+    """For a graphic in a profile that is made for photographs. The slower exact coding is tried only if it can win."""
+    return smallest([coder.exact if lossy.size < matched.size < _WITHIN_REACH * lossy.size else matched, lossy])
 
 
 def _is_continuous(coder: FrameCoder) -> bool:

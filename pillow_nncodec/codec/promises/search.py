@@ -29,12 +29,16 @@ def trials(
     low, high = map(math.log, span)
     position = min(max(math.log(start), low), high)
     sides: dict[bool, tuple[float, float]] = {}  # the latest (position, miss) below the goal, and above it
+    was_above = None
     while True:
         measure, result = attempt(math.exp(position))
         yield Trial(measure, result)
         miss = math.log(max(measure / goal, 1e-3))
         before = sides.get(miss > 0)
         sides[miss > 0] = position, miss
+        if was_above == (miss > 0):  # encoders reuse their analysis, so the other side may no longer be where it was
+            sides.pop(miss <= 0, None)
+        was_above = miss > 0
         if len(sides) == 2:
             other, other_miss = sides[miss <= 0]
             stride = (other - position) * min(max(miss / (miss - other_miss), 0.1), 0.9)
