@@ -7,6 +7,7 @@ from typing import TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+Aside = TypeVar("Aside")
 
 
 def usable_cpus() -> int:
@@ -24,3 +25,14 @@ def map_threads(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int
 
     with ThreadPoolExecutor(workers) as pool:
         return list(pool.map(work, jobs))
+
+
+def run_beside(work: Callable[[], Result], aside: Callable[[], Aside], threads: int | None) -> tuple[Result, Aside]:
+    """Both at once, unless there is one thread. `work` stays on this one, where Ctrl-C reaches it."""
+    if (threads or usable_cpus()) == 1:
+        return work(), aside()
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as pool:
+        future = pool.submit(aside)
+        return work(), future.result()

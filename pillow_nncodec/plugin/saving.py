@@ -3,6 +3,7 @@
 from collections.abc import Generator, Iterable, Iterator, Mapping
 from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import Any
 
@@ -37,10 +38,10 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
         # Reused sections give these very pixels, so a transparent colour need not become alpha.
         storable = make_storable(image, transparency, format, replace(options, max_error=0))
         if file := resaved(origin, _page(image, storable, 0, options, keywords), options.threads):
-            return with_preview(file, storable.image, preview, options)
+            return with_preview(lambda: file, storable.image, preview, options)
     storable = make_storable(image, transparency, format, options)
-    file = encode_pages([_page(image, storable, 0, options, keywords)], format, options)
-    return with_preview(file, storable.image, preview, options) if format == "HPCA" else file
+    encode = partial(encode_pages, [_page(image, storable, 0, options, keywords)], format, options)
+    return with_preview(encode, storable.image, preview, options) if format == "HPCA" else encode()
 
 
 def _may_have_frames(image: Image.Image) -> bool:
