@@ -205,6 +205,17 @@ def test_arrays_that_do_not_fit_are_refused(nncodec, array, target, cause):
     assert cause in outcome.err
 
 
+def test_no_option_is_lost_on_an_array(nncodec, photo):
+    np.save("a.npy", np.asarray(photo))
+    np.save("deep.npy", deep(6, 5, 3))
+    assert nncodec("convert a.npy a.hpca --preview").status == nncodec("convert a.npy a.cpn --duration 5").status == 0
+    with Image.open("a.hpca") as previewed, Image.open("a.cpn") as timed:
+        assert previewed.draft(None, (1, 1))
+        assert timed.info["duration"] == 5
+    assert "preview" in nncodec("convert deep.npy deep.hpca --preview").err
+    assert nncodec("convert a.npy b.cpn --preview").status == 2
+
+
 def test_unexpected_loss_is_told(nncodec):
     Image.fromarray(deep(140, 140, 3, dtype=np.uint8)).save("a.png")
     assert "--lossless" in nncodec("convert a.png a.cpn").err

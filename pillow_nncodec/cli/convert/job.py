@@ -25,7 +25,7 @@ from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.cpn.main.layout import EXACT_COLOURS
 from pillow_nncodec.options import parse_options
-from pillow_nncodec.plugin.keywords import choose_metadata
+from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata
 from pillow_nncodec.plugin.saving import encode_image
 from pillow_nncodec.signatures import SIGNATURES
 
@@ -90,7 +90,7 @@ class _Conversion:
 
     def _write_ours(self, first: Still, others: Iterator[Still], keywords: dict[str, Any]) -> bytes:
         format = self._settings.format
-        if isinstance(first, Array) and not self._several_frames:
+        if isinstance(first, Array) and not self._several_frames and not keywords.get("preview"):
             data = _encode_array(first, format, keywords)
             if as_image(first) is None:
                 self._notes.add("Pillow has no mode for the result: read it with pillow_nncodec.decode or nncodec")
@@ -107,7 +107,6 @@ class _Conversion:
             return True
         if self._settings.format != "CPN":
             return False
-
         return self._several_frames or first.width * first.height > EXACT_COLOURS
 
 
@@ -115,7 +114,9 @@ def _image(still: Still) -> Image.Image:
     if isinstance(still, Image.Image):
         return still
     if (image := as_image(still)) is None:
-        raise ValueError(f"cannot make a frame of {still.describe()}")
+        raise ValueError(
+            f"only a picture that Pillow has a mode for can be a frame or have a preview, not {still.describe()}"
+        )
     return image
 
 
@@ -124,7 +125,8 @@ def _encode_array(array: Array, format: str, keywords: dict[str, Any]) -> bytes:
     if array.colour is not None:
         picture = replace(picture, colour=array.colour)
     metadata = choose_metadata(metadata_holder(array), picture.colour, keywords)
-    return encode_pages([Page(picture, build_metadata(metadata))], format, parse_options(format, keywords))
+    page = Page(picture, build_metadata(metadata), choose_duration(keywords.get("duration"), 0))
+    return encode_pages([page], format, parse_options(format, keywords))
 
 
 def _is_exact(data: bytes) -> bool:

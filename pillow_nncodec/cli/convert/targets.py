@@ -72,7 +72,9 @@ def check_keywords(format: str, keywords: Mapping[str, Any]) -> None:
     from pillow_nncodec.options import checked, parse_options
 
     if format in SIGNATURES:
-        parse_options(format, keywords)
+        from pillow_nncodec.plugin.previews import check_preview
+
+        check_preview(keywords.get("preview"), format, parse_options(format, keywords))
         return
     for name in keywords.keys() - {"threads", *target_of(format).keywords}:
         raise ValueError(f"--{name.replace('_', '-')} does not apply to {format}")
