@@ -4,11 +4,11 @@ import io
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 from pillow_nncodec import limits
 from pillow_nncodec.codec.frame_coder import FrameCoder
-from pillow_nncodec.codec.patches import choose_patch
+from pillow_nncodec.codec.patches import Before, choose_patch
 from pillow_nncodec.codec.rebuilding import rebuilt
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.frames import Patch
@@ -26,14 +26,6 @@ class Page:
     picture: Picture
     metadata: Sequence[Section] = ()
     duration: int | None = None  # microseconds
-
-
-class _Before(NamedTuple):
-    """What a frame leaves for the next, if that has the same size and layout."""
-
-    picture: Picture
-    is_exact: bool
-    decoded: Samples | None  # only for a profile that makes use of it
 
 
 def assemble(pages: Iterable[Page], make_coder: MakeCoder, code: Callable[[FrameCoder], Stack]) -> bytes:
@@ -63,22 +55,22 @@ def assemble(pages: Iterable[Page], make_coder: MakeCoder, code: Callable[[Frame
             decoded = None
             if coder.traits.uses_previous:
                 decoded = page.picture.samples if frame.exact else _laid_over(rebuilt(coder, stack), patch, before)
-            before = _Before(page.picture, frame.exact, decoded)
+            before = Before(page.picture, frame.exact, decoded)
         else:
             before = None
     return written.getvalue()
 
 
-def _coder_for(picture: Picture, before: _Before | None, make_coder: MakeCoder) -> tuple[FrameCoder, Box | None]:
+def _coder_for(picture: Picture, before: Before | None, make_coder: MakeCoder) -> tuple[FrameCoder, Box | None]:
     """A coder for the whole picture, or for the box in which it has changed."""
     whole = make_coder(picture, before.decoded if before else None)
-    if before is None or not (box := choose_patch(whole, before.picture, before.is_exact)):
+    if before is None or not (box := choose_patch(whole, before)):
         return whole, None
     previous = None if before.decoded is None else before.decoded[box.slices]
     return make_coder(replace(picture, samples=picture.samples[box.slices].copy()), previous), box
 
 
-def _laid_over(decoded: Samples, patch: Box | None, before: _Before | None) -> Samples:
+def _laid_over(decoded: Samples, patch: Box | None, before: Before | None) -> Samples:
     if patch is None or before is None or before.decoded is None:
         return decoded
     whole = before.decoded.copy()

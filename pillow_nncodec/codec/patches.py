@@ -1,6 +1,6 @@
 """Which part of an animation's frame to code, when the rest repeats the frame before."""
 
-from typing import cast
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -11,24 +11,37 @@ from pillow_nncodec.profile import MainEncoder
 _LARGEST_SHARE = 0.9  # of the frame's area; a frame that stands alone is quicker to seek to
 # A profile that uses the frame before spends hardly any bytes on still parts. There a patch must save this much time.
 _WORTHWHILE_PIXELS = 8192
+_RINGING = 4  # pixels around an edge; if they were not coded again, what moves would leave a trail
 
 
-def choose_patch(coder: FrameCoder, before: Picture, is_before_exact: bool) -> Box | None:
-    """A box outside which the coder's picture equals `before`, or None to code all of it.
+class Before(NamedTuple):
+    """What a frame leaves for the next, if that has the same size and layout."""
+
+    picture: Picture
+    is_exact: bool
+    decoded: Samples | None  # only for a profile that makes use of it
+
+
+def choose_patch(coder: FrameCoder, before: Before) -> Box | None:
+    """A box outside which the coder's picture equals the one before, or None to code all of it.
 
     The sources are compared, so a still part is coded once and keeps the error that it got then.
     """
     if not _keeps_promise(coder):
         return None
     picture = coder.picture
-    box = _changed_box(picture.samples, before.samples)
+    box = _changed_box(picture.samples, before.picture.samples)
+    if box is None:
+        return Box(0, 0, 1, 1)  # a patch cannot be empty
+    if not before.is_exact and not coder.traits.has_exact_mode and coder.options.max_error is None:
+        box = box.grown(_RINGING).overlap(Box(0, 0, picture.width, picture.height))
     height, width = box.shape
     area, whole = height * width, picture.height * picture.width
     if area > _LARGEST_SHARE * whole:
         return None
-    if coder.traits.uses_previous and is_before_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
+    if coder.traits.uses_previous and before.is_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
         return None
-    return box if is_before_exact or not _must_be_exact(coder) else None
+    return box if before.is_exact or not _must_be_exact(coder) else None
 
 
 def _keeps_promise(coder: FrameCoder) -> bool:
@@ -45,12 +58,11 @@ def _must_be_exact(coder: FrameCoder) -> bool:
     return is_default and cast(MainEncoder, coder.new_encoder()).holds_exactly()
 
 
-def _changed_box(samples: Samples, before: Samples) -> Box:
-    """One pixel if nothing has changed, as a patch cannot be empty."""
+def _changed_box(samples: Samples, before: Samples) -> Box | None:
     differs = samples != before
     rows = np.flatnonzero(differs.reshape(len(samples), -1).any(axis=1))
     if not len(rows):
-        return Box(0, 0, 1, 1)
+        return None
     top, bottom = int(rows[0]), int(rows[-1]) + 1
     columns = np.flatnonzero(differs[top:bottom].any(axis=0)) // samples.shape[2]
     return Box(int(columns[0]), top, int(columns[-1]) + 1, bottom)

@@ -251,6 +251,12 @@ def invalid_vectors() -> Iterator[Vector]:
         ("tile-too-wide", "B4", "A tile of 32,769 by 1", replace(good, width=32769, height=1)),
         ("tile-too-tall", "B4", "A tile of 1 by 32,769", replace(good, width=1, height=32769)),
         ("tile-too-large", "B4", "A tile of 2,049 by 2,048", replace(good, width=2049, height=2048)),
+        (
+            "largest-tile",
+            "C10 B4",
+            "A tile of 2,048 by 2,048, whose only fault is to be empty",
+            replace(good, width=2048, height=2048, tiles=[[]]),
+        ),
         ("not-last", "C10 B5", "A section follows the bound section", with_head(one, ("T", b""))),
         ("model-without-base", "C10 B5", "A model for a base that no group uses", with_head(("T", b""), one)),
         ("no-residuals", "C10 B5", "A tile lacks its residuals", replace(good, tiles=[[]])),

@@ -12,6 +12,7 @@ from pillow_nncodec.codec.rebuilding import map_rebuilt
 from pillow_nncodec.codec.stack import Stack, smallest
 from pillow_nncodec.profile import MainEncoder
 
+_TINY_PIXELS = 4  # such as the patch of a repeated frame; a lossy model alone takes more bytes
 _ICON_PIXELS = 64 * 64
 _UNBEATABLE = 0.05  # bits per sample; no lossy coding at the default quality was smaller than such an exact one
 _WITHIN_REACH = 1.7  # the most by which the predicted method beat the matched one on a graphic
@@ -21,7 +22,8 @@ def at_quality(coder: FrameCoder) -> Stack:
     options = coder.options
     if options.profile != "main":
         return coder.with_alpha(coder.new_encoder().encode())
-    if coder.is_always_exact and not coder.traits.has_exact_mode:
+    is_tiny = coder.picture.width * coder.picture.height <= _TINY_PIXELS
+    if (coder.is_always_exact or is_tiny) and not coder.traits.has_exact_mode:
         return coder.exact
     encoder = cast(MainEncoder, coder.new_encoder())
     if options.quality is None and options.colors is None and encoder.holds_exactly():
