@@ -51,6 +51,10 @@ def encoder_seeds(group: str, attempts: int, seed: int) -> Iterator[bytes]:
         pages = [Page(picture)]
         if random.random() < 0.2:
             pages.append(Page(Picture(np.roll(picture.samples, 1, axis=1), picture.colour, picture.palette)))
+        elif random.random() < 0.2:  # a change in one corner makes a patch
+            changed = picture.samples.copy()
+            changed[-9:, -9:] = picture.samples[:9, :9]
+            pages.append(Page(Picture(changed, picture.colour, picture.palette)))
         options = parse_options(keywords["format"], keywords)
         with suppress(ValueError):  # a picture that this profile does not hold
             yield encode_pages(pages, keywords["format"], options)
