@@ -24,10 +24,9 @@ _CHEAP_REPAIR = 1.06  # of the size before it; corrections to many bands cost mo
 _TRIES = 12
 _STALLED = 0.005  # a change in the error from one attempt to the next
 _STEEPEST = 0.4  # size falls no faster than this power of the error rises
-# On graphics, as measured. A profile made for photographs gives less error than it is asked for, and in both kinds
-# the error goes as this power of the one asked for.
-_GRAPHIC_LEAD, _GRAPHIC_SLOPE = 2.4, 1.2
-_TABLE_SLOPE = 1.15
+_GRAPHIC_LEAD = 2.4  # on graphics, a profile made for photographs gives this much less error than it is asked for
+# The error goes as these powers of the one asked for, as measured.
+_PHOTO_SLOPE, _GRAPHIC_SLOPE, _TABLE_SLOPE = 0.9, 1.2, 1.15
 _SMALL = 1 << 12  # samples; headers count for so much that the exact frame may be the smallest
 
 
@@ -59,10 +58,11 @@ def reach_psnr(coder: FrameCoder) -> Stack:
         matched = coder.bounded.matched()
         found = _from_base(coder, search(coder.near, _GRAPHIC_LEAD, _GRAPHIC_SLOPE), allowed, matched.size)
         return exact_if_smaller(coder, matched, found[0]) if found else coder.exact
+    attempts = search(coder.near, slope=_PHOTO_SLOPE)
     if mean < coder.traits.finest_error and coder.repeats <= REPETITIVE:
-        found = from_alone() or _from_base(coder, search(coder.near), allowed)
+        found = from_alone() or _from_base(coder, attempts, allowed)
     else:
-        found = _from_base(coder, search(coder.near), allowed) or from_alone()
+        found = _from_base(coder, attempts, allowed) or from_alone()
     return found[0] if found else coder.exact
 
 
@@ -73,7 +73,10 @@ def _keeps_promise(share: float) -> bool:
 def _from_base(
     coder: FrameCoder, attempts: Iterator[Trial[Stack]], allowed: float, size_to_beat: float = math.inf
 ) -> list[Stack]:
-    """A stack that keeps the promise, if one is found. A near miss is repaired, which is quicker than a new attempt."""
+    """A stack that keeps the promise, if one is found.
+
+    A second attempt is as quick as a repair and mostly right, so only later near misses are repaired.
+    """
 
     def repaired(share: float, stack: Stack) -> list[Stack]:
         stack = repair(coder, stack, 1 - _MOST / share)
@@ -82,12 +85,12 @@ def _from_base(
     short: list[Trial[Stack]] = []  # the nearest first
     mended: list[Stack] = []
     share_before = math.inf
-    for share, stack in attempts:
-        if _keeps_promise(share):
+    for number, (share, stack) in enumerate(attempts):
+        if _keeps_promise(share) or stack.exact:
             return [smallest([stack, *mended])]
-        if stack.exact or stack.size * min(share, 1) ** _STEEPEST >= size_to_beat:
+        if stack.size * min(share, 1) ** _STEEPEST >= size_to_beat:
             return mended
-        if _MOST < share < _REPAIRABLE and not mended:
+        if _MOST < share < _REPAIRABLE and number and not mended:
             mended = repaired(share, stack)
             if mended and mended[0].size <= _CHEAP_REPAIR * stack.size:
                 return mended

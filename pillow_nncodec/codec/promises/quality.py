@@ -37,7 +37,9 @@ def at_quality(coder: FrameCoder) -> Stack:
 
 def exact_if_smaller(coder: FrameCoder, matched: Stack, lossy: Stack) -> Stack:
     """For a graphic in a profile that is made for photographs. The slower exact coding is tried only if it can win."""
-    return smallest([coder.exact if lossy.size < matched.size < _WITHIN_REACH * lossy.size else matched, lossy])
+    is_icon = coder.picture.width * coder.picture.height <= _ICON_PIXELS
+    can_win = not is_icon and lossy.size < matched.size < _WITHIN_REACH * lossy.size
+    return smallest([coder.exact if can_win else matched, lossy])
 
 
 def _is_continuous(coder: FrameCoder) -> bool:
