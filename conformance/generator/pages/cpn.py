@@ -161,6 +161,8 @@ def animation_vectors() -> Iterator[Vector]:
     tiles = [[("I", Steered(uniform, seed=tile))] for tile in range(4)]
     second = replace(first, head=[table([[5]], MATCHING + INHERITING)], tiles=tiles, tile_size=(13, 8))
     yield valid("tiles-inherit", "Each tile inherits its own colours", "N34", build(PAGE, first, following(second)))
+    patch = following(replace(second, width=15, height=6, tile_size=(8, 4), place=(7, 2, 24, 9)))
+    yield valid("patch-inherits", "Tiles inherit from under the patch", "N34 C27 C30", build(PAGE, first, patch))
 
     plain = Frame(128, 128, GREY, [table([[0]], SHARP)], [[]], sample_type=1)
     every = Steered(script=[1, 0, 0] * 65535)
