@@ -268,6 +268,7 @@ def invalid_vectors() -> Iterator[Vector]:
         ("negative-low", "B8", "A low of -1 for unsigned samples", with_bands(lows=[-1])),
         ("negative-top", "B8", "A top of -1", with_bands(tops=[-1])),
         ("top-too-high", "B8", "A range that ends at 256", with_bands(tops=[251])),
+        ("top-too-high-16", "B8", "A range that ends at 65,536", replace(with_bands(tops=[65531]), sample_type=U16)),
         ("largest-range", "B8", "The largest low and top", with_bands(lows=[LARGEST], tops=[LARGEST])),
         (
             "bilevel-two",
