@@ -32,8 +32,8 @@ def choose_patch(coder: FrameCoder, before: Before) -> Box | None:
     picture = coder.picture
     box = _changed_box(picture.samples, before.picture.samples)
     if box is None:
-        return Box(0, 0, 1, 1)  # a patch cannot be empty
-    if not before.is_exact and not coder.traits.has_exact_mode and coder.options.max_error is None:
+        box = Box(0, 0, 1, 1)  # a patch cannot be empty
+    elif not before.is_exact and not coder.traits.has_exact_mode and coder.options.max_error is None:
         box = box.grown(_RINGING).overlap(Box(0, 0, picture.width, picture.height))
     height, width = box.shape
     area, whole = height * width, picture.height * picture.width
