@@ -30,9 +30,8 @@ Figures: TypeAlias = Iterator[tuple[Target, float]]
 LARGE = (4272, 2848)
 _HUGE = (12288, 8140)
 _MEMORY_ALLOWANCE = 200e6
-_PROCESS_RUNS = 7
-_DECODE_RUNS = 5
-_HUGE_DECODE_RUNS = 3
+_SMALL_RUNS = 7
+_RUNS, _HUGE_RUNS = (3, 5), (1, 3)  # of encoding and of decoding; the quickest counts
 
 
 class Cost(NamedTuple, Generic[Result]):
@@ -57,10 +56,12 @@ def _peak_memory() -> int:
 
 
 def round_trip(codec: Codec, image: Image.Image, threads: int) -> tuple[Cost[bytes], Cost[None]]:
-    saving = cost_of(partial(codec.using(threads=threads).encode, image), threads)
-    runs = _HUGE_DECODE_RUNS if image.size == _HUGE else _DECODE_RUNS
-    loads = [cost_of(partial(_load_on_all_processors, saving.result), threads) for _ in range(runs)]
-    return saving, min(loads, key=lambda cost: cost.wall)
+    def best(work: Callable[[], Result], runs: int) -> Cost[Result]:
+        return min((cost_of(work, threads) for _ in range(runs)), key=lambda cost: cost.wall)
+
+    encodes, decodes = _HUGE_RUNS if image.size == _HUGE else _RUNS
+    saving = best(partial(codec.using(threads=threads).encode, image), encodes)
+    return saving, best(partial(_load_on_all_processors, saving.result), decodes)
 
 
 def _load_on_all_processors(data: bytes) -> None:
@@ -114,7 +115,7 @@ def fixed_costs(path: Path, cache: Cache) -> Findings:
 
 def _small_image(codec: Codec, icon: Image.Image) -> Figures:
     codec.warm_up(icon)
-    _, seconds = timed(lambda: decode(codec.encode(icon)))
+    seconds = min(timed(lambda: decode(codec.encode(icon)))[1] for _ in range(_SMALL_RUNS))
     yield Target(f"{codec.name} save and reopen 32x32, ms", "", 3), 1000 * seconds
     script = "import sys, numpy, PIL.Image; {}PIL.Image.open(sys.argv[1]).load()"
     with tempfile.TemporaryDirectory() as folder:
@@ -122,7 +123,7 @@ def _small_image(codec: Codec, icon: Image.Image) -> Figures:
         ours.write_bytes(codec.encode(icon))
         png.write_bytes(PNG.encode(icon))
         commands = (["-c", script.format("import pillow_nncodec; "), str(ours)], ["-c", script.format(""), str(png)])
-        runs = [[wall_time_of(command) for command in commands] for _ in range(_PROCESS_RUNS)]
+        runs = [[wall_time_of(command) for command in commands] for _ in range(_SMALL_RUNS)]
     our_time, png_time = map(min, zip(*runs, strict=True))
     yield Target(f"{codec.name} new process that opens a small file", "the same with a PNG", 1.6), our_time / png_time
 
@@ -130,7 +131,7 @@ def _small_image(codec: Codec, icon: Image.Image) -> Figures:
 def _idle_start() -> Figures:
     """What the start-up hook's import costs, by Python's own account. Nothing if the hook is not installed."""
     command = [sys.executable, "-X", "importtime", "-c", "pass"]
-    reports = "".join(subprocess.run(command, capture_output=True, text=True).stderr for _ in range(_PROCESS_RUNS))
+    reports = "".join(subprocess.run(command, capture_output=True, text=True).stderr for _ in range(_SMALL_RUNS))
     if microseconds := re.findall(r"(\d+) \| +\w*pillow_nncodec\w*$", reports, re.MULTILINE):
         yield Target("Start-up cost without Pillow, ms", "", 1), min(map(int, microseconds)) / 1000
 
