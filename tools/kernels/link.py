@@ -2,8 +2,8 @@
 
 C can inline a function only inside one unit, so each import of a package module becomes an `include`.
 Declarations that Cython and mypy spell differently are respelled on the way: `Final` constants, `Struct`
-classes, `array(T, N)` and a named step of `range`. `@inline` becomes an order, where C takes it as a hint.
-Line numbers are kept, so compiler messages point at the source.
+classes, `array(T, N)` and a named step of `range`. `@inline` becomes an order, where C takes it as a hint. A C
+function that holds the GIL passes its exceptions on. Line numbers are kept, so compiler messages point at the source.
 """
 
 import ast
@@ -49,6 +49,7 @@ def _collect(source: Path, texts: dict[Path, str], constants: dict[str, int]) ->
             span = (node.end_lineno or node.lineno) - node.lineno + 1
             lines[node.lineno - 1 : node.end_lineno] = [replacement] + [""] * (span - 1)
     text = "\n".join(lines).replace("\n@inline\n", '\n@cython.callspec("ALWAYS_INLINE")\n')
+    text = text.replace("\n\n@cfunc\ndef ", "\n@cfunc\n@cython.exceptval(check=True)\ndef ")
     text = RANGE_STEP.sub(lambda found: f"{found[1]}{constants[found[2]]}):", text)
     texts[source] = LOCAL_ARRAY.sub(lambda found: f"declare({found[1]}[{eval(found[2], constants)}])", text) + "\n"
 
