@@ -56,7 +56,7 @@ def branch_gaps(pages: Sequence[str], entries: Sequence[Entry]) -> Iterator[str]
 
 
 def main() -> int:
-    entries = load_entries(sys.argv[1:])
+    entries = load_entries(sys.argv[1:], ["release-*"])
     pages = sys.argv[1:] or sorted(page.stem for page in SPEC.glob("*.md") if page.stem != "README")
     gaps = [*requirement_gaps(pages, entries), *branch_gaps(pages, entries)]
     print("\n".join(gaps) or f"{len(entries)} vectors cover every requirement and every branch")

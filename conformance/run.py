@@ -18,6 +18,7 @@ from typing import Any, NamedTuple
 
 HERE = Path(__file__).resolve().parent
 MANIFEST = HERE / "manifest.json"
+RELEASES = HERE / "releases.json"  # files from released encoders, which never change
 VECTORS = HERE / "vectors"
 ERRORS = ("truncated", "checksum", "malformed", "unsupported", "limit")
 
@@ -51,7 +52,8 @@ def load_entries(only: Sequence[str] = (), skip: Sequence[str] = ()) -> list[Ent
     def matches(entry: Entry, patterns: Sequence[str]) -> bool:
         return any(fnmatch(entry["file"], pattern) or entry["file"].startswith(f"{pattern}/") for pattern in patterns)
 
-    entries = [entry for group in json.loads(MANIFEST.read_text(encoding="utf-8")).values() for entry in group]
+    manifests = (json.loads(path.read_text(encoding="utf-8")) for path in (MANIFEST, RELEASES))
+    entries = [entry for manifest in manifests for group in manifest.values() for entry in group]
     return [entry for entry in entries if matches(entry, only or ["*"]) and not matches(entry, skip)]
 
 

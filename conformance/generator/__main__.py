@@ -5,6 +5,7 @@ import json
 import shutil
 import sys
 from importlib import import_module
+from pathlib import Path
 
 from conformance.generator.vectors import Vector
 from conformance.reference_decoder import reference_decoder
@@ -45,13 +46,17 @@ def write_group(page: str) -> list[Entry]:
     return entries
 
 
+def write_manifest(path: Path, manifest: dict[str, list[Entry]]) -> None:
+    """One vector a line keeps the file short, and changes to different groups apart."""
+    groups = (f'"{name}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]" for name, entries in manifest.items())
+    path.write_text("{\n" + ",\n\n".join(groups) + "\n}\n", encoding="utf-8", newline="\n")
+
+
 def main() -> None:
     manifest = json.loads(MANIFEST.read_text(encoding="utf-8"))
     for page in sys.argv[1:] or list(manifest):
         manifest[page] = write_group(page)
-    # One vector a line keeps the file short, and changes to different groups apart.
-    groups = (f'"{page}": [\n' + ",\n".join(map(json.dumps, entries)) + "\n]" for page, entries in manifest.items())
-    MANIFEST.write_text("{\n" + ",\n\n".join(groups) + "\n}\n", encoding="utf-8", newline="\n")
+    write_manifest(MANIFEST, manifest)
 
 
 if __name__ == "__main__":
