@@ -1,11 +1,10 @@
-"""The sections of spec/hpca.md, from the values that they should decode to."""
+"""The two sections of spec/hpca.md, from the values that they should decode to."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from random import Random
 
-from conformance.generator.files import Section, uvar
+from conformance.generator.files import Section
 from conformance.generator.streams import Decision, pack_integers, signed
 from conformance.reference import hpca
 
@@ -17,32 +16,23 @@ def differences(series: Sequence[int]) -> list[int]:
     return [value - before for before, value in pairwise([0, *series])]
 
 
-def eigenvectors(vectors: Sequence[Sequence[int]], shifts: Sequence[int], drops: Sequence[int] = ()) -> Section:
-    series = [shifts, drops or [0] * len(vectors), *vectors]
-    return "V", uvar(len(vectors)) + pack_integers([value for one in series for value in differences(one)])
+@dataclass(frozen=True)
+class Model:
+    vectors: Sequence[Sequence[int]]
+    shifts: Sequence[int]
+    levels: Sequence[int]  # the lowest, the highest, and the means
+    steps: Sequence[int]
+    weights: Sequence[int] = EVEN_WEIGHTS  # each component has those of the one before, moved along by one band
+    drops: Sequence[int] = ()
 
-
-def means(lowest: int, highest: int, values: Sequence[int]) -> Section:
-    return "M", pack_integers(differences([lowest, highest, *values]))
-
-
-def steps(sizes: Sequence[int], weights: Sequence[int] = EVEN_WEIGHTS) -> Section:
-    """Each component has the weights of the one before, moved along by one band."""
-    rows = [[0, *EVEN_WEIGHTS], *([size, *weights[n % 12 :], *weights[: n % 12]] for n, size in enumerate(sizes))]
-    return "H", pack_integers(
-        [new - old for before, row in pairwise(rows) for old, new in zip(before, row, strict=True)]
-    )
-
-
-def filters(components: int, changes: Sequence[int]) -> Section:
-    """The Wiener filter, with each change drawn from these; or off, if there are none."""
-    random, values = Random(f"filters {changes}"), []
-    for _ in range(components):
-        values += [
-            random.choice((1, -1, 7)) * bool(changes),
-            *(random.choice(changes or (0, 0, 0, 3)) for _ in range(64)),
-        ]
-    return "W", pack_integers(values)
+    def section(self) -> Section:
+        values = [len(self.vectors)]
+        for series in (self.shifts, self.drops or [0] * len(self.vectors), self.levels):
+            values += differences(series)
+        rows = [[step, *self.weights[n % 12 :], *self.weights[: n % 12]] for n, step in enumerate(self.steps)]
+        for before, row in pairwise([[0, *EVEN_WEIGHTS], *rows]):
+            values += [new - old for old, new in zip(before, row, strict=True)]
+        return "H", pack_integers(values + [value for vector in self.vectors for value in differences(vector)])
 
 
 @dataclass(frozen=True)

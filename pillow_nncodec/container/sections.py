@@ -29,7 +29,6 @@ class Kind(IntEnum):
     COLOUR_KEY = ord("K")
     EIGENVECTORS = ord("V")
     MEANS = ord("M")
-    FILTER = ord("W")
     BOUND = ord("B")
     OCTANTS = ord("O")
     INDICES = ord("I")

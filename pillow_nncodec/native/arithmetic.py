@@ -51,6 +51,16 @@ def float_bits(value: f32) -> i32:
 @cfunc
 @inline
 @nogil
+def fine_log(value: f32) -> i32:
+    """The base-2 logarithm in 256ths, to within 2, for a value of at least 1."""
+    straight: i32 = (float_bits(value) >> 15) - 127 * 256
+    fraction: i32 = straight & 255
+    return straight + ((fraction * (256 - fraction) * 89 + 32768) >> 16)
+
+
+@cfunc
+@inline
+@nogil
 def ranked(cost: f32, place: i32, window: i32) -> i32:
     """One integer minimum of these finds the least positive cost, and its place in a power-of-two `window`."""
     return float_bits(cost) & -window | place

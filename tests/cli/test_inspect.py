@@ -23,7 +23,7 @@ def test_info_accounts_for_every_byte(nncodec, photo):
     assert sum(sizes.values()) == found["bytes"] == Path("a.hpca").stat().st_size
     assert "skipped" not in sizes
     text = nncodec("info a.hpca").out
-    for expected in ("60x44 RGB", "2 in 0.1 s", "eigenvectors", "means", f"{sizes['coefficients']:,}"):
+    for expected in ("60x44 RGB", "2 in 0.1 s", "parameters", f"{sizes['coefficients']:,}"):
         assert expected in text
 
 

@@ -23,12 +23,12 @@ from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
 from .advisers import fit_advisers
 from .blank import blank_hints, blank_tables
 from .classes import ClassTrainer
-from .filters import fit_ramps, fit_taps
 from .photos import SIDE, Photos
 from .priors import fit_priors
+from .ramps import fit_ramps
 
 ADVISER_ROUNDS = (5, 16)
-ADVISED = Effort(shortlist=4, doubt=1.3, block_price=0.3)
+ADVISED = Effort(shortlist=4, doubt=1.3, block_price=1)
 EXHAUSTIVE = Effort(shortlist=2, doubt=100, halves_margin=100, split_worth=2.5)
 
 
@@ -70,7 +70,6 @@ def train(photos: Photos, rounds: int, crops: int, random: np.random.Generator) 
             fit_advisers(jobs(crops // 2, EXHAUSTIVE), hints, random, 2000)
         print(f"round {number + 1}, {time.process_time():.0f} s, blocks by shape:", *map(len, examples), flush=True)
     fit_ramps(jobs(crops // 2, ADVISED), tables)
-    fit_taps(jobs(2 * crops, ADVISED), tables)
     fit_advisers(jobs(4 * crops, EXHAUSTIVE), hints, random, 15000)
     return tables, hints
 
@@ -79,8 +78,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--output", type=Path, default=Path(k.__file__).parent, help="a folder")
-    parser.add_argument("--rounds", type=int, default=36)
-    parser.add_argument("--crops", type=int, default=120, help="in each round")
+    parser.add_argument("--rounds", type=int, default=48)
+    parser.add_argument("--crops", type=int, default=180, help="in each round")
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
     with single_threaded_blas():

@@ -1,4 +1,4 @@
-"""The table file before training: the fixed parts, plain DCT bases, no prediction and no filtering."""
+"""The table file before training: the fixed parts, plain DCT bases, no prediction and no mending."""
 
 import numpy as np
 

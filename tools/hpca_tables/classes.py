@@ -4,7 +4,7 @@ import numpy as np
 
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.search_tables import exact_cosines, mirror_order, swapped_features
-from pillow_nncodec.hpca.main.shapes import Shape
+from pillow_nncodec.hpca.main.shapes import SHAPES, Shape
 from pillow_nncodec.hpca.main.tables import ShapeTables
 
 BORROWED_BLOCKS = 20  # each class is drawn toward the mean of all by this many blocks' worth
@@ -74,13 +74,19 @@ class ClassTrainer:
         count, scale = self.shape.features, 2**self.shape.prediction_shift
         pooled = self.moments.sum(axis=0) / self.blocks.sum() * BORROWED_BLOCKS
         for number, moments in enumerate(self.moments + pooled):
+            if number == 0 and self.shape == SHAPES[k.PLAIN_SHAPE]:  # stays as it is in the blank tables
+                self._note_variances(number, moments.diagonal()[count:])
+                continue
             inputs = moments[:count, :count]
             predictor = np.linalg.solve(inputs + 0.3 / scale**2 * 128 * np.eye(count), moments[:count, count:])
             self.own.predictors[number] = np.rint(predictor * scale).clip(-127, 127)
             to_residual = np.vstack([-(self.own.predictors[number] / scale), np.eye(self.shape.eigen_size)])
             variances, vectors = np.linalg.eigh(to_residual.T @ moments @ to_residual)
             self.own.bases[number] = np.rint(vectors.T[::-1] * 128).clip(-127, 127)
-            self.variances[number] = np.rint(255 + 8 * np.log2(variances[::-1].clip(1e-9) / variances[-1])).clip(0)
+            self._note_variances(number, variances[::-1])
+
+    def _note_variances(self, number: int, variances: np.ndarray) -> None:
+        self.variances[number] = np.rint(255 + 8 * np.log2(variances.clip(1e-9) / variances.max())).clip(0)
 
 
 def _orientation(shape: Shape, scan: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

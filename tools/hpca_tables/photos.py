@@ -1,5 +1,6 @@
 """Random crops of the training photos, coded by the real encoder."""
 
+import io
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -17,6 +18,7 @@ from pillow_nncodec.hpca.main.workspace import Workspace
 from pillow_nncodec.picture import Colour
 
 SIDE = 384
+JPEG_SHARE = 0.1
 STEPS = (3.0, 28.0)  # in 8-bit levels: about 44 to 28 dB
 
 
@@ -28,13 +30,18 @@ class Photos:
         self._random = random
 
     def crop(self) -> np.ndarray:
-        """Turned, mirrored and, half of the time, resized, as cameras differ in sharpness."""
+        """Turned, mirrored and, half of the time, resized, as cameras differ in sharpness. A few are JPEGs."""
         random = self._random
         image = self._images[random.choice(len(self._images), p=self._shares)]
         side = min(round(SIDE * 2 ** random.uniform(-1, 0.7)), *image.size) if random.random() < 0.5 else SIDE
         left, top = (random.integers(size - side + 1) for size in image.size)
         crop = image.crop((left, top, left + side, top + side)).resize((SIDE, SIDE), Image.Resampling.LANCZOS)
-        return np.rot90(np.asarray(crop), random.integers(4))[:: random.choice([1, -1])]
+        turned = np.rot90(np.asarray(crop), random.integers(4))[:: random.choice([1, -1])]
+        if random.random() >= JPEG_SHARE:
+            return turned
+        file = io.BytesIO()
+        Image.fromarray(turned).save(file, "JPEG", quality=int(random.integers(70, 96)))
+        return np.asarray(Image.open(file))
 
     def jobs(
         self, count: int, tables: Tables, hints: Hints, effort: Effort, visual_share: float

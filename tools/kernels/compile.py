@@ -21,13 +21,14 @@ QUIET = (
     else ["-Wno-attributes", "-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare", "-Wno-uninitialized"]
 )
 # HPCA's main kernels are short fixed loops inside longer ones. gcc vectorises them only if indices cannot wrap,
-# float literals are not doubles, and it has not unrolled or swapped the loops first.
+# float literals are not doubles, and it has not first unrolled the loops, swapped them or turned them into memcpy.
 SHORT_LOOP_FOLDER = ROOT / PACKAGE / "hpca" / "main"
 SHORT_LOOP_FLAGS = [
     "-fno-wrapv",
     "-fsingle-precision-constant",
     "-fno-loop-unroll-and-jam",
     "-fno-loop-interchange",
+    "-fno-tree-loop-distribute-patterns",
     "-fdisable-tree-cunrolli",
 ]
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]

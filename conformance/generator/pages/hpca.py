@@ -4,21 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
+from typing import Any
 
 from conformance.generator.bound_sections import Bands, groups
-from conformance.generator.files import Frame, Section, Span, build, uvar
-from conformance.generator.hpca_sections import (
-    COLUMNS,
-    EVEN_WEIGHTS,
-    ROWS,
-    WHOLE,
-    Style,
-    eigenvectors,
-    filters,
-    means,
-    steps,
-)
-from conformance.generator.streams import Choose, Steered, likely, uniform
+from conformance.generator.files import Frame, Span, build
+from conformance.generator.hpca_sections import COLUMNS, EVEN_WEIGHTS, ROWS, WHOLE, Model, Style
+from conformance.generator.streams import Choose, Steered, likely, pack_integers, uniform
 from conformance.generator.vectors import Vector, invalid, valid
 from conformance.reference import bound, container
 
@@ -30,11 +21,10 @@ UNEVEN_WEIGHTS = (9, 16, 11, 30, 14, 21, 5, 40, 17, 26, 13, 33)
 PLAIN = Style()
 DENSE = Style(count_symbols=(8, 11, 14, 17, 20, 31))
 SATURATING = Style(count_symbols=(1, 4, 31), rank_symbols=(15,), gain_symbols=(14, 15), offset_changes=(15,))
-SOME_CHANGES = (0, 0, 1, -1, 3, -4)
 
 
-def tile(components: int, choose: Choose, changes: Sequence[int] = (), seed: object = 0) -> Span:
-    return [filters(components, changes), ("C", Steered(choose, seed=seed))]
+def tile(choose: Choose, seed: object = 0) -> Span:
+    return [("C", Steered(choose, seed=seed))]
 
 
 def planes(
@@ -44,26 +34,25 @@ def planes(
     choose: Choose = PLAIN,
     *,
     weights: Sequence[int] = EVEN_WEIGHTS,
-    changes: Sequence[int] = (),
 ) -> bytes:
     """One plane for each step in `sizes`, each shown as it is in a signed band, so that no error is rounded away."""
     count = len(sizes)
     identity = [[int(row == column) for column in range(count)] for row in range(count)]
-    head = [eigenvectors(identity, [0] * count), means(-32768, 32767, [0] * count), steps(sizes, weights)]
-    return file(Frame(width, height, container.BANDS, head, [tile(count, choose, changes, (width, sizes))], I16, count))
+    head = [Model(identity, [0] * count, [-32768, 32767] + [0] * count, sizes, weights).section()]
+    return file(Frame(width, height, container.BANDS, head, [tile(choose, (width, sizes))], I16, count))
 
 
 def photo(width: int, height: int, colour: int = container.RGB) -> Frame:
     """8-bit colour with a model like an encoder's."""
     vectors = [[74, 73, 75], [91, -2, -89], [-52, 105, -51]]
-    head = [eigenvectors(vectors, [11] * 3), means(0, 255, [140, 120, 90]), steps([3000, 2000, 1500], UNEVEN_WEIGHTS)]
-    return Frame(width, height, colour, head, [tile(3, PLAIN, SOME_CHANGES, width)])
+    model = Model(vectors, [11] * 3, [0, 255, 140, 120, 90], [3000, 2000, 1500], UNEVEN_WEIGHTS)
+    return Frame(width, height, colour, [model.section()], [tile(PLAIN, width)])
 
 
 def tree_vectors() -> Iterator[Vector]:
     for width, height in ((1, 1), (1, 70), (70, 1), (5, 6), (2, 2), (9, 13)):
-        data = planes(width, height, [900, 500], changes=SOME_CHANGES)
-        yield valid(f"size-{width}x{height}", "Most of every block lies outside the tile", "H14 H22 H35", data)
+        data = planes(width, height, [900, 500])
+        yield valid(f"size-{width}x{height}", "Most of every block lies outside the tile", "H14 H22 H32", data)
     yield valid("tree", "Every split, over four roots", "H18 H19 H14", planes(100, 83, [700]))
     yield valid(
         "tree-behind", "Contexts from the plane before", "H18 H19", planes(70, 45, [700, 300], Style(largest_log=5))
@@ -90,8 +79,8 @@ def stream_vectors() -> Iterator[Vector]:
     yield valid("unlikely", "Every outcome as often as any other", "H11 H13 H20", planes(40, 20, [3, 1], uniform))
     small = photo(20, 9)
     for name, stream in (("empty", b""), ("all-ones", b"\xff" * 200), ("random", Random("bytes").randbytes(300))):
-        data = file(replace(small, tiles=[[("W", stream), ("C", stream)]]))
-        yield valid(f"{name}-streams", "Any payload is valid", "H14 H34 H12", data)
+        data = file(replace(small, tiles=[[("C", stream)]]))
+        yield valid(f"{name}-streams", "Any payload is valid", "H14 H12", data)
     zeros = Style(smallest_log=5, largest_log=5, splits=[WHOLE], count_symbols=[29], rank_symbols=[0] * 150 + [1])
     yield valid("forgetting", "One distribution counts enough symbols to forget", "H12", planes(96, 64, [900], zeros))
     for name, symbols in (("short", range(8, 20)), ("long", range(20, 30)), ("full", [31])):
@@ -117,12 +106,10 @@ def step_vectors() -> Iterator[Vector]:
     )
     swinging = replace(sparse, offset_modes=[1], offset_changes=(LARGEST, -LARGEST, 9, -9, 0), largest_log=5)
     for step in (1, 300):
-        data = planes(
-            80, 34, [step], replace(swinging, rank_symbols=(3, 14) if step == 1 else (1, 2)), changes=SOME_CHANGES
-        )
-        yield valid(f"offsets-extreme-{step}", f"Offsets at both limits, on a step of {step}", "H16 H17 H35", data)
+        data = planes(80, 34, [step], replace(swinging, rank_symbols=(3, 14) if step == 1 else (1, 2)))
+        yield valid(f"offsets-extreme-{step}", f"Offsets at both limits, on a step of {step}", "H16 H17 H32", data)
     data = planes(33, 17, [20, 20], DENSE, weights=(1, 255) * 6)
-    yield valid("weights-extreme", "Weights of 1 and 255", "H8 H29", data)
+    yield valid("weights-extreme", "Weights of 1 and 255", "H7 H29", data)
 
 
 def gain_vectors() -> Iterator[Vector]:
@@ -137,87 +124,82 @@ def gain_vectors() -> Iterator[Vector]:
 
 
 def extreme_vectors() -> Iterator[Vector]:
-    everything = {"weights": (255,) * 12, "changes": (LARGEST, -LARGEST)}
+    heaviest = (255,) * 12
     most = replace(SATURATING, offset_modes=[1], count_symbols=[31], raw_ones=True, gain_modes=[3])
     for name, style, side in (
         ("small", replace(most, largest_log=3), 14),
         ("large", replace(most, splits=[WHOLE]), 64),
     ):
-        data = planes(side + 4, side, [LARGEST_STEP] * (3 if side < 64 else 1), style, **everything)
+        data = planes(side + 4, side, [LARGEST_STEP] * (3 if side < 64 else 1), style, weights=heaviest)
         yield valid(
             f"largest-{name}-blocks", "The highest rank, step and weight on every coefficient", "H29 H30 H13", data
         )
-    data = planes(70, 40, [LARGEST_STEP, LARGEST_STEP], replace(SATURATING, offset_modes=[1]), **everything)
-    yield valid("saturated-noise", "Samples swing between their limits", "H23 H24 H32 H37", data)
+    data = planes(70, 40, [LARGEST_STEP, LARGEST_STEP], replace(SATURATING, offset_modes=[1]), weights=heaviest)
+    yield valid("saturated-noise", "Samples swing between their limits", "H23 H24 H32 H33", data)
     flat = Style(splits=[WHOLE], count_symbols=[1], rank_symbols=[15], classes=[0])
     yield valid(
         "saturated-borders", "Borders of 64 samples at their limits", "H23 H28", planes(132, 68, [LARGEST_STEP], flat)
     )
     for step in (30_000, 120_000):
         style = Style(count_symbols=(2, 9, 18), rank_symbols=(0, 0, 1, 2, 3, 12), smallest_log=3)
-        data = planes(66, 36, [step], style, changes=SOME_CHANGES)
+        data = planes(66, 36, [step], style)
         yield valid(f"overshoot-{step}", "Some values pass each limit, and most do not", "H30 H31 H33", data)
     lone = Style(splits=[WHOLE], count_symbols=[25], rank_symbols=[0] * 60 + [1, 14])
     data = planes(64, 64, [300_000], lone)
     yield valid("coefficient-limit", "A few coefficients are at their limit", "H29 H30", data)
 
 
-def filter_vectors() -> Iterator[Vector]:
+def seam_vectors() -> Iterator[Vector]:
     for step in (20, 1200):
         style = Style(count_symbols=(0, 0, 1, 2, 9), rank_symbols=(0, 1, 1, 2, 8), largest_log=5)
         yield valid(f"seams-{step}", "Smooth and busy blocks", "H32 H33", planes(67, 35, [step, step], style))
-    varied = Style(largest_log=3, count_symbols=(1, 2, 3, 6, 12), rank_symbols=(0, 1, 1, 2, 5, 9, 12, 14))
-    for step in (10, 500, 9000):
-        data = planes(43, 26, [step, step], varied, changes=SOME_CHANGES)
-        yield valid(f"wiener-{step}", "Cells of many strengths and directions", "H36 H37 H35 H34", data)
-    for step in (10, 32):
-        faint = replace(varied, rank_symbols=(0, 1, 1, 2, 4))
-        data = planes(48, 40, [step], faint, changes=(50, -50, 0))
-        yield valid(f"wiener-ties-{step}", "Sums so small that they often equal their thresholds", "H36 H35", data)
-    data = planes(30, 18, [12_000], varied, changes=(LARGEST, -LARGEST, 127, -128, 40, -50))
-    yield valid("wiener-largest-taps", "Changes and taps at their limits", "H34 H37", data)
+    faint = Style(largest_log=3, count_symbols=(1, 2, 3, 6, 12), rank_symbols=(0, 1, 1, 2, 4))
+    for step in (10, 70):
+        yield valid(
+            f"seams-faint-{step}", "Gaps that often equal their reach", "H32 H33", planes(48, 40, [step], faint)
+        )
 
 
 def colour_vectors() -> Iterator[Vector]:
-    yield valid("rgb", "8-bit colour", "H38", file(photo(70, 21)))
-    yield valid("opaque", "Alpha that the profile leaves out", "H38", file(photo(9, 7, container.RGB_ALPHA)))
-    head = [eigenvectors([[3]], [2]), means(1000, 4095, [2500]), steps([6000])]
-    data = file(Frame(19, 11, container.GREY_ALPHA, head, [tile(1, PLAIN)], U16))
-    yield valid("grey-16", "Samples kept to a narrow range, and 16-bit alpha", "H38 H7", data)
+    yield valid("rgb", "8-bit colour", "H34", file(photo(70, 21)))
+    yield valid("opaque", "Alpha that the profile leaves out", "H34", file(photo(9, 7, container.RGB_ALPHA)))
+    head = [Model([[3]], [2], [1000, 4095, 2500], [6000]).section()]
+    data = file(Frame(19, 11, container.GREY_ALPHA, head, [tile(PLAIN)], U16))
+    yield valid("grey-16", "Samples kept to a narrow range, and 16-bit alpha", "H34 H6", data)
     random = Random("colour")
-    for name, colour, bands, count, kind in (
-        ("cmyk", container.CMYK, 4, 2, U8),
-        ("bands", container.BANDS, 37, 9, I16),
+    for name, purpose, colour, bands, count, kind, size in (
+        ("cmyk", "Fewer components than bands, with shifts and drops", container.CMYK, 4, 2, U8, (13, 6)),
+        ("bands", "The same for 37 signed bands", container.BANDS, 37, 9, I16, (13, 6)),
+        ("one-pixel", "Four components of one pixel", container.CMYK, 4, 4, U8, (1, 1)),
+        ("most-components", "As many components as pixels", container.BANDS, 7, 6, I16, (3, 2)),
     ):
         low, high = container.SAMPLE_RANGES[kind]
-        vectors = [[random.randint(-60, 60) for _ in range(bands)] for _ in range(count)]
-        shifts = [random.randint(3, 6) + 6 * (kind == U8) for _ in range(bands)]
-        head = [
-            eigenvectors(vectors, shifts, [number % 3 for number in range(count)]),
-            means(low, high, [random.randint(low, high) for _ in range(bands)]),
-            steps([1500] * count),
-        ]
-        frame = Frame(13, 6, colour, head, [tile(count, PLAIN)], kind, bands if colour == container.BANDS else None)
-        yield valid(name, "Fewer components than bands, with shifts and drops", "H38 H4 H5", file(frame))
-    vectors = [[2, 1, -1, 0, 1], [0, 32768, -32768, 65536, -32768]]
-    head = [
-        eigenvectors(vectors, [15, 24, 0, 16, 14], [15, 0]),
-        means(-32768, 32767, [0, 32767, -32768, -32768, 5]),
-        steps([LARGEST_STEP, 100_000]),
-    ]
-    frame = Frame(18, 9, container.BANDS, head, [tile(2, PLAIN)], I16, 5)
-    yield valid("colour-extremes", "The largest entries, shift and drop", "H6 H5 H38 H8", file(frame))
-    head = [
-        eigenvectors([[band % 7 - 3 for band in range(4096)]], [4] * 4096),
-        means(0, 255, [99] * 4096),
-        steps([999]),
-    ]
-    yield valid(
-        "most-bands", "4,096 bands", "H4 C17", file(Frame(2, 1, container.BANDS, head, [tile(1, DENSE)], U8, 4096))
+        model = Model(
+            [[random.randint(-60, 60) for _ in range(bands)] for _ in range(count)],
+            [random.randint(3, 6) + 6 * (kind == U8) for _ in range(bands)],
+            [low, high, *(random.randint(low, high) for _ in range(bands))],
+            [1500] * count,
+            drops=[number % 3 for number in range(count)],
+        )
+        frame = Frame(
+            *size, colour, [model.section()], [tile(PLAIN)], kind, bands if colour == container.BANDS else None
+        )
+        yield valid(name, purpose, "H34 H4 H5", file(frame))
+    model = Model(
+        [[2, 1, -1, 0, 1], [0, 32768, -32768, 65536, -32768]],
+        [15, 24, 0, 16, 14],
+        [-32768, 32767, 0, 32767, -32768, -32768, 5],
+        [LARGEST_STEP, 100_000],
+        drops=[15, 0],
     )
-    tiles = [tile(3, Style(count_symbols=(1, 4)), seed=number) for number in range(4)]
+    frame = Frame(18, 9, container.BANDS, [model.section()], [tile(PLAIN)], I16, 5)
+    yield valid("colour-extremes", "The largest entries, shift and drop", "H8 H5 H34 H7", file(frame))
+    model = Model([[band % 7 - 3 for band in range(4096)]], [4] * 4096, [0, 255] + [99] * 4096, [999])
+    frame = Frame(2, 1, container.BANDS, [model.section()], [tile(DENSE)], U8, 4096)
+    yield valid("most-bands", "4,096 bands", "H4 C17", file(frame))
+    tiles = [tile(Style(count_symbols=(1, 4)), seed=number) for number in range(4)]
     yield valid(
-        "tiles", "Each tile starts afresh", "H2 H14 C26", file(replace(photo(67, 66), tile_size=(64, 64), tiles=tiles))
+        "tiles", "Each tile starts afresh", "H3 H14 C26", file(replace(photo(67, 66), tile_size=(64, 64), tiles=tiles))
     )
 
 
@@ -233,81 +215,62 @@ def bounded_vectors() -> Iterator[Vector]:
 
 
 def invalid_vectors() -> Iterator[Vector]:
-    blank: Span = [filters(2, ()), ("C", b"")]
-    head = [eigenvectors([[1, 2, 3], [3, 0, -1]], [0] * 3), means(0, 255, [9] * 3), steps([50, 50])]
-    good = Frame(3, 2, container.RGB, head, [blank])
-    grey = replace(good, head=[eigenvectors([[1]], [0]), means(0, 1, [0]), steps([50])])
+    blank: Span = [("C", b"")]
+    model = Model([[1, 2, 3], [3, 0, -1]], [0] * 3, [0, 255, 9, 9, 9], [50, 50])
+    good = Frame(3, 2, container.RGB, [model.section()], [blank])
+    grey = replace(good, colour=container.GREY, head=[Model([[1]], [0], [0, 1, 0], [50]).section()])
+    heavy = Model([[1]], [0], [0] * 3, [50], (256,) + (16,) * 11).section()
+    five = Model([[1] * 5] * 5, [0] * 5, [0] * 7, [50] * 5).section()
 
-    def changed(new: Section) -> Frame:
-        return replace(good, head=[new if old[0] == new[0] else old for old in head])
+    def changed(**fields: Any) -> Frame:
+        return replace(good, head=[replace(model, **fields).section()])
 
-    two = [[1, 2, 3], [3, 0, -1]]
     faults = [
         ("bilevel", "H1", "A bilevel frame", replace(grey, colour=container.BILEVEL)),
         ("palette", "H1", "A palette frame", replace(grey, colour=container.PALETTE)),
         ("palette-alpha", "H1", "A palette frame with alpha", replace(grey, colour=container.PALETTE_ALPHA)),
-        ("tile-width", "H2", "Tiles 32 wide", replace(good, width=33, tile_size=(32, 2), tiles=[blank] * 2)),
-        ("tile-height", "H2", "Tiles 65 high", replace(good, height=66, tile_size=(3, 65), tiles=[blank] * 2)),
-        ("model-order", "C10", "The means come first", replace(good, head=[head[1], head[0], head[2]])),
-        ("no-filter", "C10", "A tile lacks its W section", replace(good, tiles=[blank[1:]])),
-        ("no-count", "H3", "An empty V section", changed(("V", b""))),
-        ("no-components", "H4", "No components", changed(("V", b"\0"))),
-        ("too-many-components", "H4", "Four components of three bands", changed(eigenvectors(two * 2, [0] * 3))),
+        ("tile-width", "H3", "Tiles 32 wide", replace(good, width=33, tile_size=(32, 2), tiles=[blank] * 2)),
+        ("tile-height", "H3", "Tiles 65 high", replace(good, height=66, tile_size=(3, 65), tiles=[blank] * 2)),
+        ("no-model", "C10", "The head lacks its H section", replace(good, head=[])),
+        ("no-components", "H4", "An empty H section, which reads as no components", replace(good, head=[("H", b"")])),
+        ("components-negative", "H4", "A count of -1", replace(good, head=[("H", pack_integers([-1]))])),
+        ("too-many-components", "H4", "Four components of three bands", changed(vectors=[[1] * 3] * 4, steps=[9] * 4)),
         ("alpha-component", "H4", "A component for alpha", replace(good, colour=container.GREY_ALPHA)),
-        ("components-wrap", "H4", "A count that is right only in its low 32 bits", changed(("V", uvar((1 << 32) + 2)))),
-        ("shift-25", "H5", "A shift of 25", changed(eigenvectors(two, [0, 25, 0]))),
-        ("shift-negative", "H5", "A shift of -1", changed(eigenvectors(two, [0, 0, -1]))),
-        ("drop-16", "H5", "A drop of 16", changed(eigenvectors([[0] * 3, [0] * 3], [0] * 3, [0, 16]))),
-        ("drop-negative", "H5", "A drop of -1", changed(eigenvectors(two, [0] * 3, [-1, 0]))),
         (
-            "entries-too-large",
-            "H6",
-            "Magnitudes that add up to 65,537",
-            changed(eigenvectors([[0, 0, 1], [0, 0, -65536]], [0] * 3)),
+            "too-few-pixels",
+            "H4",
+            "Five components of four pixels",
+            Frame(2, 2, container.BANDS, [five], [blank], U8, 5),
         ),
-        (
-            "entries-wrap",
-            "H6",
-            "An entry of 2**32",
-            changed(eigenvectors([[1 << 17, 0, 0], [1] * 3], [0] * 3, [15, 0])),
-        ),
-        ("lowest", "H7", "A lowest value of -1", changed(means(-1, 255, [9] * 3))),
-        ("highest", "H7", "A highest value of 256", changed(means(0, 256, [9] * 3))),
-        ("mean-low", "H7", "A mean below the lowest value", changed(means(9, 255, [9, 8, 9]))),
-        ("mean-high", "H7", "A mean above the highest value", changed(means(0, 9, [9, 9, 10]))),
-        ("step-0", "H8", "A step of 0", changed(steps([50, 0]))),
-        ("step-too-large", "H8", "A step of 2**19 + 1", changed(steps([LARGEST_STEP + 1, 50]))),
-        ("weight-0", "H8", "A weight of 0", changed(steps([50, 50], (16,) * 11 + (0,)))),
+        ("shift-25", "H5", "A shift of 25", changed(shifts=[0, 25, 0])),
+        ("shift-negative", "H5", "A shift of -1", changed(shifts=[0, 0, -1])),
+        ("drop-16", "H5", "A drop of 16", changed(vectors=[[0] * 3] * 2, drops=[0, 16])),
+        ("drop-negative", "H5", "A drop of -1", changed(drops=[-1, 0])),
+        ("lowest", "H6", "A lowest value of -1", changed(levels=[-1, 255, 9, 9, 9])),
+        ("highest", "H6", "A highest value of 256", changed(levels=[0, 256, 9, 9, 9])),
+        ("mean-low", "H6", "A mean below the lowest value", changed(levels=[9, 255, 9, 8, 9])),
+        ("mean-high", "H6", "A mean above the highest value", changed(levels=[0, 9, 9, 9, 10])),
+        ("step-0", "H7", "A step of 0", changed(steps=[50, 0])),
+        ("step-too-large", "H7", "A step of 2**19 + 1", changed(steps=[LARGEST_STEP + 1, 50])),
+        ("weight-0", "H7", "A weight of 0", changed(weights=(16,) * 11 + (0,))),
+        ("weight-256", "H7", "A weight of 256", replace(grey, head=[heavy])),
+        ("entries-too-large", "H8", "Magnitudes that add up to 65,537", changed(vectors=[[0, 0, 1], [0, 0, -65536]])),
+        ("entries-wrap", "H8", "An entry of 2**32", changed(vectors=[[1 << 17, 0, 0], [1] * 3], drops=[15, 0])),
         ("too-many-roots", "H9", "16,386 roots in two planes", replace(good, width=64 * 8192 + 1, height=1)),
-        (
-            "one-root-too-many",
-            "H9",
-            "16,385 roots",
-            replace(grey, colour=container.GREY, width=64 * 16384 + 1, height=1),
-        ),
+        ("one-root-too-many", "H9", "16,385 roots", replace(grey, width=64 * 16384 + 1, height=1)),
     ]
     for name, rule, purpose, frame in faults:
         yield invalid(name, purpose, rule, file(frame))
-    yield invalid(
-        "weight-256",
-        "A weight of 256",
-        "H8",
-        file(replace(grey, colour=container.GREY, head=[*grey.head[:2], steps([50], (256,) + (16,) * 11)])),
-    )
-    yield invalid(
-        "uses-previous",
-        "A frame that uses the one before",
-        "H1",
-        file(good, replace(good, flags=container.USES_PREVIOUS)),
-    )
-    at_limit = replace(good, width=64 * 8192, height=1, tiles=[blank[:1]])
+    second = replace(good, flags=container.USES_PREVIOUS)
+    yield invalid("uses-previous", "A frame that uses the one before", "H2", file(good, second))
+    at_limit = replace(good, width=64 * 8192, height=1, tiles=[[]])
     yield invalid(
         "most-roots-no-stream", "16,384 roots, whose only fault is to have no C section", "C10 H9", file(at_limit)
     )
 
 
 def vectors() -> Iterator[Vector]:
-    for part in (tree_vectors, stream_vectors, step_vectors, gain_vectors, extreme_vectors, filter_vectors):
+    for part in (tree_vectors, stream_vectors, step_vectors, gain_vectors, extreme_vectors, seam_vectors):
         yield from part()
     yield from colour_vectors()
     yield from bounded_vectors()

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.hpca.main.metric import Matrix, Metric
-from pillow_nncodec.hpca.main.model import MAX_PRECISION_DROP, MAX_ROW_SUM, MAX_SHIFT, Axes
+from pillow_nncodec.hpca.main.model import FEW_BANDS, MAX_PRECISION_DROP, MAX_ROW_SUM, MAX_SHIFT, Axes
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Grid, Samples
+from pillow_nncodec.sampling import scattered_points
 
-FEW_BANDS = 4  # up to this many, every component is coded unless the bands are all alike
 _SAMPLED_PIXELS = 1 << 12
 _NO_DAMPING = 1000  # among many bands, length says little about whether a difference is an edge
 _SPAN = 13800  # of a plane. With the overshoot at both ends, a jump across it stays below the peak.
@@ -24,7 +24,7 @@ class ColourFit(NamedTuple):
 
 
 def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | None = None) -> ColourFit:
-    """`step` is in the metric's units."""
+    """`step` is in the metric's units. With few bands, every component is kept unless they are all alike."""
     height, width, bands = samples.shape
     pixels, differences = _sample_pairs(samples)
     means = np.rint(pixels.mean(axis=0))
@@ -57,12 +57,9 @@ def _overshoot(pixels: Matrix, metric: Metric, step: float) -> float:
 def _sample_pairs(samples: Samples) -> tuple[Matrix, Matrix]:
     """Pixels spread over the picture, and each one's difference from a neighbour."""
     height, width, bands = samples.shape
-    count = min(height * width, _SAMPLED_PIXELS if bands <= FEW_BANDS else 4 * _SAMPLED_PIXELS)
-    index = np.arange(count)
-    rows = index * height // count
-    columns = index % width if count == height * width else index * 40503 % 65536 * width >> 16
+    rows, columns = scattered_points(height, width, _SAMPLED_PIXELS if bands <= FEW_BANDS else 4 * _SAMPLED_PIXELS)
     pixels = samples[rows, columns].astype(np.float64)
-    down = index & 1
+    down = np.arange(len(rows)) & 1
     return pixels, samples[np.minimum(rows + down, height - 1), np.minimum(columns + 1 - down, width - 1)] - pixels
 
 

@@ -16,6 +16,7 @@ FREQUENCIES: Final = 32  # a side of 64 keeps its lower half
 MAX_COEFFICIENTS: Final = FREQUENCIES * FREQUENCIES
 EIGEN_SIZE: Final = 64  # the lowest frequencies are predicted, and coded in an eigenbasis
 MAX_CLASSES: Final = 32
+PLAIN_SHAPE: Final = 2  # the first table of 8x8 blocks is the DCT itself, as in JPEG
 NEAR_FEATURES: Final = 12
 SLOPE_FEATURES: Final = 8
 BEYOND_FEATURES: Final = 6
@@ -28,8 +29,8 @@ OFFSET_LIMIT: Final = 15
 
 # Where each family of distributions starts. Each has one half for the first component and one for the rest.
 SPLIT_SLOTS: Final = 0
-GAIN_MODE_SLOTS: Final = SPLIT_SLOTS + 2 * 4 * 27 * 8
-GAIN_SLOTS: Final = GAIN_MODE_SLOTS + 4 * 5 * 8
+GAIN_MODE_SLOTS: Final = SPLIT_SLOTS + 2 * 4 * 27 * 16
+GAIN_SLOTS: Final = GAIN_MODE_SLOTS + 4 * 5 * 16
 COUNT_SLOTS: Final = GAIN_SLOTS + 4 * 16
 CLASS_SLOTS: Final = COUNT_SLOTS + 2 * SHAPES * 50 * 32
 DIRECTIONS: Final = 17
@@ -37,21 +38,13 @@ LEVEL_SLOTS: Final = CLASS_SLOTS + 2 * SHAPES * 3 * DIRECTIONS * 32
 ACTIVITIES: Final = 21
 SLOTS: Final = LEVEL_SLOTS + 2 * 4 * 8 * ACTIVITIES * 2 * 16
 
-SMOOTH_DENSITY: Final = 24  # blocks below this have their own ramps, and no Wiener filter
+SMOOTH_DENSITY: Final = 24  # blocks below this have their own ramps
 SEAM_FEATURES: Final = 2
-TAPS: Final = 16
-FILTER_STRENGTHS: Final = 8
-FILTER_DIRECTIONS: Final = 9
-FILTER_CLASSES: Final = FILTER_STRENGTHS * FILTER_DIRECTIONS
-FILTER_GROUPS: Final = 4
-FILTER_WORDS: Final = 1 + FILTER_GROUPS * TAPS
-TAP_CHANGE_SHIFT: Final = 8
 
 # The table file starts with these arrays of int16; the rest is found through the shapes.
 COSINES_AT: Final = 0  # [log side - 2][frequency][sample]
 RAMPS_AT: Final = COSINES_AT + 5 * FREQUENCIES * ROOT  # [later component][smooth][log side - 2][end][feature][distance]
-FILTERS_AT: Final = RAMPS_AT + 2 * 2 * 5 * 2 * SEAM_FEATURES * ROOT  # [later component][class][tap]
-FIXED_WORDS: Final = FILTERS_AT + 2 * FILTER_CLASSES * TAPS
+FIXED_WORDS: Final = RAMPS_AT + 2 * 2 * 5 * 2 * SEAM_FEATURES * ROOT
 
 # Encoder only: classes are first ranked on a few coefficients and border features.
 RANKED: Final = 16

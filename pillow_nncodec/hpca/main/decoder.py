@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from pillow_nncodec.container.frames import FrameHeader
-from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.entropy.sequence import unpack_integers
-from pillow_nncodec.errors import LimitError, MalformedError
+from pillow_nncodec.container.sections import Kind, Section, expect
+from pillow_nncodec.errors import LimitError, MalformedError, UnsupportedError
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main import decode_vector_kernels
 from pillow_nncodec.hpca.main.model import parse_model
@@ -20,15 +19,15 @@ _decode_tile = fastest(decode_vector_kernels.decode_tile)
 
 
 class Decoder:
-    tile_kinds: Sequence[Kind] = (Kind.FILTER, Kind.COEFFICIENTS)
+    tile_kinds: Sequence[Kind] = (Kind.COEFFICIENTS,)
     palette = None
 
     def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
-        if frame.colour.has_palette or frame.colour == Colour.BILEVEL or frame.uses_previous:
-            raise MalformedError(
-                "an HPCA layer cannot hold a palette or bilevel frame, or use the frame before",
-                rule="H1",
-                offset=offset,
+        if frame.colour.has_palette or frame.colour == Colour.BILEVEL:
+            raise MalformedError("an HPCA layer cannot hold a palette or bilevel frame", rule="H1", offset=offset)
+        if frame.uses_previous:
+            raise UnsupportedError(
+                "this release has no HPCA layer that uses the frame before", rule="H2", offset=offset
             )
         self.can_pad = frame.colour == Colour.RGB and frame.dtype == np.uint8
         self._has_alpha = frame.colour.has_alpha
@@ -36,16 +35,14 @@ class Decoder:
         if (grid.tile_width < grid.width and grid.tile_width % k.ROOT) or (
             grid.tile_height < grid.height and grid.tile_height % k.ROOT
         ):
-            raise MalformedError(f"tiles must be cut at multiples of {k.ROOT}", rule="H2", offset=offset)
-        self._axes, self._steps = parse_model(frame, model, offset)
+            raise MalformedError(f"tiles must be cut at multiples of {k.ROOT}", rule="H3", offset=offset)
+        self._axes, self._steps = parse_model(frame, *expect(model, [Kind.PARAMETERS], offset))
         roots = -(-grid.tile_width // k.ROOT) * -(-grid.tile_height // k.ROOT)
         if roots * len(self._steps) > k.MAX_TILE_ROOTS:
             raise LimitError(f"a tile has more than {k.MAX_TILE_ROOTS:,} roots", rule="H9", offset=offset)
 
     def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None) -> None:
-        filters, coefficients = sections
         space = Workspace(trained_tables(), out.shape[1], out.shape[0], self._steps)
-        settings = unpack_integers(filters.payload, space.components * k.FILTER_WORDS)
-        _decode_tile(coefficients.payload, settings, space, self._axes, out)
+        _decode_tile(sections[0].payload, space, self._axes, out)
         if self._has_alpha:
             out[:, :, -1] = np.iinfo(out.dtype).max

@@ -2,14 +2,16 @@
 
 import numpy as np
 
-from pillow_nncodec.hpca.main.colour_fit import FEW_BANDS, principal_axes
+from pillow_nncodec.hpca.main.colour_fit import principal_axes
+from pillow_nncodec.hpca.main.model import FEW_BANDS
 from pillow_nncodec.hpca.main.search_tables import exact_cosines
 from pillow_nncodec.picture import Samples
+from pillow_nncodec.sampling import scattered_points
 
 _SIDE = 8
 _MAX_VALUES = 1 << 17
 _ROUNDING = 1 / 12
-_LOST_SHARE = 0.66  # prediction and filters recover the rest, except in the noise of many bands
+_LOST_SHARE = 0.66  # prediction and mending recover the rest, except in the noise of many bands
 _KEPT_ERROR = 0.3  # in squared steps
 
 
@@ -19,9 +21,9 @@ class DistortionCurve:
     def __init__(self, samples: Samples) -> None:
         height, width, bands = samples.shape
         count = max(min(height * width // _SIDE**2, _MAX_VALUES // (_SIDE**2 * min(bands, 32))), 1)
-        index, inside = np.arange(count)[:, None, None], np.arange(_SIDE)
-        rows = np.minimum(index * max(height - _SIDE, 0) // count + inside[:, None], height - 1)
-        columns = np.minimum((index * 40503 % 65536 * max(width - _SIDE, 0) >> 16) + inside, width - 1)
+        tops, lefts = scattered_points(max(height - _SIDE, 0) + 1, max(width - _SIDE, 0) + 1, count)
+        rows = np.minimum(tops[:, None, None] + np.arange(_SIDE)[:, None], height - 1)
+        columns = np.minimum(lefts[:, None, None] + np.arange(_SIDE), width - 1)
         pixels = samples[rows, columns].reshape(-1, bands).astype(np.float64)
         pixels -= pixels.mean(axis=0)
         patches = (principal_axes(pixels).T @ pixels.T).reshape(-1, _SIDE, _SIDE)

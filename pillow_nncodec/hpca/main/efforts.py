@@ -14,20 +14,19 @@ class Effort(NamedTuple):
     whole_bias: float = 0  # added to the log odds of not splitting
     split_worth: float = 3  # a block that costs less is not split
     halves_margin: float = 0.1  # rectangles are tried if whole and quarters are this close
-    filter_spacing: float = 8  # filters are fitted on one run in this many, or not at all for 0
     gains_worth: float = 2.5  # a block that costs less borrows nothing
 
 
 # Up to the default, a few percent of the bytes are given up for fewer blocks, which decode a quarter faster.
 _QUICK = Effort(bit_price=0.31, block_price=1.5, whole_bias=0.7)
 EFFORTS = {
-    1: _QUICK._replace(shortlist=1, doubt=0, whole_bias=2.4, filter_spacing=0, gains_worth=15),
-    2: _QUICK._replace(shortlist=1, doubt=0.4, filter_spacing=16),
-    3: _QUICK._replace(shortlist=2, doubt=0.8, filter_spacing=16),
+    1: _QUICK._replace(shortlist=1, doubt=0, whole_bias=2.4, gains_worth=15),
+    2: _QUICK._replace(shortlist=1, doubt=0.4),
+    3: _QUICK._replace(shortlist=2, doubt=0.8),
     4: _QUICK._replace(shortlist=3, doubt=1.3),
     5: _QUICK._replace(shortlist=4, finalists=2, doubt=1.7),
-    6: Effort(shortlist=4, finalists=2, doubt=2.2, filter_spacing=4, block_price=0.9, whole_bias=0.3),
-    7: Effort(shortlist=5, finalists=2, doubt=2.8, filter_spacing=4),
-    8: Effort(shortlist=7, finalists=3, doubt=3.3, filter_spacing=2, block_price=0.3, gains_worth=1),
-    9: Effort(shortlist=10, finalists=5, doubt=4, filter_spacing=1, block_price=0.1, gains_worth=1, halves_margin=0.2),
+    6: Effort(shortlist=4, finalists=2, doubt=2.2, block_price=0.9, whole_bias=0.3),
+    7: Effort(shortlist=5, finalists=2, doubt=2.8),
+    8: Effort(shortlist=7, finalists=3, doubt=3.3, block_price=0.3, gains_worth=1),
+    9: Effort(shortlist=10, finalists=5, doubt=4, block_price=0.1, gains_worth=1, halves_margin=0.2),
 }

@@ -5,16 +5,14 @@ from typing import Any
 from cython import cfunc, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
-from pillow_nncodec.entropy.symbols import reset_distributions
-from pillow_nncodec.hpca.main.blocks.setup import open_tile, select_component
+from pillow_nncodec.hpca.main.blocks.setup import open_tile
 from pillow_nncodec.hpca.main.blocks.state import Tile
 from pillow_nncodec.hpca.main.blocks.steps import code_offsets
+from pillow_nncodec.hpca.main.blocks.symbols import reset_distributions
 from pillow_nncodec.hpca.main.blocks.tree import code_node
-from pillow_nncodec.hpca.main.constants import EXAMPLE_WORDS, FILTER_CLASSES, LESSON_WORDS, ROOT, ROOT_LOG, SLOTS, TAPS
-from pillow_nncodec.hpca.main.restore.plane import mended_plane
+from pillow_nncodec.hpca.main.constants import EXAMPLE_WORDS, LESSON_WORDS, ROOT, ROOT_LOG
 from pillow_nncodec.hpca.main.search.colour import Input, fill_sources
 from pillow_nncodec.hpca.main.search.examples import add_examples
-from pillow_nncodec.hpca.main.search.filter_statistics import EQUATION_ROWS, add_equations
 from pillow_nncodec.hpca.main.search.masking import measure_cells
 from pillow_nncodec.hpca.main.search.partition import PLAN_WORDS, plan_node
 from pillow_nncodec.hpca.main.search.setup import open_notebook, open_search, select_source, source_planes
@@ -95,22 +93,9 @@ def encode_planes(job: Any, stream: Any, examples: Any, lessons: Any) -> tuple[i
     open_notebook(address(search.lessons), lessons, LESSON_WORDS)
     start_coder(address(coder), cast(Ptr[u8], writable(stream, len(stream))), len(stream), False)
     with nogil:
-        reset_distributions(address(tile.models), SLOTS)
+        reset_distributions(tile.models)
         for component in range(tile.components):
             select_source(address(search), sources, component)
             code_offsets(address(coder), address(tile), offset_modes[component])
             encode_plane(address(coder), address(search))
     return finish_encoding(address(coder)), search.examples.count + search.lessons.count
-
-
-def filter_equations(job: Any, component: i32, spacing: i32, equations: Any) -> None:
-    """Mend a component's seams into the spare plane, and add to the equations for its filter unless `spacing` is 0."""
-    tile = declare(Tile)
-    open_tile(address(tile), job.space)
-    sources = source_planes(address(tile), job)
-    sums = cast(Ptr[f32], writable(equations, 4 * FILTER_CLASSES * EQUATION_ROWS * TAPS))
-    with nogil:
-        select_component(address(tile), component)
-        mended = mended_plane(address(tile))
-        if spacing:
-            add_equations(address(tile), mended, sources + component * tile.plane_size, spacing, sums)

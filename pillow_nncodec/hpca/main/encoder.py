@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.entropy.sequence import pack_integers
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.colour_fit import ColourFit, fit_colours
 from pillow_nncodec.hpca.main.distortion import DistortionCurve
@@ -102,10 +101,10 @@ class Encoder:
                 job.follow_masking(fit.scale * GREY_WEIGHT, seams)
             stream, _ = job.encode()
             trees[tile] = space.cells[..., 0].copy()
-            return [Section(Kind.FILTER, pack_integers(job.fit_filters())), Section(Kind.COEFFICIENTS, stream)]
+            return [Section(Kind.COEFFICIENTS, stream)]
 
         tiles = map_threads(encode_tile, range(self._grid.tiles), self._options.threads)
-        return Coded(self._grid, build_model(fit.axes, steps), tiles)
+        return Coded(self._grid, [build_model(fit.axes, steps)], tiles)
 
 
 def tile_grid(width: int, height: int, bands: int) -> Grid:

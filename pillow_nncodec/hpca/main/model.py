@@ -1,20 +1,17 @@
 """What all tiles of a frame share: colour eigenvectors, means and quantiser steps."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
-from construct import GreedyBytes, Struct
 from numpy.typing import NDArray
 
-from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.frames import FrameHeader
-from pillow_nncodec.container.sections import Kind, Section, expect
+from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import pack_integers, unpack_integers
 from pillow_nncodec.hpca.main.constants import BANDS
 
-EIGENVECTORS = Struct("components" / Uvar, "values" / GreedyBytes)
-MODEL_KINDS = (Kind.EIGENVECTORS, Kind.MEANS, Kind.PARAMETERS)
+FEW_BANDS = 4  # even a single pixel may have this many components
 MAX_SHIFT = 24
 MAX_PRECISION_DROP = 15
 MAX_ROW_SUM = 1 << 16
@@ -35,45 +32,41 @@ class Axes:
     highest: int
 
 
-def build_model(axes: Axes, steps: NDArray[np.int32]) -> list[Section]:
+def build_model(axes: Axes, steps: NDArray[np.int32]) -> Section:
     """`steps` has a row for each component: its step, then a weight for each frequency band."""
-    stored = np.diff(axes.eigenvectors >> axes.drops, axis=0, prepend=0).T
-    values = np.concatenate([np.diff(axes.shifts, prepend=0), np.diff(axes.drops, prepend=0), stored.ravel()])
-    return [
-        Section(Kind.EIGENVECTORS, EIGENVECTORS.build({"components": len(steps), "values": pack_integers(values)})),
-        Section(Kind.MEANS, pack_integers(np.diff([axes.lowest, axes.highest, *axes.means], prepend=0))),
-        Section(Kind.PARAMETERS, pack_integers(np.diff(steps, axis=0, prepend=_STEP_ORIGIN[None]))),
-    ]
+    levels = np.concatenate([[axes.lowest, axes.highest], axes.means])
+    parts = [np.array([len(steps)]), *map(_differences, (axes.shifts, axes.drops, levels))]
+    parts += [_differences(steps - _STEP_ORIGIN).ravel(), _differences(axes.eigenvectors >> axes.drops).T.ravel()]
+    return Section(Kind.PARAMETERS, pack_integers(np.concatenate(parts)))
 
 
-def parse_model(frame: FrameHeader, model: Sequence[Section], offset: int) -> tuple[Axes, NDArray[np.int32]]:
-    vectors, means, parameters = expect(model, MODEL_KINDS, offset)
+def parse_model(frame: FrameHeader, section: Section) -> tuple[Axes, NDArray[np.int32]]:
     bands = frame.bands - frame.colour.has_alpha
-    fields = vectors.parse(EIGENVECTORS, "H3")
-    components = fields.components
-    if not 1 <= components <= bands:
-        raise vectors.malformed(f"{components} components for {bands} bands", "H4")
-    values = unpack_integers(fields["values"], bands + components + components * bands)
-    shifts, drops = values[:bands].cumsum(dtype=np.int64), values[bands : bands + components].cumsum(dtype=np.int64)
-    if not (_within(shifts, 0, MAX_SHIFT) and _within(drops, 0, MAX_PRECISION_DROP)):
-        raise vectors.malformed("a shift is out of range", "H5")
-    eigenvectors = values[bands + components :].reshape(components, bands).cumsum(axis=1, dtype=np.int64).T << drops
-    if np.abs(eigenvectors).sum(axis=1, dtype=np.float64).max() > MAX_ROW_SUM:
-        raise vectors.malformed("the eigenvectors are too long", "H6")
-
-    levels = unpack_integers(means.payload, 2 + bands).cumsum(dtype=np.int64)
-    lowest, highest = int(levels[0]), int(levels[1])
+    components = int(unpack_integers(section.payload, 1)[0])
+    if not 1 <= components <= min(bands, max(frame.grid.width * frame.grid.height, FEW_BANDS)):
+        raise section.malformed(f"{components} components for {bands} bands", "H4")
+    ends = list(accumulate([1, bands, components, 2 + bands, components * (1 + BANDS), components * bands]))
+    values = unpack_integers(section.payload, ends[-1])
+    # These series are nearly always short, and then lists are several times quicker than arrays.
+    short = values[: ends[3]].tolist()
+    shifts, drops, (lowest, highest, *means) = (list(accumulate(short[ends[n] : ends[n + 1]])) for n in range(3))
+    if min(shifts + drops) < 0 or max(shifts) > MAX_SHIFT or max(drops) > MAX_PRECISION_DROP:
+        raise section.malformed("a shift is out of range", "H5")
     limits = np.iinfo(frame.dtype)
-    if not (limits.min <= lowest <= highest <= limits.max and _within(levels, lowest, highest)):
-        raise means.malformed("the range or a mean is out of bounds", "H7")
-
-    steps = unpack_integers(parameters.payload, components * (1 + BANDS)).reshape(components, -1)
-    wide_steps = steps.cumsum(axis=0, dtype=np.int64) + _STEP_ORIGIN
-    if not (_within(wide_steps[:, 0], 1, MAX_STEP) and _within(wide_steps[:, 1:], 1, 255)):
-        raise parameters.malformed("a step or a weight is out of range", "H8")
-    narrow = [np.ascontiguousarray(array, np.int32) for array in (eigenvectors, drops, shifts, levels[2:], wide_steps)]
+    if not (limits.min <= lowest <= min(means) and max(means) <= highest <= limits.max):
+        raise section.malformed("the range or a mean is out of bounds", "H6")
+    steps = values[ends[3] : ends[4]].reshape(components, -1).cumsum(axis=0, dtype=np.int64) + _STEP_ORIGIN
+    if any(min(row) < 1 or row[0] > MAX_STEP or max(row[1:]) > 255 for row in steps.tolist()):
+        raise section.malformed("a step or a weight is out of range", "H7")
+    eigenvectors = values[ends[4] :].reshape(components, bands).cumsum(axis=1, dtype=np.int64).T << drops
+    if np.abs(eigenvectors).sum(axis=1, dtype=np.float64).max() > MAX_ROW_SUM:
+        raise section.malformed("the eigenvectors are too long", "H8")
+    narrow = [np.ascontiguousarray(part, np.int32) for part in (eigenvectors, drops, shifts, means, steps)]
     return Axes(narrow[0], narrow[1], narrow[2], narrow[3], lowest, highest), narrow[4]
 
 
-def _within(values: NDArray[np.int64], low: int, high: int) -> bool:
-    return bool(low <= values.min() and values.max() <= high)
+def _differences(series: NDArray[np.integer]) -> NDArray[np.integer]:
+    """Along the first axis, with the first value as it is."""
+    changes = series.copy()
+    changes[1:] -= series[:-1]
+    return changes

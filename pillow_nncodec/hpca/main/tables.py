@@ -26,8 +26,7 @@ class Tables:
         self.data = data
         words = data[: 2 * k.FIXED_WORDS].view("<i2")
         self.cosines = words[k.COSINES_AT : k.RAMPS_AT].reshape(5, k.FREQUENCIES, k.ROOT)
-        self.ramps = words[k.RAMPS_AT : k.FILTERS_AT].reshape(4, 5, 2, k.SEAM_FEATURES, k.ROOT)
-        self.filters = words[k.FILTERS_AT :].reshape(2, k.FILTER_CLASSES, k.TAPS)
+        self.ramps = words[k.RAMPS_AT :].reshape(4, 5, 2, k.SEAM_FEATURES, k.ROOT)
         at = 2 * k.FIXED_WORDS + k.SLOTS
         self.priors = data[2 * k.FIXED_WORDS : at]
         self.wide_cosines = self.cosines.astype(np.int32)

@@ -36,6 +36,7 @@ from pillow_nncodec.native.c import (
 class Side(Struct):
     near: Annotated[Ptr[i32], 2 * ROOT]  # the adjoining line, and its continuation past the block
     far: Annotated[Ptr[i32], ROOT + 16]  # the line behind it
+    rises: Annotated[Ptr[i32], ROOT]  # the first less the second
     total: i32  # of the adjoining line
     along: i32  # sums of products of the gradients along and across the side
     across: i32
@@ -116,6 +117,7 @@ def read_side_of(
         along = clamp((falling + rising + 4) >> 3, -limit, limit)
         across = clamp((falling - rising + 4) >> 3, -limit, limit)
         total += near[index]
+        side.rises[index] = near[index] - far[index]
         along_sum += along * along
         across_sum += across * across
         mixed_sum += along * across
@@ -152,19 +154,20 @@ def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
     for frequency in range(16):
         near[frequency] = slope[frequency] = 1 << shift >> 1
         beyond[frequency] = 1 << beyond_shift >> 1
+    # Found a vector at a time, so that each can be spread over the lanes straight from memory.
+    for start in range(0, 2 * size, 8):
+        for lane in range(8):
+            side.near[start + lane] -= mean
     cosines = tile.line_cosines + (log_side - 2) * ROOT * 16
     for index in range(size):
-        level = side.near[index] - mean
-        rise = side.near[index] - side.far[index]
         for frequency in range(16):
-            near[frequency] += level * cosines[frequency]
-            slope[frequency] += rise * cosines[frequency]
+            near[frequency] += side.near[index] * cosines[frequency]
+            slope[frequency] += side.rises[index] * cosines[frequency]
         cosines += 16
     cosines = tile.line_cosines + (log_beyond - 2) * ROOT * 16
     for index in range(1 << log_beyond):
-        level = side.near[size + index] - mean
         for frequency in range(16):
-            beyond[frequency] += level * cosines[frequency]
+            beyond[frequency] += side.near[size + index] * cosines[frequency]
         cosines += 16
     # A short line's missing frequencies have cosines of 0, and so add nothing.
     roughness: i32 = 0

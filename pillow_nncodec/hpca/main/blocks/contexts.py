@@ -62,7 +62,7 @@ def split_slot(tile: Ref[Tile], x: i32, y: i32, log_side: i32) -> i32:
         density: i32 = left.density + top.density
         hint = (density >= 64) + (density >= 84)
     finer = 3 * clamp(log_side - (left.sides & 15), 0, 2) + clamp(log_side - (top.sides >> 4), 0, 2)
-    return SPLIT_SLOTS + 8 * (((4 * tile.later + log_side - 3) * 3 + hint) * 9 + finer)
+    return SPLIT_SLOTS + 16 * (((4 * tile.later + log_side - 3) * 3 + hint) * 9 + finer)
 
 
 @cfunc
@@ -82,7 +82,7 @@ def gain_mode_slot(tile: Ref[Tile], block: Ref[Block]) -> i32:
     kind: i32 = (left.gains[0] | left.gains[1] != 0) + 2 * (top.gains[0] | top.gains[1] != 0)
     if kind == 3 and left.gains[0] == top.gains[0] and left.gains[1] == top.gains[1]:
         kind = 4
-    return GAIN_MODE_SLOTS + 8 * (5 * min((block.log_width + block.log_height - 4) >> 1, 3) + kind)
+    return GAIN_MODE_SLOTS + 16 * (5 * min((block.log_width + block.log_height - 4) >> 1, 3) + kind)
 
 
 @cfunc

@@ -9,16 +9,33 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
-from pillow_nncodec.entropy.symbols import Distributions, code_symbol
 from pillow_nncodec.hpca.main.blocks.state import MAGNITUDE_STRIDE, MAX_ACTIVITY, Block, Tile, scan_of, shape_of
-from pillow_nncodec.hpca.main.constants import ACTIVITIES, LEVEL_SLOTS, MAX_COEFFICIENTS
-from pillow_nncodec.native.arithmetic import bit_length, clamp, log_steps, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i32, isize, u8, u16, u32, u64, void
+from pillow_nncodec.hpca.main.blocks.symbols import NARROW, Distributions, code_symbol
+from pillow_nncodec.hpca.main.constants import ACTIVITIES, FREQUENCIES, LEVEL_SLOTS, MAX_COEFFICIENTS
+from pillow_nncodec.native.arithmetic import bit_length, log_steps, magnitude
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    address,
+    array,
+    bint,
+    cast,
+    declare,
+    i32,
+    isize,
+    memset,
+    u8,
+    u16,
+    u32,
+    u64,
+    void,
+)
 
 ESCAPE: Final = 96
 MAX_RANK: Final = ESCAPE + (1 << 16) - 2
 TRANSITIONS: Final[u64] = 0x6413750246315720  # one hexadecimal digit for each 2 * state + parity
 MAGNITUDE_LIMIT: Final = 63
+OPENING_AMOUNT: Final = MAX_ACTIVITY - 1  # no magnitudes come to this, so it marks a block's first rank
 
 
 @cfunc
@@ -40,7 +57,7 @@ def token_of(rank: i32) -> i32:
 @inline
 @nogil
 def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: isize, rank: i32) -> i32:
-    token = code_symbol(coder, models, slot, 16, token_of(rank))
+    token = code_symbol(NARROW, coder, models, slot, 16, token_of(rank))
     if token < 8:
         return token
     if token < 15:
@@ -59,6 +76,7 @@ def fill_context_tables(tile: Ref[Tile]) -> void:
     for amount in range(MAX_ACTIVITY):
         steps = log_steps(min(amount, 255) + 4, 2) - 8
         tile.activities[amount] = 32 * min(steps, 7 + (steps >> 1))
+    tile.activities[OPENING_AMOUNT] = 32 * (ACTIVITIES - 1)
 
 
 @cfunc
@@ -79,10 +97,10 @@ def position_slots(tile: Ref[Tile], index: isize) -> i32:
 @cfunc
 @inline
 @nogil
-def activity_slots(tile: Ref[Tile], around: Ptr[u8], recent: i32) -> i32:
+def activity_slots(tile: Ref[Tile], around: Ptr[u8], mean: i32) -> i32:
     """From the magnitudes coded so far: five neighbours in frequency, and a running mean."""
     amount: u32 = 2 * (around[1] + around[MAGNITUDE_STRIDE]) + around[2] + around[MAGNITUDE_STRIDE + 1]
-    amount += around[2 * MAGNITUDE_STRIDE] + (recent >> 4)
+    amount += around[2 * MAGNITUDE_STRIDE] + mean
     return tile.activities[amount]
 
 
@@ -102,35 +120,38 @@ def code_levels_as(
     local = shared[0]
     local.decoding = decoding
     coder: Ref[RangeCoder] = address(local)
-    models: Ref[Distributions] = address(tile.models)
+    models = tile.models
     nonzero = declare(array(u16, MAX_COEFFICIENTS))
-    scan = scan_of(tile, shape_of(tile, block))
+    shape = shape_of(tile, block)
+    scan = scan_of(tile, shape)
     slots: isize = level_slots(tile, block)
     last: isize = block.count - 1
     magnitudes: Ptr[u8] = tile.magnitudes
-    around: Ptr[u8] = magnitudes + scan[last]
-    activity: isize = 32 * (ACTIVITIES - 1)
     signs: isize = 0
-    state: i32 = 0
+    state: u32 = 0
     recent: i32 = 0
     latest: i32 = 0
-    quantiser: i32 = 0
+    mean: i32 = OPENING_AMOUNT
+    quantiser: isize = 0
     for index in range(last, -1, -1):
-        slot: isize = slots + position_slots(tile, index) + activity + 16 * quantiser
-        rank = code_rank(coder, models, slot, 0 if decoding else (magnitude(levels[index]) + 1) >> 1)
-        size: i32 = 2 * rank - (quantiser & (rank != 0))
+        around: Ptr[u8] = magnitudes + scan[index]
+        slot: isize = slots + position_slots(tile, index) + activity_slots(tile, around, mean) + 16 * quantiser
+        rank: u32 = code_rank(coder, models, slot, 0 if decoding else (magnitude(levels[index]) + 1) >> 1)
+        coded: u32 = rank != 0
+        size: u32 = 2 * rank - (quantiser & coded)
         if decoding:
             levels[index] = size
         # The mean lags by one, so that the next context need not wait for this rank.
         recent = updated_recent(recent, latest)
-        latest = clamp(size, 0, MAGNITUDE_LIMIT)
+        mean = recent >> 4
+        latest = min(size, cast(u32, MAGNITUDE_LIMIT))
         around[0] = latest
-        around = magnitudes + scan[max(index - 1, 0)]
-        activity = activity_slots(tile, around, recent)
         nonzero[signs] = index
-        signs += rank != 0
+        signs += coded
         quantiser = next_state(state, 0) & 1  # the same for either parity
         state = next_state(state, rank)
+    for row in range(tile.tables[shape.spans_at + 2 * last + 1]):
+        memset(magnitudes + row * MAGNITUDE_STRIDE, 0, FREQUENCIES)
     done: isize = 0
     while done < signs:
         count = min(signs - done, 16)
@@ -139,11 +160,10 @@ def code_levels_as(
             for bit in range(count):
                 negative |= (levels[nonzero[done + bit]] < 0) << bit
         negative = code_raw(coder, count, negative)
-        for bit in range(count):
-            index = nonzero[done + bit]
-            tile.magnitudes[scan[index]] = 0
-            if decoding:
-                levels[index] *= 1 - 2 * (negative >> bit & 1)
+        if decoding:
+            for bit in range(count):
+                levels[nonzero[done + bit]] *= 1 - 2 * (negative & 1)
+                negative >>= 1
         done += count
     shared[0] = local
 

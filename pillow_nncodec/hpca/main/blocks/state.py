@@ -4,7 +4,7 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.entropy.symbols import Distributions
+from pillow_nncodec.hpca.main.blocks.symbols import Distributions
 from pillow_nncodec.hpca.main.constants import (
     CELL_LOG,
     EIGEN_SIZE,
@@ -34,6 +34,14 @@ class Shape(Struct):
     tables_at: i32
     first_table: i32  # tables and coefficients in the shapes before this one
     first_coefficient: i32
+
+
+class Staircase(Struct):
+    """A shape's low coefficients, column by column. Each column has its lowest frequencies."""
+
+    columns: i32
+    depths: Annotated[Ptr[u8], FREQUENCIES]
+    order: Annotated[Ptr[u8], EIGEN_SIZE]  # places in the scan
 
 
 class Cell(Struct):
@@ -72,7 +80,7 @@ class Tile(Struct):
     components: i32
     stride: isize
     plane_size: isize
-    planes: Ptr[i16]  # one more than there are components, at the first one's first sample
+    planes: Ptr[i16]  # at the first component's first sample; a spare plane lies before it
     cell_stride: isize
     cell_count: isize
     all_cells: Ptr[Cell]
@@ -84,7 +92,8 @@ class Tile(Struct):
     directory: Ptr[Shape]
     cosines: Ptr[i32]  # [log side - 2][frequency][sample]
     line_cosines: Ptr[i32]  # [log side - 2][sample][16 frequencies]
-    models: Distributions
+    staircases: Annotated[Ptr[Staircase], 2 * SHAPES]  # as each shape stands, and transposed
+    models: Ref[Distributions]
 
     # The component being coded.
     component: i32
@@ -107,6 +116,14 @@ class Tile(Struct):
 @nogil
 def shape_of(tile: Ref[Tile], block: Ref[Block]) -> Ref[Shape]:
     shape: Ref[Shape] = address(tile.directory[5 * (block.log_width - 2) + block.log_height - 2])
+    return shape
+
+
+@cfunc
+@inline
+@nogil
+def numbered_shape(tile: Ref[Tile], number: i32) -> Ref[Shape]:
+    shape: Ref[Shape] = address(tile.directory[5 * ((number + 1) >> 1) + (number >> 1)])
     return shape
 
 

@@ -8,6 +8,7 @@ from pillow_nncodec.hpca.main.blocks.state import (
     Block,
     Border,
     Shape,
+    Staircase,
     Tile,
     cosines_of,
     scan_of,
@@ -38,6 +39,7 @@ from pillow_nncodec.native.c import (
     i64,
     isize,
     memset,
+    u8,
     u16,
     void,
 )
@@ -146,36 +148,67 @@ def add_to_column(height: i32, columns: Ptr[i32], cosines: Ptr[i32], entry: isiz
 @cfunc
 @inline
 @nogil
-def fill_columns(
-    height: i32, tile: Ref[Tile], block: Ref[Block], low: Ptr[i32], levels: Ptr[i32], step: i32, columns: Ptr[i32]
-) -> i32:
-    """The vertical half of the inverse DCT, over the coefficients that are not zero. Returns the columns used."""
+def add_high_frequencies(
+    height: i32, tile: Ref[Tile], block: Ref[Block], levels: Ptr[i32], step: i32, columns: Ptr[i32]
+) -> void:
+    """The coefficients past the eigenbasis that are not zero."""
+    coded = declare(array(u16, MAX_COEFFICIENTS))
     shape = shape_of(tile, block)
     scan = scan_of(tile, shape)
     cosines = cosines_of(tile, block.log_height)
-    coded = declare(array(u16, MAX_COEFFICIENTS))
-    size, count = shape.eigen_size, block.count
+    bands = tile.tables + shape.bands_at
+    weights = tile.steps + tile.component * (1 + BANDS) + 1
     tall: i32 = 6 * (block.log_width < block.log_height)
-    turn: i32 = 6 * is_transposed(block, block.choice)
-    used: i32 = tile.tables[shape.spans_at + 2 * (max(count, size) - 1) + (tall != 0)]
-    memset(columns, 0, 4 * used * height)
-    for index in range(size):
-        add_to_column(height, columns, cosines, scan[index], turn, low[index])
-    if count > size:
-        found: i32 = 0
-        for index in range(size, count):
-            coded[found] = index
-            found += levels[index] != 0
-        bands = tile.tables + shape.bands_at
-        weights = tile.steps + tile.component * (1 + BANDS) + 1
-        for number in range(found):
-            index = coded[number]
-            value = dequantised(levels[index] * 128, step * weights[bands[index]], 0)
-            add_to_column(height, columns, cosines, scan[index], tall, value)
-    shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)
-    for _ in range(used):
+    found: isize = 0
+    for index in range(EIGEN_SIZE, block.count):
+        coded[found] = index
+        found += levels[index] != 0
+    for number in range(found):
+        index = coded[number]
+        value = dequantised(levels[index] * 128, step * weights[bands[index]], 0)
+        add_to_column(height, columns, cosines, scan[index], tall, value)
+
+
+@cfunc
+@inline
+@nogil
+def add_down(height: i32, depth: i32, low: Ptr[i32], order: Ptr[u8], wave: Ptr[i32], sums: Ptr[i32]) -> void:
+    for frequency in range(depth):
+        value = low[order[frequency]]
         for y in range(height):
-            columns[y] = clamp((columns[y] + (1 << shift >> 1)) >> shift, -32767, 32767)
+            sums[y] += value * wave[frequency * ROOT + y] >> 6
+
+
+@cfunc
+@inline
+@nogil
+def fill_columns(
+    height: i32, tile: Ref[Tile], block: Ref[Block], low: Ptr[i32], levels: Ptr[i32], step: i32, columns: Ptr[i32]
+) -> i32:
+    """The vertical half of the inverse DCT. Returns the columns used."""
+    sums = declare(array(i32, ROOT))
+    shape = shape_of(tile, block)
+    stairs: Ref[Staircase] = address(tile.staircases[2 * shape.index + is_transposed(block, block.choice)])
+    used: i32 = stairs.columns
+    has_high: i32 = -cast(i32, block.count > EIGEN_SIZE)
+    if has_high:
+        used = tile.tables[shape.spans_at + 2 * (block.count - 1) + (block.log_width < block.log_height)]
+        memset(columns, 0, 4 * used * height)
+        add_high_frequencies(height, tile, block, levels, step, columns)
+    cosines = cosines_of(tile, block.log_height)
+    shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)
+    order: Ptr[u8] = stairs.order
+    for column in range(used):
+        for y in range(height):
+            sums[y] = (columns[y] & has_high) + (1 << shift >> 1)
+        depth: i32 = stairs.depths[column]
+        if height <= 8 and depth == height:
+            add_down(height, height, low, order, cosines, sums)
+        else:
+            add_down(height, depth, low, order, cosines, sums)
+        for y in range(height):
+            columns[y] = clamp(sums[y] >> shift, -32767, 32767)
+        order += depth
         columns += height
     return used
 
@@ -184,25 +217,31 @@ def fill_columns(
 @inline
 @nogil
 def fill_rows(width: i32, tile: Ref[Tile], block: Ref[Block], columns: Ptr[i32], used: i32, mean: i32) -> void:
-    """The horizontal half, two rows at a time, then the mean and what is borrowed."""
-    upper = declare(array(i32, ROOT))
-    lower = declare(array(i32, ROOT))
-    height: i32 = 1 << block.log_height
+    """The horizontal half, four rows at a time, then the mean and what is borrowed."""
+    first = declare(array(i32, 16))
+    second = declare(array(i32, 16))
+    third = declare(array(i32, 16))
+    fourth = declare(array(i32, 16))
+    height: isize = 1 << block.log_height
     cosines = cosines_of(tile, block.log_width)
     rows = rows_of(tile, block)
-    for pair in range(height >> 1):
+    for y in range(0, height, 4):
         for x in range(width):
-            upper[x] = lower[x] = 1024 * mean + 512
+            first[x] = second[x] = third[x] = fourth[x] = 1024 * mean + 512
         wave = cosines
-        amounts = columns + 2 * pair
+        amounts = columns + y
         for _ in range(used):
             for x in range(width):
-                upper[x] += amounts[0] * wave[x]
-                lower[x] += amounts[1] * wave[x]
+                first[x] += amounts[0] * wave[x]
+                second[x] += amounts[1] * wave[x]
+                third[x] += amounts[2] * wave[x]
+                fourth[x] += amounts[3] * wave[x]
             wave += ROOT
             amounts += height
-        store_row(width, upper, address(rows))
-        store_row(width, lower, address(rows))
+        store_row(width, first, address(rows))
+        store_row(width, second, address(rows))
+        store_row(width, third, address(rows))
+        store_row(width, fourth, address(rows))
 
 
 @cfunc

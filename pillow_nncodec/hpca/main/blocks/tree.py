@@ -5,7 +5,6 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
-from pillow_nncodec.entropy.symbols import code_symbol
 from pillow_nncodec.hpca.main.blocks.border import read_border
 from pillow_nncodec.hpca.main.blocks.contexts import (
     NEW_GAINS,
@@ -20,6 +19,7 @@ from pillow_nncodec.hpca.main.blocks.contexts import (
 from pillow_nncodec.hpca.main.blocks.levels import code_levels, code_rank
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
+from pillow_nncodec.hpca.main.blocks.symbols import NARROW, WIDE, code_symbol
 from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
 from pillow_nncodec.hpca.main.constants import CELL_LOG, GAIN_LIMIT, SPLITS
 from pillow_nncodec.native.arithmetic import log_steps, magnitude
@@ -80,7 +80,7 @@ def count_bits(token: i32) -> i32:
 @nogil
 def code_count(coder: Ref[RangeCoder], tile: Ref[Tile], slot: i32, most: i32, count: i32) -> i32:
     last_token = count_token(most)
-    token = code_symbol(coder, address(tile.models), slot, last_token + 1, count_token(count))
+    token = code_symbol(WIDE, coder, tile.models, slot, last_token + 1, count_token(count))
     if token < 8:
         return token
     if token == last_token:
@@ -93,12 +93,12 @@ def code_count(coder: Ref[RangeCoder], tile: Ref[Tile], slot: i32, most: i32, co
 @cfunc
 @nogil
 def code_gains(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block]) -> void:
-    block.gain_mode = code_symbol(coder, address(tile.models), gain_mode_slot(tile, block), 4, block.gain_mode)
+    block.gain_mode = code_symbol(NARROW, coder, tile.models, gain_mode_slot(tile, block), 4, block.gain_mode)
     if block.gain_mode != NEW_GAINS:
         inherit_gains(tile, block, block.gain_mode, block.gains)
         return
     for which in range(min(tile.component, 2)):
-        size = code_rank(coder, address(tile.models), gain_slot(tile, block, which), magnitude(block.gains[which]))
+        size = code_rank(coder, tile.models, gain_slot(tile, block, which), magnitude(block.gains[which]))
         size = min(size, GAIN_LIMIT)
         block.gains[which] = -size if size and code_raw(coder, 1, block.gains[which] < 0) else size
 
@@ -118,7 +118,7 @@ def code_block(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block], level
     slot = count_slot(tile, block, step)
     block.count = code_count(coder, tile, slot, shape.coefficients, block.count)
     slot = class_slot(tile, block, block.count)
-    block.choice = code_symbol(coder, address(tile.models), slot, shape.classes, block.choice)
+    block.choice = code_symbol(WIDE, coder, tile.models, slot, shape.classes, block.choice)
     if block.count:
         code_levels(coder, tile, block, levels)
     if coder.decoding:
@@ -132,7 +132,7 @@ def code_node(coder: Ref[RangeCoder], tile: Ref[Tile], x: i32, y: i32, log_side:
     """Encoding takes blocks from `plan` and returns where it stopped. Decoding uses it as room for one block."""
     block: Ref[Block] = cast(Ref[Block], plan)
     split: i32 = WHOLE if coder.decoding else split_shown_by(block.log_width, block.log_height, log_side)
-    split = code_symbol(coder, address(tile.models), split_slot(tile, x, y, log_side), SPLITS, split)
+    split = code_symbol(NARROW, coder, tile.models, split_slot(tile, x, y, log_side), SPLITS, split)
     place = declare(Block)
     for part in range(parts_of(split)):
         place_part(address(place), x, y, log_side, split, part)

@@ -85,7 +85,7 @@ def mixed_byte(terms: Ptr[i32], first: i32, second: i32, third: i32, lowest: i32
 
 @cfunc
 @nogil
-def write_three_bytes(tile: Ref[Tile], output: Ref[Output]) -> void:
+def write_three_bytes(tile: Ref[Tile], mended: Ptr[i16], output: Ref[Output]) -> void:
     """The usual case, in one pass. A fourth byte is set to 255: opaque as alpha, and what Pillow pads with."""
     terms = declare(array(i32, 3 * 6))
     words = declare(array(u32, ROOT))
@@ -104,7 +104,7 @@ def write_three_bytes(tile: Ref[Tile], output: Ref[Output]) -> void:
     pixels: Ptr[u8] = cast(Ptr[u8], words)
     for y in range(tile.height):
         for left in range(0, tile.width, ROOT):
-            planes = tile.planes + y * tile.stride + left
+            planes = mended + y * tile.stride + left
             for x in range(ROOT):
                 first, second, third = planes[x], planes[to_second + x], planes[to_third + x]
                 word: u32 = mixed_byte(terms, first, second, third, lowest, highest)
@@ -128,15 +128,15 @@ def write_three_bytes(tile: Ref[Tile], output: Ref[Output]) -> void:
 
 @cfunc
 @nogil
-def write_samples(tile: Ref[Tile], output: Ref[Output]) -> void:
+def write_samples(tile: Ref[Tile], mended: Ptr[i16], output: Ref[Output]) -> void:
     values = declare(array(i32, ROOT))
     pitch = output.pitch
     if output.bands == 3 and pitch <= 4 and output.sample_bytes == 1:
-        write_three_bytes(tile, output)
+        write_three_bytes(tile, mended, output)
         return
     for y in range(tile.height):
         for left in range(0, tile.width, ROOT):
-            planes = tile.planes + y * tile.stride + left
+            planes = mended + y * tile.stride + left
             count = min(ROOT, tile.width - left)
             target = output.samples + (cast(isize, y) * tile.width + left) * pitch * output.sample_bytes
             for band in range(output.bands):

@@ -4,6 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.hpca.main.blocks.setup import select_component
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
 from pillow_nncodec.hpca.main.blocks.steps import block_step
 from pillow_nncodec.hpca.main.constants import CELL_LOG, PEAK, RAMPS_AT, ROOT, SEAM_FEATURES, SMOOTH_DENSITY
@@ -99,14 +100,15 @@ def mend_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, tar
     edges = declare(array(i16, 4 * EDGE))  # top, bottom, left, right
     row = declare(array(i16, ROOT))
     height: i32 = 1 << block.log_height
+    lanes: i32 = max(width, 8)  # the least that fills a vector
     stride = tile.stride
     source = tile.plane + block.y * stride + block.x
     target += block.y * stride + block.x
     limit: i16 = clamp(block_step(tile, block) >> 5, 1, 2047)
     columns: i32 = min(tile.width - block.x, ROOT + 2)
     rows: i32 = min(tile.height - block.y, ROOT + 2)
-    measure_edge(width, source - 2 * stride, 1, stride, columns if block.y else 0, limit, edges)
-    measure_edge(width, source + (height - 2) * stride, 1, stride, columns if height < rows else 0, limit, edges + EDGE)
+    measure_edge(lanes, source - 2 * stride, 1, stride, columns if block.y else 0, limit, edges)
+    measure_edge(lanes, source + (height - 2) * stride, 1, stride, columns if height < rows else 0, limit, edges + EDGE)
     measure_column_of(block.log_height, source - 2, stride, rows if block.x else 0, limit, edges + 2 * EDGE)
     measure_column_of(
         block.log_height, source + width - 2, stride, rows if width < columns else 0, limit, edges + 3 * EDGE
@@ -114,7 +116,7 @@ def mend_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, tar
     across = ramps_of(tile, smooth, block.log_width)
     down = ramps_of(tile, smooth, block.log_height)
     for y in range(min(height, rows)):
-        for x in range(width):
+        for x in range(lanes):
             value: i16 = source[x] + ramped(edges, down, across, x, y, 0) + ramped(edges, down, across, x, y, ROOT)
             row[x] = within(
                 value + ramped(edges, down, across, x, y, 2 * ROOT) + ramped(edges, down, across, x, y, 3 * ROOT), PEAK
@@ -152,3 +154,13 @@ def mend_seams(tile: Ref[Tile], target: Ptr[i16]) -> void:
                 else:
                     mend_block(64, tile, address(block), smooth, target)
             block.x += 1 << block.log_width
+
+
+@cfunc
+@nogil
+def mend_planes(tile: Ref[Tile]) -> Ptr[i16]:
+    """Each mended plane takes the place of the one before it. Returns the first, which is in the spare."""
+    for component in range(tile.components):
+        select_component(tile, component)
+        mend_seams(tile, tile.plane - tile.plane_size)
+    return tile.planes - tile.plane_size

@@ -8,7 +8,7 @@ from pillow_nncodec.hpca.main.blocks.border import read_border
 from pillow_nncodec.hpca.main.blocks.contexts import class_slot, count_slot
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, PEAK, RANKED
+from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, PEAK, PLAIN_SHAPE, RANKED
 from pillow_nncodec.hpca.main.search.classes import project, rank_classes, take_cheapest
 from pillow_nncodec.hpca.main.search.gains import borrow
 from pillow_nncodec.hpca.main.search.spectrum import Spectrum, total_of, transform
@@ -48,6 +48,16 @@ def energy_from(amounts: Ptr[f32], start: i32, count: i32) -> f32:
 
 
 @cfunc
+@inline
+@nogil
+def likely_total(amounts: Ptr[f32], count: i32) -> f32:
+    costs = declare(array(f32, EIGEN_SIZE))
+    for index in range(count):
+        costs[index] = likely_cost(amounts[index])
+    return total_of(costs, count)
+
+
+@cfunc
 @nogil
 def analyse(search: Ref[Search], block: Ref[Block], scale: f32, border: Ref[Border], spectrum: Ref[Spectrum]) -> f32:
     """Choose the gains, then fill `border` and the spectrum of what is left to code. Returns the gains' price."""
@@ -72,7 +82,6 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
     trellis = declare(Trellis)
     amounts = declare(array(f32, MAX_COEFFICIENTS))
     mirrored = declare(array(f32, EIGEN_SIZE))
-    scrap = declare(array(f32, EIGEN_SIZE))
     projections = declare(array(f32, MAX_CLASSES * EIGEN_SIZE))
     ranks = declare(array(f32, MAX_CLASSES))
     estimates = declare(array(f32, MAX_CLASSES))
@@ -116,9 +125,13 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
         choice = take_cheapest(ranks)
         projection: Ptr[f32] = projections + choice * EIGEN_SIZE
         project(search, block, border, choice, mirror if square and choice & 1 else values, scale, projection)
-        for index in range(size):
-            scrap[index] = likely_cost(projection[index])
-        estimates[choice] = total_of(scrap, size) + symbol_price(search, slot + choice)
+        estimates[choice] = likely_total(projection, size) + symbol_price(search, slot + choice)
+
+    if shape.index == PLAIN_SHAPE and not tile.later:
+        # A former JPEG has many zeros in the plain DCT, mostly at frequencies that the ranking does not see.
+        for index in range(EIGEN_SIZE):
+            projections[index] = values[index] * weights[index] * scale * (cast(f32, 128) / 127)
+        estimates[0] = likely_total(projections, size) + symbol_price(search, slot)
 
     best: f32 = 1e30
     finalists: i32 = min(cast(i32, search.effort.finalists), shortlist)

@@ -6,7 +6,7 @@ from cython import cfunc, nogil
 
 from pillow_nncodec.hpca.main.blocks.levels import token_of
 from pillow_nncodec.hpca.main.blocks.setup import select_component
-from pillow_nncodec.hpca.main.blocks.state import Shape, Tile
+from pillow_nncodec.hpca.main.blocks.state import Tile, numbered_shape
 from pillow_nncodec.hpca.main.blocks.tree import count_bits, count_token
 from pillow_nncodec.hpca.main.constants import (
     ADVISER_WORDS,
@@ -27,7 +27,6 @@ from pillow_nncodec.native.c import (
     NULL,
     Ptr,
     Ref,
-    address,
     cast,
     f32,
     i16,
@@ -96,8 +95,8 @@ def select_source(search: Ref[Search], sources: Ptr[i16], component: i32) -> voi
     search.source = sources + component * tile.plane_size
     search.guide = search.all_guides + component * tile.cell_count if search.all_guides != NULL else NULL
     weights = tile.steps + component * (1 + BANDS) + 1
-    for row in range(25):
-        shape: Ref[Shape] = address(tile.directory[row])
+    for number in range(SHAPES):
+        shape = numbered_shape(tile, number)
         for index in range(shape.coefficients):
             band = tile.tables[shape.bands_at + index]
             search.inverse_weights[shape.first_coefficient + index] = cast(f32, 16) / weights[band]

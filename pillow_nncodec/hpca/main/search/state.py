@@ -24,7 +24,6 @@ class Effort(Struct):
     whole_bias: f32
     split_worth: f32
     halves_margin: f32
-    filter_spacing: f32
     gains_worth: f32
 
 

@@ -142,7 +142,7 @@ def advance(
     for index in range(high - 1, low - 1, -1):
         around: Ptr[u8] = tile.magnitudes + scan[index]
         here = all_costs + position_slots(tile, index)
-        costs = here + activity_slots(tile, around, recent)
+        costs = here + activity_slots(tile, around, recent >> 4)
         around[0] = trellis.rounded[index]
         recent = updated_recent(recent, latest)
         latest = trellis.rounded[index]

@@ -1,16 +1,16 @@
-"""Least-squares fits of the seam ramps and the Wiener taps."""
+"""A least-squares fit of the seam ramps."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main.decode_vector_kernels import mend_tile
 from pillow_nncodec.hpca.main.tables import Tables
 from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
 
 DECAYS = (0.4, 1.2, 3.5, 12.0)  # a ramp is a sum of exponentials with these lengths
 RAMP_LIMIT = 32767
-TAP_LIMIT = 12288
 
 
 def ramp_shapes() -> np.ndarray:
@@ -28,17 +28,19 @@ def fit_ramps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
     """Mending is linear in the ramps, so the decoder's own kernel can show what each shape adds."""
     shapes = ramp_shapes()
     products = np.zeros((4, len(shapes) + 1, len(shapes) + 1))
-    inside = np.s_[k.MARGIN : -k.MARGIN : 3, k.MARGIN : -k.MARGIN]
+    inside = np.s_[:, k.MARGIN : -k.MARGIN : 3, k.MARGIN : -k.MARGIN]
     for job in jobs:
         job.encode()
-        planes = job.space.planes
+        decoded = job.space.planes.copy()
+        changes = []
+        for shape in shapes:
+            tables.ramps[:] = np.rint(shape)
+            job.space.planes[:] = decoded
+            mend_tile(job.space)
+            changes.append(job.space.planes[:-1][inside] - decoded[1:][inside])
+        changes.append(job.sources[inside] - decoded[1:][inside])
         for component in range(job.space.components):
-            rows = []
-            for shape in shapes:
-                tables.ramps[:] = np.rint(shape)
-                job.equations(component, 0)
-                rows.append((planes[-1][inside] - planes[component][inside]).ravel())
-            rows.append((job.sources[component][inside] - planes[component][inside]).ravel())
+            rows = [change[component].ravel() for change in changes]
             in_steps = np.array(rows, np.float32) * np.float32(16 / job.space.steps[component, 0])
             smooth = (job.space.cells[component, :, :, 1] < k.SMOOTH_DENSITY).repeat(4, 0).repeat(4, 1)[::3].ravel()
             for kind, chosen in enumerate((in_steps[:, ~smooth], in_steps[:, smooth])):
@@ -47,13 +49,3 @@ def fit_ramps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
         amounts = np.linalg.solve(sums[:-1, :-1] + 20 * np.eye(len(shapes)), sums[:-1, -1])
         tables.ramps[kind] = np.rint(np.tensordot(amounts, shapes, 1)).clip(-RAMP_LIMIT, RAMP_LIMIT)
         print(f"ramps remove {amounts @ sums[:-1, -1] / sums[-1, -1]:.2%} of the error")
-
-
-def fit_taps(jobs: Iterable[TileEncoder], tables: Tables) -> None:
-    equations = np.zeros((2, k.FILTER_CLASSES, k.TAPS + 1, k.TAPS))
-    for job in jobs:
-        job.encode()
-        for component in range(job.space.components):
-            equations[min(component, 1)] += job.equations(component, 1)
-    taps = np.linalg.solve(equations[:, :, :-1] + 100 * np.eye(k.TAPS), equations[:, :, -1, :, None])[..., 0]
-    tables.filters[:] = np.rint(taps * 32768).clip(-TAP_LIMIT, TAP_LIMIT)
