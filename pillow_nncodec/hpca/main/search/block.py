@@ -90,7 +90,7 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
     size, count = shape.eigen_size, shape.coefficients
     step = block_step(tile, block)
     scale: f32 = cast(f32, 16) / step
-    fixed_cost = analyse(search, block, scale, border, address(spectrum))
+    fixed_cost: f32 = analyse(search, block, scale, border, address(spectrum))
     values: Ptr[f32] = spectrum.values
     weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
     dropped: f32 = spectrum.beyond * (scale * weights[count - 1]) * (scale * weights[count - 1])
@@ -144,7 +144,7 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], leve
             open_trellis(address(trellis), end, tail_error + energy_from(amounts, end, size))
         advance(search, block, address(trellis), amounts, end, 0)
         forget(search, block, end, 0)
-        cost = trellis.skipped[0] + symbol_price(search, trellis.count_slot)
+        cost: f32 = trellis.skipped[0] + symbol_price(search, trellis.count_slot)
         cost += symbol_price(search, class_slot(tile, block, 0) + choice)
         if cost < best:
             best, block.choice, block.count = cost, choice, 0

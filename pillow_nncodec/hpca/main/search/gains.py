@@ -83,7 +83,7 @@ def borrow(search: Ref[Search], block: Ref[Block], spectrum: Ref[Spectrum], scal
     weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
     slot = gain_mode_slot(tile, block)
     in_steps(spectrum.values, weights, scale, count, own)
-    best_price = symbol_price(search, slot + NO_GAINS)
+    best_price: f32 = symbol_price(search, slot + NO_GAINS)
     best_cost: f32 = cost_with(own, own, own, count, block.gains) + best_price
     if best_cost < search.effort.gains_worth:
         return best_price
@@ -97,7 +97,7 @@ def borrow(search: Ref[Search], block: Ref[Block], spectrum: Ref[Spectrum], scal
 
     trial = declare(Block)
     for mode in range(NO_GAINS + 1, NEW_GAINS + 1):
-        mode_price = symbol_price(search, slot + mode)
+        mode_price: f32 = symbol_price(search, slot + mode)
         if mode == NEW_GAINS:
             if best_cost < mode_price:
                 break
@@ -111,7 +111,7 @@ def borrow(search: Ref[Search], block: Ref[Block], spectrum: Ref[Spectrum], scal
         else:
             inherit_gains(tile, block, mode, trial.gains)
         if trial.gains[0] == block.gains[0] and trial.gains[1] == block.gains[1]:
-            cost = best_cost - best_price + mode_price
+            cost: f32 = best_cost - best_price + mode_price
         else:
             cost = cost_with(own, first, previous, count, trial.gains) + mode_price
         if cost < best_cost:

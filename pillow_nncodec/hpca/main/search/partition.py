@@ -88,7 +88,7 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
     set_reach(tile, node.x, node.y, side, side, node.x, node.y)
     trial = node.plan + node.words
     words: i32 = 0
-    cost = symbol_price(search, node.slot + split)
+    cost: f32 = symbol_price(search, node.slot + split)
     parts: i32 = parts_of(split)
     for part in range(parts):
         block: Ref[Block] = cast(Ref[Block], trial + words)

@@ -138,7 +138,7 @@ def advance(
         list_candidates(trellis, amounts, start, bit_price)
     recent = trellis.recents[high]
     latest = trellis.latests[high]
-    skipped = trellis.skipped[high]
+    skipped: f32 = trellis.skipped[high]
     for index in range(high - 1, low - 1, -1):
         around: Ptr[u8] = tile.magnitudes + scan[index]
         here = all_costs + position_slots(tile, index)
