@@ -8,7 +8,7 @@ import numpy as np
 from pillow_nncodec import arrays
 from pillow_nncodec.measure.codecs import AVIF, HPCA, JPEG, LOSSLESS_WEBP, WEBP, decode
 from pillow_nncodec.measure.curves import ratio_at_equal_score, sweep
-from pillow_nncodec.measure.fidelity import psnr
+from pillow_nncodec.measure.fidelity import image_psnr, psnr
 from pillow_nncodec.measure.trials import Point, assess
 from tools.benchmark import bands_peer
 from tools.benchmark.cache import Cache
@@ -18,6 +18,7 @@ from tools.benchmark.rates import exact_trial, peer_curve, ssimulacra2, timed_cu
 from tools.benchmark.results import Findings, Suite, Target
 
 PSNR_SPAN = (30, 42)
+JPEG_SPAN = (38, 46)
 VISUAL_SPAN = (55, 85)
 BANDS_SPAN = (40, 55)
 _BANDS_TARGETS = (39.5, 45, 50, 55.5)
@@ -72,6 +73,18 @@ def avif_psnr_sizes(path: Path, cache: Cache) -> list[Point]:
     return peer_curve(AVIF_PSNR, load(path, "RGB"), PSNR_SPAN, cache)
 
 
+def former_jpeg(path: Path, cache: Cache) -> Findings:
+    image = decode(JPEG.using(quality=75).encode(load(path, "RGB")))
+    ours = sweep(
+        lambda quality: assess(_HPCA_PSNR.using(quality=quality).encode(image), decode, partial(image_psnr, image)),
+        HPCA.ladder,
+        JPEG_SPAN,
+    )
+    avif = peer_curve(AVIF_PSNR, image, JPEG_SPAN, cache)
+    target = Target("HPCA bytes at equal PSNR, from a JPEG of quality 75", AVIF_PSNR.name)
+    return Findings([(target, ratio_at_equal_score(ours, avif, "size", JPEG_SPAN))])
+
+
 def visual(path: Path, cache: Cache) -> Findings:
     image = load(path, "RGB")
     score = partial(ssimulacra2, image, cache)
@@ -124,6 +137,7 @@ SUITES = {
     "hpca": Suite(_PHOTOS, is_still, default_effort, other_photo_peers),
     "hpca-effort1": Suite(_PHOTOS, is_still, least_effort),
     "hpca-effort9": Suite(_PHOTOS, is_still, most_effort, avif_psnr_sizes),
+    "hpca-jpeg": Suite(("kodak",), is_still, former_jpeg),
     "hpca-visual": Suite(_PHOTOS, is_still, visual, avif_visual_sizes),
     "hpca-lossless": Suite(_PHOTOS, is_still, lossless, lossless_webp_size),
     "hpca-bands": Suite(("bands",), lambda path: path.suffix.lower() == ".npy", bands, bands_peer_sizes),
