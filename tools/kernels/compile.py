@@ -20,11 +20,11 @@ QUIET = (
     if MSVC
     else ["-Wno-attributes", "-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare", "-Wno-uninitialized"]
 )
-# HPCA's main kernels are short fixed loops inside longer ones. gcc vectorises them only if indices cannot wrap,
-# float literals are not doubles, and it has not first unrolled the loops, swapped them or turned them into memcpy.
+# HPCA's main kernels are short fixed loops inside longer ones. They vectorise well only if indices cannot wrap. gcc
+# also must not take float literals for doubles, nor first unroll the loops, swap them or turn them into memcpy.
 SHORT_LOOP_FOLDER = ROOT / PACKAGE / "hpca" / "main"
-SHORT_LOOP_FLAGS = [
-    "-fno-wrapv",
+SHORT_LOOP_FLAGS = [] if MSVC else ["-fno-wrapv"]
+GCC_SHORT_LOOP_FLAGS = [
     "-fsingle-precision-constant",
     "-fno-loop-unroll-and-jam",
     "-fno-loop-interchange",
@@ -53,10 +53,11 @@ def compiler_is_gcc() -> bool:
 
 def extensions() -> list[Extension]:
     found = []
+    short_loop_flags = SHORT_LOOP_FLAGS + GCC_SHORT_LOOP_FLAGS * compiler_is_gcc()
     for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
         text = link(unit, BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
-        own_flags = SHORT_LOOP_FLAGS if unit.parent == SHORT_LOOP_FOLDER and compiler_is_gcc() else []
+        own_flags = short_loop_flags if unit.parent == SHORT_LOOP_FOLDER else []
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"
