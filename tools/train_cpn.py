@@ -10,7 +10,7 @@ to where the examples agree, and a starting doubt to how much they disagree.
 import hashlib
 import io
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,22 +18,24 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pillow_nncodec.cpn.main.layout import GATE_BITS, MATCHING, MAX_ENTRIES, SHARP, SMOOTH
+from pillow_nncodec.cpn.main.layout import GATE_BITS, MATCHING, MAX_ENTRIES, SHARP, SMOOTH, TRAINED_PANELS, TWO_TONE
 from pillow_nncodec.cpn.main.model import weights
-from pillow_nncodec.cpn.main.model.coding_kernels import write_indices
+from pillow_nncodec.cpn.main.model.coding import write_indices
 from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.sections import list_weights, pack_entries
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing.exact import find_colours
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
-from pillow_nncodec.cpn.main.writing.settings import matching
 from pillow_nncodec.picture import Colour
 
-ROUNDS = 4
-MEAN_UNIT, DOUBT_UNIT = 1024, 8192
+ROUNDS = 6
+MEAN_UNIT, WEIGHT_DOUBT_UNIT, PANEL_DOUBT_UNIT = 1024, 8192, 16384
+LARGEST_MEAN = 12
 FIRST_DOUBT, LEAST_DOUBT, MOST_DOUBT = 3000, 400, 10240  # six doubts must sum to less than 65536
 SCEPTICISM = 2  # examples' worth of evidence for leaving a weight as it is
+
+Beliefs = NDArray[np.float64]  # a row of means and a row of doubts, in nats
 
 
 class Example(NamedTuple):
@@ -50,7 +52,7 @@ def example_of(image: Image.Image) -> Example:
     assert colours is not None
     stored = storage_order(entries_of(colours, samples), space)
     table = Table(stored, space)
-    return Example(stored, table, table.indexer()(samples))
+    return Example(stored, table, table.indices_of(samples))
 
 
 def crop(image: Image.Image, side: int, rng: np.random.Generator) -> Image.Image:
@@ -91,61 +93,92 @@ def photo_examples(folder: Path, rng: np.random.Generator) -> Iterator[Example]:
         yield example_of(quantised(image, rng) if number % 5 else image.convert("L"))
 
 
-def coded(example: Example, settings: int) -> TileMemory:
-    memory = TileMemory(example.indices.shape, example.table, settings, example.previous)
+def two_tone_examples(folder: Path, rng: np.random.Generator) -> Iterator[Example]:
+    for image in map(Image.open, sorted(folder.glob("*.png"))):
+        if image.getcolors(2):
+            yield example_of(image)
+            yield example_of(crop(image, 900, rng).transpose(Image.Transpose.ROTATE_180))
+        else:
+            yield example_of(crop(image, 500, rng).convert("1", dither=Image.Dither.NONE))
+
+
+def dithered_examples(folder: Path, mode: str, rng: np.random.Generator) -> Iterator[Example]:
+    for path in sorted(folder.glob("*.png"))[1::40]:
+        yield example_of(crop(Image.open(path).convert("RGB"), 128, rng).convert(mode))
+
+
+def coded(example: Example, model: int) -> TileMemory:
+    memory = TileMemory(example.indices.shape, example.table, model, example.previous)
     write_indices(memory, example.indices, bytearray(), 0)
     return memory
 
 
-def listed(example: Example) -> NDArray[np.uint64]:
-    start = list_weights(example.stored)
-    pack_entries(example.stored, Colour.BANDS, start)
-    return start.words
+def listed(example: Example) -> weights.Learner:
+    learner = list_weights(example.stored)
+    pack_entries(example.stored, Colour.BANDS, learner)
+    return learner
 
 
-def means_and_doubts(words: NDArray[np.int64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-    return (words >> 32) / 2**24, (words & 0xFFFFFFFF) / 2**29
+def weights_of(learner: weights.Learner) -> Beliefs:
+    words = learner.memory[: len(learner.start)].view(np.int64)
+    return np.stack([(words >> 32) / 2**24, (words & 0xFFFFFFFF) / 2**29])
 
 
-def improved(number: int, endings: list[NDArray[np.uint64]]) -> list[NDArray[np.int64]]:
-    mean, doubt = means_and_doubts(weights.trained_set(number))
-    ended_means, ended_doubts = means_and_doubts(np.array([words[: len(mean)].view(np.int64) for words in endings]))
+def panels_of(learner: weights.Learner) -> Beliefs:
+    means, doubts = learner.memory[:TRAINED_PANELS].swapaxes(0, 1).reshape(2, -1)
+    return np.stack([means / MEAN_UNIT, doubts / PANEL_DOUBT_UNIT])
+
+
+def improved(number: int, endings: Iterable[Beliefs]) -> NDArray[np.int64]:
+    """A set as the file holds it."""
+    doubt_unit = WEIGHT_DOUBT_UNIT if number < weights.PANEL_SETS else PANEL_DOUBT_UNIT
+    start = weights.trained_sets()[number]
+    mean, doubt = start.astype(np.int16) / MEAN_UNIT, (start >> 16) / doubt_unit
+    ended_means, ended_doubts = np.stack(list(endings), axis=1)
     moves, learned = ended_means - mean, doubt - ended_doubts
     evidence = np.maximum(learned / doubt, 0.03 * (moves != 0)).sum(axis=0) + SCEPTICISM
-    new_mean = np.clip(mean + moves.sum(axis=0) / evidence, -12, 12)
+    new_mean = np.clip(mean + moves.sum(axis=0) / evidence, -LARGEST_MEAN, LARGEST_MEAN)
     new_doubt = np.maximum(doubt + (moves**2 - learned).sum(axis=0) / evidence, doubt / 2)
-    limited = np.clip(new_doubt * DOUBT_UNIT, LEAST_DOUBT, MOST_DOUBT)
-    return [np.rint(new_mean * MEAN_UNIT).astype(np.int64), np.rint(limited).astype(np.int64)]
+    pairs = np.stack([new_mean * MEAN_UNIT, np.clip(new_doubt * doubt_unit, LEAST_DOUBT, MOST_DOUBT)], axis=1)
+    return np.rint(pairs).astype(np.int64).ravel()
 
 
-def improved_gates(endings: list[NDArray[np.uint16]]) -> NDArray[np.int64]:
+def improved_model(model: int, examples: list[Example]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Its weights and its panels."""
+    endings = [(weights_of(tile.weights), panels_of(tile.panels)) for tile in (coded(each, model) for each in examples)]
+    ended_weights, ended_panels = zip(*endings, strict=True)
+    return improved(model, ended_weights), improved(weights.PANEL_SETS + model, ended_panels)
+
+
+def improved_gates(examples: list[Example]) -> NDArray[np.int64]:
     gates = weights.starting_gates().astype(np.int64)
-    moves = np.array(endings) - gates
+    moves = np.array([coded(example, MATCHING).gates for example in examples]) - gates
     return gates + 2 * moves.sum(axis=0) // (2 * np.count_nonzero(moves, axis=0) + 1)
 
 
 def store(parts: list[NDArray[np.int64]]) -> None:
     Path(weights.TRAINED_FILE).write_bytes(np.concatenate(parts).astype("<u2").tobytes())
-    weights.trained_words.cache_clear()
-    weights.trained_set.cache_clear()
+    weights.trained_sets.cache_clear()
 
 
 def main(graphics_folder: Path, photos_folder: Path) -> None:
-    blank = [np.full(size, value) for size in weights.SET_SIZES for value in (0, FIRST_DOUBT)]
-    store([*blank, np.full(1 << GATE_BITS, 32768)])
+    store([np.tile([0, FIRST_DOUBT], sum(weights.SET_SIZES)), np.full(1 << GATE_BITS, 32768)])
     for number in range(ROUNDS):
         if number % 2 == 0:  # lossy coding depends on the weights, so the examples are made again
             rng = np.random.default_rng(number)
             graphics, photos = list(graphic_examples(graphics_folder, rng)), list(photo_examples(photos_folder, rng))
-        moving = [animated(example, rng) for example in photos[1::15]]
-        matched = [(tile.weights, tile.gates) for tile in (coded(each, matching(5)) for each in graphics + moving)]
+            graphics += dithered_examples(photos_folder, "P", rng)
+            two_tones = [*two_tone_examples(graphics_folder, rng), *dithered_examples(photos_folder, "1", rng)]
+        stills = [example for example in graphics if example.previous is None and len(example.table) > 2]
+        matched = graphics + [animated(example, rng) for example in photos[1::15]]
+        models = [improved_model(SMOOTH, photos), improved_model(SHARP, stills), improved_model(MATCHING, matched)]
         store(
             [
-                *improved(SMOOTH, [coded(example, SMOOTH).weights for example in photos]),
-                *improved(SHARP, [coded(each, SHARP).weights for each in graphics if each.previous is None]),
-                *improved(MATCHING, [words for words, _ in matched]),
-                *improved(weights.LIST_SET, [listed(example) for example in graphics + photos[::4]]),
-                improved_gates([gates for _, gates in matched]),
+                *(model_weights for model_weights, _ in models),
+                improved(TWO_TONE, (weights_of(coded(example, TWO_TONE).weights) for example in two_tones)),
+                improved(weights.LIST_SET, (weights_of(listed(example)) for example in graphics + photos[::4])),
+                *(panels for _, panels in models),
+                improved_gates(matched),
             ]
         )
     print(hashlib.sha256(Path(weights.TRAINED_FILE).read_bytes()).hexdigest())

@@ -52,7 +52,9 @@ def drawn(drawing: Drawing, *, whim: int = 0) -> Steered:
             start = tile.at - (tile.back if decision.variable("kind") == 2 else tile.stride)
             return int(all(tile.plane[start + x] == wanted(x) for x in range(tile.width)))
         if decision.inside("read_fork"):
-            return int(wanted(tile.x) >= decision.variable("fork"))
+            return int(wanted(tile.x) >= decision.variable("right").start)
+        if decision.inside("read_tone"):
+            return wanted(tile.x)
         index = decision.variable("index") if decision.inside("read_flag") else decision.variable("match").index
         return int(wanted(tile.x) == index)
 

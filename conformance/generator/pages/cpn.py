@@ -13,7 +13,7 @@ from conformance.reference import container
 PAGE = "cpn"
 MODELS = {"smooth": 0, "sharp": 1, "matching": 2}
 SMOOTH, SHARP, MATCHING = MODELS.values()
-INHERITING, CAUTION = 4, 8
+TWO_TONE, UNIFORM, INHERITING = 3, 4, 8
 GREY, RGB = container.GREY, container.RGB
 Entries = Sequence[Sequence[int]]
 
@@ -70,24 +70,37 @@ def example() -> bytes:
 def model_vectors() -> Iterator[Vector]:
     for name, model in MODELS.items():
         for kind, purpose, rules, one in [
-            ("text", "Repeated letters", "N22 N26 N27 N29", frame(90, 30, blend(140), model, drawn(text(140)))),
-            ("waves", "Gradients, with tags that agree", "N33 N31 N19", frame(47, 30, blend(300), model, drawn(waves))),
+            ("text", "Repeated letters", "N22 N26 N27 N30", frame(90, 30, blend(140), model, drawn(text(140)))),
+            (
+                "waves",
+                "Gradients, with tags that agree",
+                "N35 N34 N32 N19",
+                frame(47, 30, blend(300), model, drawn(waves)),
+            ),
             ("discs", "Large flat shapes", "N21 N22 N23", frame(130, 40, blend(5), model, drawn(discs))),
-            ("whims", "Letters with errors", "N25 N28 N30", frame(70, 30, blend(9), model, drawn(text(9), whim=60))),
+            ("whims", "Letters with errors", "N25 N29 N31", frame(70, 30, blend(9), model, drawn(text(9), whim=60))),
             ("likely", "What the model expects", "N9 N11 N12", frame(40, 30, blend(40), model, Steered(likely))),
-            ("uniform", "All outcomes equally often", "N32 N20", frame(24, 24, blend(7), model, Steered(uniform))),
+            ("uniform", "All outcomes equally often", "N33 N20", frame(24, 24, blend(7), model, Steered(uniform))),
         ]:
             yield valid(f"{name}-{kind}", f"{purpose}, in model {name.upper()}", rules, build(PAGE, one))
-    for caution in range(4):
-        one = frame(90, 30, blend(2), MATCHING + CAUTION * caution, drawn(text(2, caution), whim=300))
-        yield valid(f"caution-{caution}", f"Two entries, and a caution of {caution}", "N28 N24 N29", build(PAGE, one))
-    one = frame(20, 20, blend(3), SHARP + 3 * CAUTION, Steered(likely))
-    yield valid("idle-caution", "A caution in a model that has no gates", "N5", build(PAGE, one))
+    for kind, purpose, stream in [
+        ("text", "Letters with errors", drawn(text(2), whim=300)),
+        ("discs", "Large flat shapes", drawn(discs)),
+        ("likely", "What the model expects", Steered(likely)),
+    ]:
+        data = build(PAGE, frame(110, 40, blend(2), TWO_TONE, stream))
+        yield valid(f"two-tone-{kind}", f"{purpose}, in model TWO_TONE", "N28 N21", data)
+    for seed in range(2):
+        one = frame(90, 30, blend(2), MATCHING, drawn(text(2, seed), whim=300))
+        yield valid(f"matching-two-entries-{seed}", "Matches among two entries", "N29 N24 N30", build(PAGE, one))
+    for name, count, stream in (("even", 37, Steered(uniform)), ("last-part", 3, b"\xff" * 9)):
+        data = build(PAGE, frame(12, 9, blend(count), UNIFORM, stream))
+        yield valid(f"uniform-{name}", f"{count} entries in model UNIFORM", "N38", data)
     for name, stream in (("empty", b""), ("ones", b"\xff" * 4000)):
         one = Frame(16, 12, RGB, [("T", bytes([MATCHING, 50]) + stream)], [[("I", stream)]])
         purpose = f"Streams that are {name}, which drive the weights to an extreme"
         yield valid(f"streams-{name}", purpose, "N11 N12 N13", build(PAGE, one))
-    contrary = Steered(lambda asked: int(asked.variable("chance") < 32768) if asked.inside("decide") else 0)
+    contrary = Steered(lambda asked: int(asked.variable("chance_of_one") < 32768) if asked.kind == "bit" else 0)
     purpose = "The less likely outcome of every decision"
     yield valid("contrary", purpose, "N12 N11", build(PAGE, frame(30, 40, blend(20), MATCHING, contrary)))
 
@@ -105,7 +118,7 @@ def size_vectors() -> Iterator[Vector]:
     one = Frame(50, 25, RGB, [table(blend(30), MATCHING)], tiles, tile_size=(20, 16))
     yield valid("tiles", "Each tile starts afresh", "N9 N10", build(PAGE, one))
     one = Frame(9, 7, RGB, [table([[1, 2, 3]], SMOOTH)], [[]] * 4, tile_size=(5, 4))
-    yield valid("one-entry", "One entry, so tiles have no sections", "N36", build(PAGE, one))
+    yield valid("one-entry", "One entry, so tiles have no sections", "N39", build(PAGE, one))
     tallest = Frame(1, 986890, GREY, [("T", bytes([SHARP, 1]))], [[]])
     yield valid("tallest", "The tallest tile", "N2", build(PAGE, tallest))
     yield invalid("too-tall", "A tile one row too tall", "N2", build(PAGE, replace(tallest, height=986891)))
@@ -121,7 +134,7 @@ def table_vectors() -> Iterator[Vector]:
             one = frame(14, 12, entries, (bands + sample_type) % 3, Steered(uniform, seed=name), colour)
             purpose = f"Entries at the ends of sample type {sample_type}, one of them twice"
             data = build(PAGE, replace(one, sample_type=sample_type))
-            yield valid(f"{name}-type-{sample_type}", purpose, "N14 N15 N36", data)
+            yield valid(f"{name}-type-{sample_type}", purpose, "N14 N15 N39", data)
     for name, colour, count in (("cmyk", container.CMYK, 4), ("bands", container.BANDS, 2)):
         one = frame(12, 9, scattered(30, count), SMOOTH, drawn(waves), colour)
         data = build(PAGE, replace(one, bands=count if name == "bands" else None))
@@ -140,7 +153,9 @@ def table_vectors() -> Iterator[Vector]:
         yield valid(name, purpose, "N15 N3 N16", build(PAGE, one))
     powers = [[0] * 4] * 40 + [[1 << n if band == m else 0 for band in range(4)] for n in range(16) for m in range(4)]
     one = frame(16, 13, powers, MATCHING, drawn(lambda x, y: 7 * x + 5 * y * y), container.CMYK)
-    yield valid("deep-tree", "A tree that reaches 24 forks deep", "N16 N17", build(PAGE, replace(one, sample_type=1)))
+    yield valid(
+        "deep-tree", "A tree that is more than eight nodes deep", "N16 N17", build(PAGE, replace(one, sample_type=1))
+    )
     yield valid("four-a-pixel", "Four entries for one pixel", "N7", build(PAGE, frame(1, 1, blend(4), SHARP, b"\xc0")))
 
 
@@ -156,13 +171,25 @@ def animation_vectors() -> Iterator[Vector]:
             following(frame(50, 24, [[9, 9, 9]], model, Steered(uniform))),
         ]
         purpose = f"Frames that inherit colours, lack them or have them twice, in model {name.upper()}"
-        yield valid(f"{name}-frames", purpose, "N34 N35 N18 N20", build(PAGE, *frames))
+        yield valid(f"{name}-frames", purpose, "N36 N37 N18 N20", build(PAGE, *frames))
     first = replace(frame(24, 9, scattered(30, 1, 16), SMOOTH, drawn(waves), GREY), sample_type=2)
     tiles = [[("I", Steered(uniform, seed=tile))] for tile in range(4)]
     second = replace(first, head=[table([[5]], MATCHING + INHERITING)], tiles=tiles, tile_size=(13, 8))
-    yield valid("tiles-inherit", "Each tile inherits its own colours", "N34", build(PAGE, first, following(second)))
+    yield valid("tiles-inherit", "Each tile inherits its own colours", "N36", build(PAGE, first, following(second)))
     patch = following(replace(second, width=15, height=6, tile_size=(8, 4), place=(7, 2, 24, 9)))
-    yield valid("patch-inherits", "Tiles inherit from under the patch", "N34 C27 C30", build(PAGE, first, patch))
+    yield valid("patch-inherits", "Tiles inherit from under the patch", "N36 C27 C30", build(PAGE, first, patch))
+
+    before = frame(50, 24, blend(20), SHARP, drawn(letters))
+    row = following(replace(frame(30, 1, blend(9), MATCHING, Steered(uniform)), place=(2, 12, 50, 24)))
+    yield valid("one-row-follows", "No row lies below the one in the frame before", "N32", build(PAGE, before, row))
+    frames = [
+        before,
+        following(frame(50, 24, scattered(3, 3), UNIFORM + INHERITING, Steered(uniform))),
+        following(frame(50, 24, blend(20)[::19], TWO_TONE, Steered(uniform))),
+    ]
+    yield valid("other-frames", "UNIFORM and TWO_TONE after a frame", "N36 N37 N20", build(PAGE, *frames))
+    data = build(PAGE, before, following(frame(50, 24, blend(2), TWO_TONE + INHERITING, b"")))
+    yield invalid("two-tones-inherit", "Inheriting in model TWO_TONE", "N7", data)
 
     plain = Frame(128, 128, GREY, [table([[0]], SHARP)], [[]], sample_type=1)
     every = Steered(script=[1, 0, 0] * 65535)
@@ -186,10 +213,11 @@ def invalid_vectors() -> Iterator[Vector]:
         ("table-empty", "An empty table section", "N4", with_table(b"")),
         ("count-cut", "A count that is cut short", "N4", with_table(b"\0\x82")),
         ("count-padded", "A count that is not in its shortest form", "N4", with_table(b"\0\x82\0")),
-        ("model-3", "Model 3", "N5", with_table(b"\3\2")),
-        ("settings-32", "A reserved bit of the settings", "N5", with_table(b"\x20\2")),
-        ("nothing-to-inherit", "Inheriting in the first frame", "N6", with_table(b"\4\2")),
+        ("model-5", "Model 5", "N5", with_table(b"\5\2")),
+        ("settings-16", "A reserved bit of the settings", "N5", with_table(b"\x10\2")),
+        ("nothing-to-inherit", "Inheriting in the first frame", "N6", with_table(b"\x08\2")),
         ("no-entries", "No entries", "N7", replace(with_table(b"\0\0"), tiles=[[]])),
+        ("three-tones", "Three entries in model TWO_TONE", "N7", with_table(b"\3\3")),
         ("five-a-pixel", "Five entries for one pixel", "N7", with_table(b"\0\5", 1)),
         ("too-many-entries", "65,537 entries", "N7", with_table(b"\0" + uvar(65537), 200)),
         ("palette-missing", "A palette frame with no palette", "C10", paletted),
@@ -201,6 +229,6 @@ def invalid_vectors() -> Iterator[Vector]:
 
 
 def vectors() -> Iterator[Vector]:
-    yield valid("example", "The file that the specification walks through", "N14 N17 N20 N29", example())
+    yield valid("example", "The file that the specification walks through", "N14 N17 N20 N30", example())
     for family in (model_vectors, size_vectors, table_vectors, animation_vectors, invalid_vectors):
         yield from family()

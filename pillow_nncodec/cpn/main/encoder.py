@@ -7,7 +7,6 @@ from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, MAX_ENTRIES
 from pillow_nncodec.cpn.main.quantising.quantiser import Quantiser
 from pillow_nncodec.cpn.main.tables.pixel_keys import Keys
 from pillow_nncodec.cpn.main.writing.exact import code_change, code_exactly, find_colours, size_of
-from pillow_nncodec.cpn.main.writing.settings import matching
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture, Samples
 from pillow_nncodec.profile import Coded, Traits
@@ -67,7 +66,7 @@ class Encoder:
         assert colours is not None
         changed = None
         if self._previous is not None:
-            changed = code_change(picture, self._previous, colours, matching(options.effort), options.threads)
+            changed = code_change(picture, self._previous, colours, options.threads)
         # Using the frame before costs little even after a cut, so only a high effort tries without it too.
         if changed is not None and options.effort < 7:
             return changed

@@ -13,42 +13,46 @@ ROWS_BELOW: Final = 1
 TAG: Final = 127  # the bits of an index that contexts compare
 
 # A frame's settings.
-MODEL_BITS: Final = 3  # hold one of the next three
+MODEL_BITS: Final = 7  # hold one of the next five
 SMOOTH: Final = 0
 SHARP: Final = 1
 MATCHING: Final = 2
-INHERITING: Final = 4
-GATE_SHIFT: Final = 3  # bits 3 and 4: how sure a match must be to be coded by its gate alone
-KNOWN_SETTINGS: Final = 31
+TWO_TONE: Final = 3
+UNIFORM: Final = 4
+INHERITING: Final = 8
+KNOWN_SETTINGS: Final = 15
 
-# Groups of weights with trained starting values: where each begins. First a tile's, then a list's.
+# Groups of weights with trained starting values: where each begins. Each model uses the first so many.
 AMOUNT_CONTEXTS: Final = 96
-FLAG_SHAPE: Final = 0
-FLAG_COLOUR: Final = FLAG_SHAPE + 8192
-FLAG_MATCH: Final = FLAG_COLOUR + 2048
-FLAG_EARLIER: Final = FLAG_MATCH + 4096
-FORK_PATTERN: Final = FLAG_EARLIER + 1024
-FORK_GUESSES: Final = FORK_PATTERN + 2048
-FORK_UNUSED: Final = FORK_GUESSES + 1024
-RUN_WHOLE: Final = FORK_UNUSED + 256
-RUN_FORETOLD: Final = RUN_WHOLE + 1280
-RUN_LENGTH: Final = RUN_FORETOLD + 1024
-ROW_REPEAT: Final = RUN_LENGTH + 16 * AMOUNT_CONTEXTS
-TILE_WEIGHTS: Final = ROW_REPEAT + 32
+ROW_REPEAT: Final = 0
+RUN_WHOLE: Final = ROW_REPEAT + 32
+RUN_LENGTH: Final = RUN_WHOLE + 1280
+FLAG_SHAPE: Final = RUN_LENGTH + 16 * AMOUNT_CONTEXTS
+TWO_TONE_WEIGHTS: Final = FLAG_SHAPE + 8192
+FLAG_COLOUR: Final = TWO_TONE_WEIGHTS
+PLAIN_WEIGHTS: Final = FLAG_COLOUR + 2048  # SMOOTH and SHARP
+FLAG_MATCH: Final = PLAIN_WEIGHTS
+FLAG_EARLIER: Final = FLAG_MATCH + 1024
+RUN_FORETOLD: Final = FLAG_EARLIER + 1024
+MATCHING_WEIGHTS: Final = RUN_FORETOLD + 1024
+# Those of a list of entries.
 ENTRY_AMOUNT: Final = 0
 ENTRY_SIGN: Final = ENTRY_AMOUNT + 64 * AMOUNT_CONTEXTS
 LIST_WEIGHTS: Final = ENTRY_SIGN + 128
 
 # Groups whose contexts name entries or places, and so start at zero. They follow, all of one size.
-AMOUNT_PLACE: Final = 0
-AMOUNT_HISTORY: Final = 1
-FLAG_ENTRY: Final = 2
-FLAG_CONTEXT: Final = 3
-FORK_NEAR: Final = 4
-FORK_LEAN: Final = 5
-FORK_WEST: Final = 6
-LIST_GROUPS: Final = 2  # a list of entries uses only the first two
-TILE_GROUPS: Final = 7
+SUBJECT: Final = 0
+LOCAL: Final = 1
+WIDE: Final = 2
+HASHED_GROUPS: Final = 3
+
+# A node of the tree has this many branches, and a panel has a weight for each of its forks and one to spare.
+BRANCHES: Final = 8
+NODE_BYTES: Final = 128
+WEST_PANELS: Final = 0
+NORTH_PANELS: Final = WEST_PANELS + 1000
+LEAN_PANELS: Final = NORTH_PANELS + 1000
+TRAINED_PANELS: Final = LEAN_PANELS + 128
 
 GATE_BITS: Final = 13
 

@@ -6,8 +6,8 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.cpn.main.model.coding_kernels import code_entry_list
-from pillow_nncodec.cpn.main.model.weights import LIST_SET, Weights, starting_weights
+from pillow_nncodec.cpn.main.model.coding import code_entry_list
+from pillow_nncodec.cpn.main.model.weights import LIST_SET, Learner, starting_weights
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
 from pillow_nncodec.cpn.main.tables.table import unsigned
 from pillow_nncodec.picture import Colour
@@ -31,22 +31,20 @@ def palette_section(palette: NDArray[np.uint8]) -> Section:
     return Section(Kind.PALETTE, PALETTE.build(fields))
 
 
-def list_weights(entries: Entries) -> Weights:
+def list_weights(entries: Entries) -> Learner:
     return starting_weights(LIST_SET, 16 * entries.size)
 
 
-def pack_entries(entries: Entries, colour: Colour, weights: Weights) -> bytes:
+def pack_entries(entries: Entries, colour: Colour, weights: Learner) -> bytes:
     values = np.ascontiguousarray(unsigned(entries), np.uint16)
     stream = np.empty(values.size * _WORST_BYTES_PER_VALUE + 16, np.uint8)
-    length = code_entry_list(
-        *weights, values, len(values), values.shape[1], _depth(entries, colour), stream, stream.size, False
-    )
+    length = code_entry_list(weights, values, _depth(entries, colour), stream, False)
     return stream[:length].tobytes()
 
 
 def unpack_entries(stream: bytes, out: Entries, colour: Colour) -> Entries:
     values = np.zeros_like(out, np.uint16)
-    code_entry_list(*list_weights(out), values, len(out), out.shape[1], _depth(out, colour), stream, len(stream), True)
+    code_entry_list(list_weights(out), values, _depth(out, colour), stream, True)
     out[...] = values ^ 32768 if out.dtype == np.int16 else values
     return out
 

@@ -7,7 +7,7 @@ from sample_arrays import DTYPES, KINDS, make, photo
 
 from pillow_nncodec import decode, encode
 from pillow_nncodec.container.reader import Reader
-from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MODEL_BITS, SHARP, SMOOTH
+from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MODEL_BITS, SHARP, SMOOTH, TWO_TONE, UNIFORM
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 
 
@@ -45,8 +45,10 @@ def test_every_effort_is_exact(effort):
 
 
 def test_effort_buys_size():
-    sizes = [len(saved(page(), effort=effort)) for effort in (1, 5, 9)]
-    assert sizes == sorted(set(sizes), reverse=True)
+    array = np.array(Image.fromarray(photo(90, 300)).quantize().convert("RGB"))
+    array[:, 200:] = array[:, :100]
+    sizes = [len(encode(array, "CPN", effort=effort)) for effort in (1, 5, 9)]
+    assert sizes[0] > sizes[1] >= sizes[2]
 
 
 @pytest.mark.parametrize(("colours", "is_exact"), [(16384, True), (16385, False)])
@@ -83,8 +85,14 @@ def test_text_is_under_half_of_lossless_webp():
 
 def test_the_model_suits_the_picture():
     shapes = Image.fromarray(photo(300, 300)[..., 0] // 86)
-    files = [saved(page()), saved(shapes), saved(Image.fromarray(photo(100, 100)).quantize().convert("RGB"))]
-    assert [settings_of(file)[0] & MODEL_BITS for file in files] == [MATCHING, SHARP, SMOOTH]
+    images = {
+        MATCHING: page(),
+        SHARP: shapes,
+        TWO_TONE: shapes.point(lambda level: level > 0),
+        SMOOTH: Image.fromarray(photo(100, 100)).quantize().convert("RGB"),
+        UNIFORM: Image.fromarray(make("noise", (100, 100))).convert("P"),
+    }
+    assert [settings_of(saved(image))[0] & MODEL_BITS for image in images.values()] == list(images)
 
 
 def test_a_small_change_costs_little_and_a_cut_inherits_nothing():

@@ -15,6 +15,8 @@ from pillow_nncodec import encode
         (photo(24, 30), {"quality": 30}),
         (np.tile(photo(6, 7), (5, 6, 1)), {}),
         (make("blocks", (30, 40, 2), "int16"), {"effort": 9}),
+        (photo(30, 40)[..., :1] // 128, {"effort": 9}),
+        (make("noise", (20, 30, 3)), {"colors": 7}),
     ],
 )
 def test_the_spec_decodes_what_the_encoder_writes(array, options):

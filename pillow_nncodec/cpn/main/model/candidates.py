@@ -4,11 +4,12 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.model.decision import hashed
+from pillow_nncodec.cpn.main.hashing import hashed
+from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.cpn.main.model.matching import Match
-from pillow_nncodec.cpn.main.model.neighbours import Around
+from pillow_nncodec.cpn.main.model.neighbours import Around, half_octaves
 from pillow_nncodec.cpn.main.model.state import Tile
-from pillow_nncodec.native.arithmetic import clamp, log_steps, magnitude
+from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, u16, u64, void
 
 TURNS: Final = 5
@@ -20,14 +21,11 @@ class Pixel(Struct):
     match: Match
     west: i32
     north: i32
-    north_west: i32
-    north_east: i32
-    after_run: i32  # a run broke here, so the pixel is not W
-    offered: Annotated[Ptr[i32], TURNS]
-    candidates: Annotated[Ptr[i32], TURNS]  # the same without repeats
-    count: i32
+    offered: Annotated[Ptr[i32], TURNS]  # the candidates, with repeats; only MATCHING uses turns 1 and 4
+    rank: i32  # how many have been refused
     level: i32  # the one expected
-    activity: i32  # in half octaves
+    unrest: i32  # how much the neighbours' levels differ, plus 8
+    activity: i32  # the same in half octaves, from 0
 
 
 @cfunc
@@ -40,50 +38,30 @@ def successor_of(tile: Ref[Tile], pixel: Ref[Pixel]) -> Ptr[u16]:
 @cfunc
 @inline
 @nogil
-def is_listed(pixel: Ref[Pixel], index: i32) -> bint:
-    found: bint = False
-    for turn in range(TURNS):
-        found |= pixel.offered[turn] == index
-    return found
-
-
-@cfunc
-@inline
-@nogil
-def offer(pixel: Ref[Pixel], turn: i32, index: i32) -> void:
-    """List `index` unless it was offered before. Without branches: they could not be predicted."""
-    is_new: i32 = 1
+def is_new(pixel: Ref[Pixel], turn: i32) -> bint:
+    new: bint = True
     for earlier in range(turn):
-        is_new &= pixel.offered[earlier] != index
-    pixel.offered[turn] = pixel.candidates[pixel.count] = index
-    pixel.count += is_new
-
-
-@cfunc
-@inline
-@nogil
-def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
-    """If an index is already refused, it comes first: the run's, which is W, or the gated match's."""
-    first = pixel.west
-    likely: bint = tile.matching and pixel.match.gate[0] >= LIKELY
-    pixel.count = 0
-    offer(pixel, 0, pixel.match.index if likely and not pixel.after_run else first)
-    offer(pixel, 1, pixel.match.index if likely and pixel.after_run else first)
-    offer(pixel, 2, pixel.north)
-    offer(pixel, 3, pixel.north_east)
-    if tile.matching:
-        first = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
-    offer(pixel, 4, first)
+        new &= pixel.offered[earlier] != pixel.offered[turn]
+    return new
 
 
 @cfunc
 @inline
 @nogil
 def size_up(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
+    """If an index is already refused, it is offered first: the run's, which is W, or the gated match's."""
     above = tile.plane + tile.at - tile.stride
-    pixel.west, pixel.north_west, pixel.north, pixel.north_east = tile.plane[tile.at - 1], above[-1], above[0], above[1]
-    w, n, nw = tile.levels[pixel.west], tile.levels[pixel.north], tile.levels[pixel.north_west]
+    pixel.west, pixel.north = tile.plane[tile.at - 1], above[0]
+    pixel.offered[0] = pixel.offered[1] = pixel.offered[4] = pixel.west
+    pixel.offered[2], pixel.offered[3] = pixel.north, above[1]
+    if tile.model == MATCHING:
+        likely: i32 = pixel.match.index if pixel.match.chance >= LIKELY else pixel.west
+        pixel.offered[0] = pixel.west if tile.broken else likely
+        pixel.offered[1] = likely if tile.broken else pixel.west
+        pixel.offered[4] = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
+    w: i32 = tile.levels[pixel.west]
+    n: i32 = tile.levels[pixel.north]
+    nw: i32 = tile.levels[above[-1]]
     pixel.level = clamp(w + n - nw, min(w, n), max(w, n))
-    activity = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[pixel.north_east])
-    pixel.activity = log_steps(activity + 8, 1) - 6
-    list_candidates(tile, pixel)
+    pixel.unrest = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[above[1]]) + 8
+    pixel.activity = half_octaves(pixel.unrest) - 6

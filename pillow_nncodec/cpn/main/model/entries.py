@@ -3,10 +3,11 @@
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.layout import AMOUNT_CONTEXTS, ENTRY_AMOUNT, ENTRY_SIGN
-from pillow_nncodec.cpn.main.model.decision import Subject, Weights, code_amount, decide_in
+from pillow_nncodec.cpn.main.model.amounts import code_amount, decide_in
+from pillow_nncodec.cpn.main.model.decision import Weights
 from pillow_nncodec.entropy.range_coder import RangeCoder
 from pillow_nncodec.native.arithmetic import clamp, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, array, declare, i32, u16, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, array, declare, i32, u16, u64, void
 
 
 @cfunc
@@ -22,7 +23,7 @@ def size_class(change: i32) -> i32:
 def code_change(
     coder: Ref[RangeCoder],
     weights: Ref[Weights],
-    subject: Ref[Subject],
+    subject: u64,
     role: i32,
     before: i32,
     latest: i32,
@@ -45,7 +46,6 @@ def code_entries(
     coder: Ref[RangeCoder], weights: Ref[Weights], entries: Ptr[u16], count: i32, bands: i32, depth: i32
 ) -> void:
     """`entries` has `count` rows of `bands` values of `depth` bits."""
-    subject = declare(Subject)
     last = declare(array(i32, 4))
     changes = declare(array(i32, 4))
     for band in range(4):
@@ -58,10 +58,9 @@ def code_entries(
         for band in range(bands):
             role = 3 if band == 1 and bands == 2 else band
             expected = (last[band] + (moved if 1 <= role <= 2 else 0)) & mask  # colour bands move together
-            subject.place = so_far << 4 | size_class(changes[band]) << 2 | band
-            subject.history = (expected if role == 3 else expected << 5 >> depth) << 4 | size_class(latest) << 2 | band
+            subject = so_far << 4 | size_class(changes[band]) << 2 | band
             change = ((entries[entry * bands + band] - expected + half) & mask) - half
-            latest = code_change(coder, weights, address(subject), role, changes[band], latest, half, change)
+            latest = code_change(coder, weights, subject, role, changes[band], latest, half, change)
             value = (expected + latest) & mask
             moved = value - last[band]
             entries[entry * bands + band], last[band], changes[band] = value, value, latest

@@ -4,14 +4,15 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
 from pillow_nncodec.cpn.main.layout import GATE_BITS
-from pillow_nncodec.cpn.main.model.decision import GOLDEN, hashed
-from pillow_nncodec.cpn.main.model.neighbours import Around, eight, look_around, shape_of, unequal
+from pillow_nncodec.cpn.main.model.neighbours import Around, eight, half_octaves, look_around, near_shape, unequal
 from pillow_nncodec.cpn.main.model.state import Tile
-from pillow_nncodec.native.arithmetic import log_steps
+from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, declare, i32, isize, u16, u64, void
 
 MAX_TRUST: Final = 7
+SURE: Final = 64000  # a gate at least this high codes its pixel alone
 NEAREST: Final[u64] = 0x0101020206020000  # the bits of a shape for W, WW, NW, N, NE, NEE and NN
 COLUMN_WEIGHTS: Final[u64] = 0x0101020302010101  # the highest byte weighs the leftmost column
 
@@ -20,28 +21,14 @@ class Match(Struct):
     index: i32  # at the source
     misfit: i32  # 0 to 7: how unlike the two surroundings are
     trust: i32
-    gate: Ptr[u16]  # the chance that `index` is right
+    gate: Ptr[u16]
+    chance: i32  # the gate's, that `index` is right
 
 
 @cfunc
 @inline
 @nogil
-def near_key(around: Ref[Around]) -> u64:
-    """The ten nearest neighbours."""
-    return (around.west >> 40 | around.first >> 16 << 32) * GOLDEN + (around.second >> 16 & 0xFFFFFF)
-
-
-@cfunc
-@inline
-@nogil
-def wide_key(around: Ref[Around]) -> u64:
-    return ((around.west * GOLDEN + around.first) * GOLDEN + around.second) * GOLDEN + around.third
-
-
-@cfunc
-@inline
-@nogil
-def differences(tile: Ref[Tile], around: Ref[Around], offset: isize) -> i32:
+def difference_at(tile: Ref[Tile], around: Ref[Around], offset: isize) -> i32:
     """Neighbours that differ from those of the source `offset` back. The nearest count more."""
     at = tile.tags + tile.at - offset
     other = declare(Around)
@@ -55,7 +42,7 @@ def differences(tile: Ref[Tile], around: Ref[Around], offset: isize) -> i32:
 @inline
 @nogil
 def consider(tile: Ref[Tile], around: Ref[Around], offset: isize, least: i32) -> i32:
-    found = differences(tile, around, offset)
+    found = difference_at(tile, around, offset)
     tile.offset = offset if found < least else tile.offset
     return min(found, least)
 
@@ -63,46 +50,51 @@ def consider(tile: Ref[Tile], around: Ref[Around], offset: isize, least: i32) ->
 @cfunc
 @inline
 @nogil
-def rate_match(tile: Ref[Tile], around: Ref[Around], match: Ref[Match], different: i32) -> void:
+def rate_match(tile: Ref[Tile], around: Ref[Around], match: Ref[Match], difference: i32) -> void:
     source = tile.at - tile.offset
     match.index, match.trust = tile.plane[source], tile.trust[source]
-    match.misfit = min(log_steps(different + 2, 1) - 2 + (different > 0) + (tile.hits & 255 != 255), 7)
-    match.gate = tile.gates + hashed(
-        shape_of(around, match.index) & NEAREST | match.misfit << 3 | match.trust, GATE_BITS
-    )
+    match.misfit = min(half_octaves(difference + 2) - 2 + (difference > 0) + (tile.hits & 255 != 255), 7)
+    context = near_shape(around, match.index) & NEAREST | match.misfit << 3 | match.trust
+    match.gate = tile.gates + hashed(context, GATE_BITS)
+    match.chance = match.gate[0]
+
+
+@cfunc
+@inline
+@nogil
+def last_seen(tile: Ref[Tile], around: Ref[Around]) -> Ptr[i32]:
+    """Where the place that last had the same ten nearest neighbours is noted."""
+    key = (around.west >> 40 | around.first >> 16 << 32) * GOLDEN + (around.second >> 16 & 0xFFFFFF)
+    return tile.seen_at + hashed(key, tile.weights.hash_bits + 2)
 
 
 @cfunc
 @inline
 @nogil
 def find_match(tile: Ref[Tile], around: Ref[Around], match: Ref[Match]) -> void:
-    """Keep the offset while it is sure; else take the best of it and a few others."""
-    different = differences(tile, around, tile.offset)
-    rate_match(tile, around, match, different)
-    if match.gate[0] >= tile.sure:
+    """Keep the offset while it fits perfectly; else take the best of it and a few others."""
+    least = difference_at(tile, around, tile.offset)
+    if least == 0:
+        rate_match(tile, around, match, 0)
+        if match.chance < SURE:
+            last_seen(tile, around)[0] = tile.at
         return
-    bits = tile.weights.hash_bits + 2
-    near = tile.seen_at + hashed(near_key(around), bits)
-    wide = tile.seen_at + (1 << bits) + hashed(wide_key(around), bits)
-    if different:
-        least = consider(tile, around, tile.offsets[tile.x + 3] or tile.stride, different)
-        least = consider(tile, around, tile.at - wide[0] if wide[0] else 1, least)
-        least = consider(tile, around, tile.at - near[0] if near[0] else tile.stride, least)
-        if tile.back:
-            least = consider(tile, around, tile.back, least)
-        if least < different:
-            rate_match(tile, around, match, least)
-    near[0] = wide[0] = tile.at
+    seen = last_seen(tile, around)
+    least = consider(tile, around, tile.offsets[tile.x + 3] or tile.stride, least)
+    least = consider(tile, around, tile.at - seen[0] if seen[0] else tile.stride, least)
+    if tile.back:
+        least = consider(tile, around, tile.back, least)
+    seen[0] = tile.at
+    rate_match(tile, around, match, least)
 
 
 @cfunc
 @inline
 @nogil
 def learn_match(tile: Ref[Tile], match: Ref[Match], hit: bint) -> void:
-    gate: i32 = match.gate[0]
-    match.gate[0] = gate + ((65535 - gate) >> 7) if hit else gate - (gate >> 7)
-    trust = min(max(match.trust, 1) + 1, MAX_TRUST) if hit else 1
+    chance = match.chance
+    match.gate[0] = chance + ((65535 - chance) >> 7) if hit else chance - (chance >> 7)
     if hit or match.misfit < 4:
-        tile.trust[tile.at - tile.offset] = tile.trust[tile.at] = trust
+        tile.trust[tile.at - tile.offset] = tile.trust[tile.at] = clamp(match.trust + 1, 2, MAX_TRUST) if hit else 1
     tile.hits = tile.hits << 1 | hit
     tile.offsets[tile.x] = tile.offset

@@ -9,7 +9,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.layout import TAG
-from pillow_nncodec.native.c import Ptr, Ref, Struct, array, cast, declare, i32, isize, memcpy, u8, u16, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, top_bit, u8, u16, u32, u64, void
 
 LANES: Final[u64] = 0x0101010101010101
 
@@ -19,6 +19,15 @@ class Around(Struct):
     first: u64  # in the row above, from three to the left to four to the right
     second: u64  # two rows up
     third: u64
+
+
+@cfunc
+@inline
+@nogil
+def half_octaves(value: u32) -> i32:
+    """As `log_steps(value, 1)`, for 1 to 2**31 - 1. This one has the result sooner, but does not vectorise."""
+    top: i32 = top_bit(value)
+    return 2 * top + (2 * value >> top & 1)
 
 
 @cfunc
@@ -52,26 +61,41 @@ def unequal(first: u64, second: u64) -> u64:
 @cfunc
 @inline
 @nogil
-def shape_of(around: Ref[Around], index: i32) -> u64:
-    """Which neighbours differ from `index`: in each byte, bit 0 for `west` up to bit 3 for `third`."""
+def near_shape(around: Ref[Around], index: i32) -> u64:
+    """Which neighbours differ from `index`: in each byte, bit 0 for `west`, 1 for `first` and 2 for `second`."""
     word = (index & TAG) * LANES
-    near = unequal(around.west, word) + 2 * unequal(around.first, word)
-    return near + 4 * unequal(around.second, word) + 8 * unequal(around.third, word)
+    return unequal(around.west, word) + 2 * unequal(around.first, word) + 4 * unequal(around.second, word)
+
+
+@cfunc
+@inline
+@nogil
+def shape_of(around: Ref[Around], index: i32) -> u64:
+    """The same, with bit 3 for `third`."""
+    return near_shape(around, index) + 8 * unequal(around.third, (index & TAG) * LANES)
+
+
+@cfunc
+@inline
+@nogil
+def four(at: Ptr[u16]) -> u64:
+    word: u64 = at[0] | cast(u64, at[1]) << 16 | cast(u64, at[2]) << 32 | cast(u64, at[3]) << 48
+    return word
 
 
 @cfunc
 @inline
 @nogil
 def stretch_of(at: Ptr[u16], index: u16, most: i32) -> i32:
-    """How many indices from `at` on equal `index`, up to `most`."""
-    words = declare(array(u64, 2))
-    four: u64 = index * cast(u64, 0x0001000100010001)
-    length: i32 = 0
-    while length + 8 <= most:
-        memcpy(words, at + length, 16)
-        if words[0] ^ four | words[1] ^ four:
-            break
+    """How many indices from `at` on equal `index`, up to `most`. It looks at up to seven more."""
+    same: u64 = index * cast(u64, 0x0001000100010001)
+    length: isize = 0
+    first, second = four(at) ^ same, four(at + 4) ^ same
+    while not (first | second) and length + 8 < most:
         length += 8
-    while length < most and at[length] == index:
-        length += 1
-    return length
+        first, second = four(at + length) ^ same, four(at + length + 4) ^ same
+    # No branches from here on: they could not be predicted.
+    skipped: u64 = -cast(u64, first == 0)
+    word: u64 = first | second & skipped
+    length += (4 & skipped) + (top_bit(word ^ (word - 1)) >> 4) + (word == 0)
+    return min(length, most)

@@ -2,11 +2,12 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.model.candidates import Pixel, size_up, successor_of
+from pillow_nncodec.cpn.main.layout import MATCHING, TWO_TONE
+from pillow_nncodec.cpn.main.model.candidates import Pixel, is_new, size_up, successor_of
 from pillow_nncodec.cpn.main.model.decision import Decision, decide
 from pillow_nncodec.cpn.main.model.escapes import code_escape
-from pillow_nncodec.cpn.main.model.flags import flag_decision
-from pillow_nncodec.cpn.main.model.matching import find_match, learn_match
+from pillow_nncodec.cpn.main.model.flags import flag_decision, tone_decision
+from pillow_nncodec.cpn.main.model.matching import SURE, find_match, learn_match
 from pillow_nncodec.cpn.main.model.state import Tile, put_index
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_bit
 from pillow_nncodec.native.c import Ref, address, bint, declare, i32, void
@@ -15,18 +16,39 @@ from pillow_nncodec.native.c import Ref, address, bint, declare, i32, void
 @cfunc
 @inline
 @nogil
-def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], refused: i32, index: i32) -> i32:
+def accepts(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], turn: i32, index: i32) -> bint:
+    """Whether the pixel is the candidate of this turn. A flag is coded unless the answer is known."""
+    if not is_new(pixel, turn):
+        return False
+    if pixel.rank == tile.entries - 1:
+        return True
     decision = declare(Decision)
+    flag_decision(tile, pixel, pixel.offered[turn], address(decision))
+    pixel.rank += 1
+    return decide(coder, address(decision), index == pixel.offered[turn])
+
+
+@cfunc
+@inline
+@nogil
+def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], first_refused: bint, index: i32) -> i32:
+    """The turns are written out, so that each has its own code and the processor predicts each by itself."""
     size_up(tile, pixel)
-    for rank in range(refused, pixel.count):
-        candidate = pixel.candidates[rank]
-        if rank == tile.entries - 1:
-            return candidate
-        flag_decision(tile, pixel, rank, candidate, address(decision))
-        if decide(coder, address(decision), index == candidate):
-            return candidate
+    pixel.rank = 0
+    if first_refused:
+        pixel.rank = 1
+    elif accepts(coder, tile, pixel, 0, index):
+        return pixel.offered[0]
+    if tile.model == MATCHING and accepts(coder, tile, pixel, 1, index):
+        return pixel.offered[1]
+    if accepts(coder, tile, pixel, 2, index):
+        return pixel.offered[2]
+    if accepts(coder, tile, pixel, 3, index):
+        return pixel.offered[3]
+    if tile.model == MATCHING and accepts(coder, tile, pixel, 4, index):
+        return pixel.offered[4]
     index = code_escape(coder, tile, pixel, index)
-    if tile.matching:
+    if tile.model == MATCHING:
         successor_of(tile, pixel)[0] = index
     return index
 
@@ -34,10 +56,20 @@ def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], re
 @cfunc
 @inline
 @nogil
-def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel], after_run: bint) -> void:
+def code_tone(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
+    if tile.broken:
+        return 1 - (tile.west >> 56)
+    decision = declare(Decision)
+    tone_decision(tile, address(pixel.around), address(decision))
+    return decide(coder, address(decision), index == 1)
+
+
+@cfunc
+@inline
+@nogil
+def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
     """`pixel.around` is filled in."""
-    pixel.after_run = after_run
-    if tile.matching:
+    if tile.model == MATCHING:
         find_match(tile, address(pixel.around), address(pixel.match))
 
 
@@ -45,7 +77,7 @@ def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel], after_run: bint) -> void:
 @inline
 @nogil
 def is_gated(tile: Ref[Tile], pixel: Ref[Pixel]) -> bint:
-    return tile.matching and not pixel.after_run and pixel.match.gate[0] >= tile.sure
+    return tile.model == MATCHING and not tile.broken and pixel.match.chance >= SURE
 
 
 @cfunc
@@ -54,10 +86,12 @@ def is_gated(tile: Ref[Tile], pixel: Ref[Pixel]) -> bint:
 def code_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> void:
     match = address(pixel.match)
     gated = is_gated(tile, pixel)
-    if gated and code_bit(coder, match.gate[0], index == match.index):
+    if tile.model == TWO_TONE:
+        index = code_tone(coder, tile, pixel, index)
+    elif gated and code_bit(coder, match.chance, index == match.index):
         index = match.index
     else:
-        index = code_modelled(coder, tile, pixel, gated or pixel.after_run, index)
-    if tile.matching:
+        index = code_modelled(coder, tile, pixel, gated or tile.broken, index)
+    if tile.model == MATCHING:
         learn_match(tile, match, index == match.index)
     put_index(tile, index)

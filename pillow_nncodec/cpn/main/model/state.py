@@ -1,30 +1,21 @@
 """Everything that is remembered while a tile is coded."""
 
-from typing import Any, Final
+from typing import Any
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.layout import (
-    GATE_BITS,
-    GATE_SHIFT,
-    MARGIN,
-    MATCHING,
-    MODEL_BITS,
-    ROWS_ABOVE,
-    ROWS_BELOW,
-    SMOOTH,
-    TAG,
-    TILE_GROUPS,
-    TILE_WEIGHTS,
-)
-from pillow_nncodec.cpn.main.model.decision import Weights
-from pillow_nncodec.cpn.main.tables.tree import Fork
+from pillow_nncodec.cpn.main.layout import GATE_BITS, MARGIN, MATCHING, ROWS_ABOVE, ROWS_BELOW, TAG, TWO_TONE
+from pillow_nncodec.cpn.main.model.decision import Weights, open_weights
+from pillow_nncodec.cpn.main.model.panels import Panels, open_panels
+from pillow_nncodec.cpn.main.tables.tree import Node
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
+    address,
     bint,
     cast,
+    i16,
     i32,
     isize,
     readable,
@@ -37,25 +28,28 @@ from pillow_nncodec.native.c import (
     writable,
 )
 
-LOOSEST_GATE: Final = 6144  # the chance of a miss, out of 65536, that the least caution allows
-
 
 class Tile(Struct):
+    model: i32
     width: i32
     height: i32
     stride: isize
-    matching: bint
-    smooth: bint
-    sure: i32  # a gate at least this high codes its pixel alone
     entries: i32
-    points: Ptr[i32]  # four coordinates for each index
-    forks: Ptr[Fork]
+    points: Ptr[i16]  # four coordinates for each index
+    levels: Ptr[i16]  # for each index, one coordinate that stands for all
+    nodes: Ptr[Node]
     weights: Weights
-    levels: Ptr[i32]  # for each index, one coordinate that stands for all
+    panels: Panels
     plane: Ptr[u16]
     tags: Ptr[u8]
     back: isize  # how far back in the plane the previous frame lies, or 0
-    unused: Ptr[u16]  # for each side of each fork, its leaves that no escape has reached yet
+    x: i32
+    at: isize  # the current pixel's place in the plane
+    west: u64  # the eight tags before it
+    broken: bint  # a run broke off here, so the pixel is not W
+    breaks: u32  # how recent runs ended, two bits each
+    repeats: u32  # how recent rows were coded, two bits each
+    # The rest is for MATCHING.
     gates: Ptr[u16]
     trust: Ptr[u8]  # for each place in the plane, how often it has been a good source
     seen_at: Ptr[i32]  # by the hash of a neighbourhood, its last place
@@ -63,48 +57,35 @@ class Tile(Struct):
     offsets: Ptr[i32]  # by column, the last offset used
     offset: isize  # from a pixel back to its source
     hits: u32  # whether the source was right, for recent pixels; the latest in bit 0
-    breaks: u32  # how recent runs ended, two bits each
-    repeats: u32  # how recent rows were coded, two bits each
-    x: i32
-    at: isize  # the current pixel's place in the plane
-    west: u64  # the eight tags before it
 
 
 @cfunc
-def open_tile(tile: Ref[Tile], memory: Any) -> object:
-    """Point `tile` at the arrays of a `memory.TileMemory`."""
-    tile.width, tile.height, tile.entries = memory.width, memory.height, memory.entries
+def open_tile(tile: Ref[Tile], memory: Any) -> void:
+    """Point `tile` at the arrays of a `memory.TileMemory`, and at its first row."""
+    table = memory.table
+    tile.model, tile.width, tile.height, tile.entries = memory.model, memory.width, memory.height, len(table.levels)
+    tile.points = cast(Ptr[i16], readable(table.points, 8 * tile.entries))
+    tile.levels = cast(Ptr[i16], readable(table.levels, 2 * tile.entries))
+    tile.nodes = cast(Ptr[Node], readable(table.nodes, sizeof(Node) * tile.entries))
     tile.stride = tile.width + 2 * MARGIN
-    settings: i32 = memory.settings
-    tile.matching, tile.smooth = settings & MODEL_BITS == MATCHING, settings & MODEL_BITS == SMOOTH
-    tile.sure = 65536 - (LOOSEST_GATE >> 2 * (settings >> GATE_SHIFT & 3))
-    bits: i32 = memory.hash_bits
-    weights: isize = TILE_WEIGHTS + (TILE_GROUPS << bits)
-    tile.weights.trained = cast(Ptr[u64], writable(memory.weights, 8 * weights))
-    tile.weights.hashed, tile.weights.hash_bits = tile.weights.trained + TILE_WEIGHTS, bits
-    tile.points = cast(Ptr[i32], readable(memory.points, 16 * tile.entries))
-    tile.forks = cast(Ptr[Fork], readable(memory.forks, sizeof(Fork) * tile.entries))
-    places: isize = tile.stride * (ROWS_ABOVE + tile.height * memory.frames + ROWS_BELOW)
+    tile.back = tile.stride * memory.earlier_rows
+    places: isize = tile.stride * (ROWS_ABOVE + tile.height + ROWS_BELOW) + tile.back
     tile.plane = cast(Ptr[u16], writable(memory.plane, 2 * places))
     tile.tags = cast(Ptr[u8], writable(memory.tags, places))
-    tile.levels = cast(Ptr[i32], readable(memory.levels, 4 * tile.entries))
-    tile.trust = cast(Ptr[u8], writable(memory.trust, places))
-    tile.unused = cast(Ptr[u16], writable(memory.unused, 4 * tile.entries))
-    tile.gates = cast(Ptr[u16], writable(memory.gates, 2 << GATE_BITS))
-    tile.seen_at = cast(Ptr[i32], writable(memory.seen_at, 32 << bits))
-    tile.successors = cast(Ptr[u16], writable(memory.successors, 2 << bits))
-    tile.offsets = cast(Ptr[i32], writable(memory.offsets, 4 * tile.stride))
-    tile.back = tile.stride * tile.height if memory.frames == 2 else 0
-    return None  # a function that returns an object can also raise
-
-
-@cfunc
-@inline
-@nogil
-def start_frame(tile: Ref[Tile]) -> void:
+    tile.at = ROWS_ABOVE * tile.stride + tile.back + MARGIN
     tile.offset = tile.back or tile.stride
     tile.hits = tile.breaks = tile.repeats = 0
-    tile.at = ROWS_ABOVE * tile.stride + MARGIN + tile.back
+    start, bits, words = memory.weights
+    open_weights(address(tile.weights), start, len(start), bits, words)
+    if tile.model != TWO_TONE:
+        start, bits, words = memory.panels
+        open_panels(address(tile.panels), start, bits, words)
+    if tile.model == MATCHING:
+        tile.gates = cast(Ptr[u16], writable(memory.gates, 2 << GATE_BITS))
+        tile.trust = cast(Ptr[u8], writable(memory.trust, places))
+        tile.seen_at = cast(Ptr[i32], writable(memory.seen_at, 16 << tile.weights.hash_bits))
+        tile.successors = cast(Ptr[u16], writable(memory.successors, 2 << tile.weights.hash_bits))
+        tile.offsets = cast(Ptr[i32], writable(memory.offsets, 4 * tile.stride))
 
 
 @cfunc
@@ -116,3 +97,4 @@ def put_index(tile: Ref[Tile], index: i32) -> void:
     tile.west = tile.west >> 8 | cast(u64, index & TAG) << 56
     tile.at += 1
     tile.x += 1
+    tile.broken = False

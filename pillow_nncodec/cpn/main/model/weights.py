@@ -2,47 +2,53 @@
 
 import os
 from functools import cache
-from typing import NamedTuple
+from itertools import accumulate
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.cpn.main.layout import LIST_GROUPS, LIST_WEIGHTS, TILE_GROUPS, TILE_WEIGHTS
+from pillow_nncodec.cpn.main.layout import (
+    BRANCHES,
+    HASHED_GROUPS,
+    LIST_WEIGHTS,
+    MATCHING_WEIGHTS,
+    PLAIN_WEIGHTS,
+    TRAINED_PANELS,
+    TWO_TONE_WEIGHTS,
+)
 
 TRAINED_FILE = os.path.join(os.path.dirname(__file__), "cpn-weights.bin")  # pathlib is slow to import
-LIST_SET = 3  # the sets before it are those of the three models
-SET_SIZES = (TILE_WEIGHTS, TILE_WEIGHTS, TILE_WEIGHTS, LIST_WEIGHTS)
-_HASHED_WEIGHTS = np.array([10240, 8192, 4096, 4096, 4096, 2048, 4096], np.uint64) << np.uint64(16)
+# The file has a set of weights for each of four models, one for lists, a set of panels for each of three, and gates.
+LIST_SET, PANEL_SETS = 4, 5
+SET_SIZES = [PLAIN_WEIGHTS, PLAIN_WEIGHTS, MATCHING_WEIGHTS, TWO_TONE_WEIGHTS, LIST_WEIGHTS]
+SET_SIZES += [BRANCHES * TRAINED_PANELS] * 3
 
 
-class Weights(NamedTuple):
-    words: NDArray[np.uint64]  # the trained weights, then each hashed group
+class Learner(NamedTuple):
+    """What a kernel needs to set up weights or panels."""
+
+    start: NDArray[np.uint32]  # each a mean, with its doubt in the high half
     hash_bits: int
+    memory: NDArray[Any]  # for the trained ones, and then the hashed ones
 
 
 @cache
-def trained_words() -> NDArray[np.uint16]:
-    """For each set its means and then its doubts, and after them all the gates."""
-    return np.fromfile(TRAINED_FILE, "<u2").astype(np.uint16, copy=False)
-
-
-@cache
-def trained_set(number: int) -> NDArray[np.int64]:
-    start, size = 2 * sum(SET_SIZES[:number]), SET_SIZES[number]
-    means, doubts = trained_words()[start : start + 2 * size].reshape(2, size)
-    weights: NDArray[np.int64] = means.view(np.int16).astype(np.int64) << 46 | doubts.astype(np.int64) << 16
-    return weights
+def trained_sets() -> list[NDArray[np.uint32]]:
+    return np.split(np.fromfile(TRAINED_FILE, "<u4").astype(np.uint32, copy=False), list(accumulate(SET_SIZES)))
 
 
 def starting_gates() -> NDArray[np.uint16]:
-    return trained_words()[2 * sum(SET_SIZES) :].copy()
+    return trained_sets()[-1].astype("<u4", copy=False).view("<u2").astype(np.uint16)
 
 
-def starting_weights(number: int, items: int) -> Weights:
+def starting_weights(number: int, items: int) -> Learner:
     """For a tile of `items` pixels, or a list of `items` / 16 values."""
-    size, groups = SET_SIZES[number], LIST_GROUPS if number == LIST_SET else TILE_GROUPS
-    bits = min(max(items.bit_length() - 2, 10), 14)
-    words = np.empty(size + (groups << bits), np.uint64)
-    words.view(np.int64)[:size] = trained_set(number)
-    words[size:].reshape(groups, -1)[...] = _HASHED_WEIGHTS[:groups, None]
-    return Weights(words, bits)
+    start, bits = trained_sets()[number], min(max(items.bit_length() - 2, 10), 14)
+    return Learner(start, bits, np.empty(len(start) + (HASHED_GROUPS << bits), np.uint64))
+
+
+def starting_panels(model: int, weights: Learner, entries: int) -> Learner:
+    bits = min(weights.hash_bits + 1, entries.bit_length() + 5)
+    memory = np.empty((TRAINED_PANELS + (1 << bits), 2, BRANCHES), np.int16)
+    return Learner(trained_sets()[PANEL_SETS + model], bits, memory)

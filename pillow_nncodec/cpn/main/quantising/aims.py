@@ -41,20 +41,19 @@ class Rows(Struct):
 
 
 @cfunc
-def open_rows(rows: Ref[Rows], competition: Any, samples: Any) -> bytearray:
-    """The caller keeps what this returns for as long as it uses `rows`."""
+def open_rows(rows: Ref[Rows], competition: Any, samples: Any, scratch: bytearray) -> void:
+    """`scratch` is empty. The caller keeps it for as long as it uses `rows`."""
     open_source(address(rows.source), competition.space)
     rows.height, rows.width = samples.shape[0], samples.shape[1]
     rows.pixels = cast(Ptr[u8], readable(samples, cast(isize, rows.source.size) * rows.width * rows.height))
     rows.pull, rows.reach = competition.pull, competition.reach
     room = 4 * (rows.width + 1)
-    scratch = bytearray(24 * room)
+    scratch += bytes(24 * room)
     rows.here = cast(Ptr[i32], writable(scratch, 24 * room))
     rows.below, rows.aims = rows.here + room, rows.here + 2 * room
     rows.steps = cast(Ptr[f32], rows.aims + room)
     rows.pulls = rows.steps + 2 * room
     rows.textures = rows.pulls + 2 * rows.width
-    return scratch
 
 
 @cfunc
@@ -88,8 +87,11 @@ def aim_row(rows: Ref[Rows], y: i32) -> void:
     rows.here, rows.below = rows.below, rows.here
     place_row(rows, min(y + 1, rows.height - 1), rows.below)
     here, below, aims, textures = rows.here, rows.below, rows.aims, rows.textures
-    pull, reach = rows.pull, rows.reach
+    pull: f32 = rows.pull
+    reach: f32 = rows.reach
     one: f32 = 1
+    east: f32
+    south: f32
     width: isize = rows.width
     # Three plain loops, each of which the compiler vectorises.
     across, down = rows.steps, rows.steps + 4 * width

@@ -4,33 +4,42 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.model.candidates import Pixel, is_listed, size_up
-from pillow_nncodec.cpn.main.model.decision import CHANCES, LOGIT_LIMIT, Decision, logit_of, total_of
-from pillow_nncodec.cpn.main.model.escapes import NONE, Guesses, forced_side, fork_decision, prepare_escape
+from pillow_nncodec.cpn.main.layout import BRANCHES, MATCHING
+from pillow_nncodec.cpn.main.model.candidates import TURNS, Pixel, is_new, size_up
+from pillow_nncodec.cpn.main.model.decision import LOGIT_LIMIT, NEVER, Decision, chance_of, logit_of
+from pillow_nncodec.cpn.main.model.escapes import Forks, Hints, choose_panels, gather_hints, weigh_forks
 from pillow_nncodec.cpn.main.model.flags import flag_decision
 from pillow_nncodec.cpn.main.model.pixels import is_gated
 from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.cpn.main.quantising.source import squared_distance
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, declare, f32, i32, log2f, void
+from pillow_nncodec.cpn.main.tables.tree import Node
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, bint, declare, f32, i16, i32, isize, log2f, void
 
 MISS_BITS: Final = 4  # about what it costs to break a run, or to miss a sure match
 ESCAPE_BITS: Final = 6  # an escape is taken to cost no more than this
-BITS_OF_ONE = declare(array(f32, 2 * LOGIT_LIMIT + 2))
+BITS_OF_ONE = declare(array(f32, LOGIT_LIMIT - NEVER + 1))
 
 
 class Wish(Struct):
     """One pixel of the source."""
 
+    points: Ptr[i32]  # the table's
     point: Ptr[i32]
     winner: i32
     price: f32  # of a bit, in squared error
 
 
+class Choice(Struct):
+    index: i32  # the best so far
+    cost: f32
+    floor: f32  # the winner's error, plus the price of refusing the candidates so far
+
+
 @cfunc
 @nogil
 def fill_bits() -> void:
-    for at in range(2 * LOGIT_LIMIT + 2):
-        BITS_OF_ONE[at] = 16 - log2f(CHANCES[at])
+    for logit in range(-LOGIT_LIMIT, LOGIT_LIMIT):
+        BITS_OF_ONE[logit - NEVER] = 16 - log2f(chance_of(logit))
 
 
 fill_bits()
@@ -39,54 +48,81 @@ fill_bits()
 @cfunc
 @inline
 @nogil
+def bits_of(logit: isize, bit: i32) -> f32:
+    return BITS_OF_ONE[(logit ^ (bit - 1)) - NEVER]
+
+
+@cfunc
+@inline
+@nogil
 def escape_bits(tile: Ref[Tile], pixel: Ref[Pixel], index: i32, enough: f32) -> f32:
-    decision = declare(Decision)
-    guesses = declare(Guesses)
-    prepare_escape(tile, pixel, address(guesses))
-    low: i32 = 0
-    high, fork = tile.entries, tile.forks[0].right
+    hints = declare(Hints)
+    forks = declare(Forks)
+    leans = declare(array(i16, BRANCHES))
+    logits = declare(array(i16, BRANCHES))
+    gather_hints(tile, pixel, address(hints))
     bits: f32 = 0
-    while fork and bits < enough:
-        if forced_side(pixel, low, fork, high) == NONE:
-            fork_decision(tile, pixel, address(guesses), low, fork, high, address(decision))
-            logit = logit_of(total_of(address(decision)))
-            bits += BITS_OF_ONE[LOGIT_LIMIT + 1 + logit if index >= fork else LOGIT_LIMIT - logit]
-        if index >= fork:
-            low, fork = fork, tile.forks[fork].right
-        else:
-            high, fork = fork, tile.forks[fork].left
+    branch: i32 = 0
+    while branch >= 0 and bits < enough:
+        node: Ref[Node] = address(tile.nodes[branch])
+        choose_panels(tile, pixel, address(hints), branch, address(forks))
+        weigh_forks(node, pixel, address(hints), address(forks), leans, logits)
+        fork: isize = 1
+        for _level in range(3):
+            right: i32 = index > node.last_left[fork]
+            bits += bits_of(logits[fork], right)
+            fork = 2 * fork + right
+        branch = node.branches[fork - BRANCHES]
     return bits
 
 
 @cfunc
 @inline
 @nogil
-def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], points: Ptr[i32], wish: Ref[Wish]) -> i32:
-    """One of the candidates, or the winner. After a broken run, the winner is not the run's index."""
+def settles(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish], choice: Ref[Choice], least: f32, turn: i32) -> bint:
+    """Weigh this turn's candidate. Return whether nothing after it can be better than the best so far."""
+    if not is_new(pixel, turn):
+        return False
     decision = declare(Decision)
-    least: f32 = squared_distance(wish.point, points + 4 * wish.winner)
+    candidate = pixel.offered[turn]
+    flag_decision(tile, pixel, candidate, address(decision))
+    pixel.rank += 1
+    logit = logit_of(address(decision))
+    cost: f32 = choice.floor - least + squared_distance(wish.point, wish.points + 4 * candidate)
+    cost += wish.price * bits_of(logit, 1)
+    choice.index = candidate if cost < choice.cost else choice.index
+    choice.cost = min(choice.cost, cost)
+    choice.floor += wish.price * bits_of(logit, 0)
+    return choice.cost <= choice.floor
+
+
+@cfunc
+@inline
+@nogil
+def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish]) -> i32:
+    """One of the candidates, or the winner. After a broken run, the winner is not the run's index."""
+    least: f32 = squared_distance(wish.point, wish.points + 4 * wish.winner)
     if is_gated(tile, pixel):
-        excess = squared_distance(wish.point, points + 4 * pixel.match.index) - least
+        excess: f32 = squared_distance(wish.point, wish.points + 4 * pixel.match.index) - least
         return pixel.match.index if excess <= MISS_BITS * wish.price else wish.winner
     if wish.winner == tile.plane[tile.at - 1] and wish.winner == tile.plane[tile.at - tile.stride]:
         return wish.winner
     size_up(tile, pixel)
-    best = wish.winner
-    best_cost: f32 = 1e30
-    refusals: f32 = 0
-    for rank in range(pixel.after_run, pixel.count):
-        candidate = pixel.candidates[rank]
-        flag_decision(tile, pixel, rank, candidate, address(decision))
-        logit = logit_of(total_of(address(decision)))
-        cost: f32 = squared_distance(wish.point, points + 4 * candidate) + refusals
-        cost += wish.price * BITS_OF_ONE[LOGIT_LIMIT + 1 + logit]
-        if cost < best_cost:
-            best, best_cost = candidate, cost
-        refusals += wish.price * BITS_OF_ONE[LOGIT_LIMIT - logit]
-        if best_cost <= least + refusals:
-            return best
-    if is_listed(pixel, wish.winner):
-        return best
+    pixel.rank = tile.broken
+    choice = declare(Choice)
+    choice.index, choice.cost, choice.floor = wish.winner, 1e30, least
+    if (
+        (not tile.broken and settles(tile, pixel, wish, address(choice), least, 0))
+        or (tile.model == MATCHING and settles(tile, pixel, wish, address(choice), least, 1))
+        or settles(tile, pixel, wish, address(choice), least, 2)
+        or settles(tile, pixel, wish, address(choice), least, 3)
+        or (tile.model == MATCHING and settles(tile, pixel, wish, address(choice), least, 4))
+    ):
+        return choice.index
+    for turn in range(TURNS):
+        if pixel.offered[turn] == wish.winner:
+            return choice.index
     # An escape is charged one bit more, as a new index also makes the pixels after it dearer.
-    spare = (best_cost - least - refusals) / wish.price - 1
-    return wish.winner if spare > ESCAPE_BITS or escape_bits(tile, pixel, wish.winner, spare) < spare else best
+    spare: f32 = (choice.cost - choice.floor) / wish.price - 1
+    pays: bint = spare > ESCAPE_BITS or escape_bits(tile, pixel, wish.winner, spare) < spare
+    return wish.winner if pays else choice.index

@@ -6,11 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
-from pillow_nncodec.cpn.main.quantising.lossy_kernels import find_winners
+from pillow_nncodec.cpn.main.quantising.lossy_vector_kernels import find_winners, grow_search_tree
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Indexer, keys_of
-from pillow_nncodec.cpn.main.tables.table import tree_of
+from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 
+_find_winners = fastest(find_winners)
 _REACH = 7  # in expected errors: neighbours that differ by more than this pull much less
 
 
@@ -20,8 +21,9 @@ class Competition:
         self.space = space
         self.pull, self.reach = pull, 1 / (_REACH * max(pixel_error, 0.01))
         self.points = space.points(entries)
-        self.forks, order = tree_of(self.points)
-        self.leaves, self.indices = self.points[order], order.astype(np.uint16)
+        self.forks, orders = np.empty_like(self.points), np.empty((2, len(entries)), np.int32)
+        self.root = grow_search_tree(self.points, len(entries), orders, self.forks)
+        self.leaves, self.indices = self.points[orders[0]], orders[0].astype(np.uint16)
         self.shift = max(0, round(math.log2(max(pixel_error, 1)) / 2 - 0.6))
         keys = keys_of(entries)
         self.pinned = np.isin(keys, keys_of(pins))
@@ -31,5 +33,5 @@ class Competition:
         """Each pixel's winner, and each row's squared error."""
         height, width = samples.shape[:2]
         winners, errors = np.empty((height, width), np.uint16), np.empty(height)
-        find_winners(self, np.ascontiguousarray(samples), winners, errors)
+        _find_winners(self, np.ascontiguousarray(samples), winners, errors)
         return winners, errors

@@ -9,8 +9,9 @@ from pillow_nncodec.cpn import network
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
 from pillow_nncodec.cpn.main.quantising.splitting_kernels import split_cells
 from pillow_nncodec.cpn.main.tables.pixel_keys import ABSENT, Entries, Indexer, distinct_keys, entries_of, keys_of
-from pillow_nncodec.cpn.main.writing.survey import alpha_examples, flat_colours, sample_pixels
+from pillow_nncodec.cpn.main.writing.survey import alpha_examples, flat_colours
 from pillow_nncodec.picture import Picture
+from pillow_nncodec.sampling import scattered_pixels
 
 _TRAINED_NEURONS = 1024  # larger layers keep the weights that splitting gave them
 _CLUSTER_BYTES = 48
@@ -66,7 +67,7 @@ class Designer:
     def _histogram(self, pins: int, pixels: int, cells: int) -> Histogram:
         if (pins, cells) not in self._histograms:
             picture = self._picture
-            sample = sample_pixels(picture.samples, max(pixels, min(picture.width * picture.height >> 8, 1 << 20)))
+            sample = scattered_pixels(picture.samples, max(pixels, min(picture.width * picture.height >> 8, 1 << 20)))
             sample = np.concatenate([sample, self._examples])
             self._histograms[pins, cells] = Histogram(sample, self._flat[:pins], self.space, cells)
         return self._histograms[pins, cells]

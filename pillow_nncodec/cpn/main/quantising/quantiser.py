@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, SMOOTH
 from pillow_nncodec.cpn.main.quantising.design import Designer
 from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
-from pillow_nncodec.cpn.main.writing.settings import lossy_settings
+from pillow_nncodec.cpn.main.writing.models import lossy_model
 from pillow_nncodec.cpn.main.writing.survey import texture
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
@@ -45,8 +45,8 @@ class Quantiser:
             self._most = min(self._most, 256)
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
-        self._settings = lossy_settings(picture.samples, options.effort)
-        self._style = _STYLES[options.tune, self._settings != SMOOTH]
+        self._model = lossy_model(picture.samples, options.effort)
+        self._style = _STYLES[options.tune, self._model != SMOOTH]
         self._designer = Designer(picture, options.threads)
         self._calibration = 0.9  # the error to design for, over the winners' error that results
         self._coder: LossyCoder | None = None  # the one last used
@@ -101,7 +101,7 @@ class Quantiser:
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
         design = self._designer.design(most, least, pixel_error, self._options.effort)
-        return LossyCoder(self._picture, design, self._colour, self._settings, self._style.pull, self._options.threads)
+        return LossyCoder(self._picture, design, self._colour, self._model, self._style.pull, self._options.threads)
 
 
 def _as_shown(picture: Picture, palette: NDArray[np.uint8]) -> Picture:

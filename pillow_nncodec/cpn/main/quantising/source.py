@@ -17,11 +17,10 @@ class Source(Struct):
 
 
 @cfunc
-def open_source(source: Ref[Source], space: Any) -> object:
+def open_source(source: Ref[Source], space: Any) -> void:
     source.bands, source.size = space.bands, space.bands * space.dtype.itemsize
     source.flip = 32768 if space.dtype.kind == "i" else 0
     source.has_alpha, source.premultiplied = space.has_alpha, space.premultiplied
-    return None  # a function that returns an object can also raise
 
 
 @cfunc

@@ -4,12 +4,12 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.model.decision import GOLDEN, hashed
+from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
 from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row
+from pillow_nncodec.cpn.main.quantising.search_tree import Search, visit
 from pillow_nncodec.cpn.main.quantising.source import squared_distance
 from pillow_nncodec.cpn.main.tables.colour_set import Slot, key_at, slot_for
-from pillow_nncodec.cpn.main.tables.tree import Fork
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, f64, i32, i64, isize, u16, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, f64, i32, i64, isize, u16, u64
 
 CACHE_BITS: Final = 15
 
@@ -19,14 +19,6 @@ class Cached(Struct):
     nearest: Annotated[Ptr[u16], 4]
 
 
-class Search(Struct):
-    forks: Ptr[Fork]
-    leaves: Ptr[i32]  # the entries' points, in leaf order
-    target: Annotated[Ptr[i32], 4]
-    nearest: Annotated[Ptr[i32], 2]
-    distances: Annotated[Ptr[i64], 2]
-
-
 class Layer(Struct):
     search: Search
     indices: Ptr[u16]  # for each leaf, the table's index
@@ -34,29 +26,6 @@ class Layer(Struct):
     shift: i32  # cells are 2**shift wide
     pinned: Ptr[Slot]  # colours of flat areas, and their indices
     pinned_bits: i32
-
-
-@cfunc
-@nogil
-def visit(search: Ref[Search], fork: i32, leaf: i32) -> void:
-    """Keep the two nearest leaves under `fork`, whose first leaf is `leaf`."""
-    while fork:
-        node: Ref[Fork] = address(search.forks[fork])
-        beyond: i64 = search.target[node.axis] - node.threshold
-        if beyond > 0:
-            visit(search, node.right, fork)
-            fork = node.left
-        else:
-            visit(search, node.left, leaf)
-            fork, leaf = node.right, fork
-        if beyond * beyond >= search.distances[1]:
-            return
-    distance = squared_distance(search.target, search.leaves + 4 * leaf)
-    if distance < search.distances[0]:
-        search.nearest[1], search.distances[1] = search.nearest[0], search.distances[0]
-        search.nearest[0], search.distances[0] = leaf, distance
-    elif distance < search.distances[1]:
-        search.nearest[1], search.distances[1] = leaf, distance
 
 
 @cfunc
@@ -74,7 +43,7 @@ def winner_of(layer: Ref[Layer], point: Ptr[i32]) -> i32:
             search.target[axis] = point[axis] >> layer.shift << layer.shift | (1 << layer.shift) >> 1
         search.nearest[0] = search.nearest[1] = 0
         search.distances[0] = search.distances[1] = cast(i64, 1) << 62
-        visit(search, search.forks[0].right, 0)
+        visit(search, search.root, 0)
         cached.cell, cached.nearest[0], cached.nearest[1] = cell + 1, search.nearest[0], search.nearest[1]
     first, second = search.leaves + 4 * cached.nearest[0], search.leaves + 4 * cached.nearest[1]
     return cached.nearest[squared_distance(point, second) < squared_distance(point, first)]

@@ -2,8 +2,8 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.model.decision import hashed
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, i32, i64, isize, memcmp, memcpy, u8, u16, u64, void
+from pillow_nncodec.cpn.main.hashing import hashed
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, i32, i64, isize, memcmp, u8, u16, u64, void
 
 
 class Slot(Struct):
@@ -77,14 +77,3 @@ def look_up(slots: Ptr[Slot], bits: i32, pixels: Ptr[u8], size: i32, count: isiz
         for other in range(at + 1, end):
             indices[other] = index
         at = end
-
-
-@cfunc
-@inline
-@nogil
-def paint(colours: Ptr[u64], indices: Ptr[u16], size: i32, count: isize, pixels: Ptr[u8]) -> void:
-    """`colours` holds each index's bytes in memory order. One wide store is quicker than an exact one."""
-    wide = 4 if size == 3 else 8 if size == 6 else size
-    for at in range(count - 1):
-        memcpy(pixels + size * at, colours + indices[at], wide)
-    memcpy(pixels + size * (count - 1), colours + indices[count - 1], size)

@@ -17,6 +17,7 @@ def refer_to(
     if distinct is None:
         return None
     if inheriting:
-        entries = entries_of(np.concatenate([distinct, keys_of(entries)]), previous)
+        table = Table(entries_of(np.concatenate([distinct, keys_of(entries)]), previous), space)
+        return table, table.indices_of(previous)
     table = Table(entries, space)
     return table, table.likely_indices(previous, distinct)

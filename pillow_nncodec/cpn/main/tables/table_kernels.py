@@ -1,28 +1,57 @@
 """Tables: their entries, their tree, and the way between pixels and indices."""
 
+from typing import Any
+
 from cython import nogil
 
-from pillow_nncodec.cpn.main.tables.colour_set import Slot, collect, look_up, paint, slot_for
-from pillow_nncodec.cpn.main.tables.tree import Fork, grow, leaf_for
-from pillow_nncodec.native.c import Ptr, cast, i32, isize, readable, sizeof, u8, u16, u64, writable
+from pillow_nncodec.cpn.main.tables.colour_set import Slot, collect, look_up, slot_for
+from pillow_nncodec.cpn.main.tables.splitting import open_sorter
+from pillow_nncodec.cpn.main.tables.tree import Node, Tree, fit_points, grow, leaf_for, root_of
+from pillow_nncodec.native.c import (
+    Ptr,
+    address,
+    cast,
+    declare,
+    i16,
+    i32,
+    isize,
+    readable,
+    sizeof,
+    u8,
+    u16,
+    u64,
+    writable,
+)
 
 
-def grow_tree(points: object, count: i32, order: object, spare: object, forks: object) -> None:
-    """`order` starts as 0 to `count` - 1. No coordinate is negative."""
-    tree = cast(Ptr[Fork], writable(forks, sizeof(Fork) * count))
-    rows = cast(Ptr[i32], readable(points, 16 * count))
-    leaves, room = cast(Ptr[i32], writable(order, 4 * count)), cast(Ptr[i32], writable(spare, 4 * count))
+def grow_tree(table: Any, positions: object, count: i32, orders: object, origin: object) -> int:
+    """Fill a `table.Table`'s nodes, points and levels. A point is its position less `origin`, shifted by the result."""
+    tree = declare(Tree)
+    open_sorter(address(tree.sorter), positions, count, orders)
+    tree.nodes, tree.count = cast(Ptr[Node], writable(table.nodes, sizeof(Node) * count)), 0
+    points, levels = (
+        cast(Ptr[i16], writable(table.points, 8 * count)),
+        cast(Ptr[i16], writable(table.levels, 2 * count)),
+    )
+    least = cast(Ptr[i32], writable(origin, 16))
     with nogil:
-        tree[0].right = grow(tree, rows, leaves, room, 0, count, 0)
+        shift = fit_points(tree.sorter.points, count, least)
+        grow(address(tree), 0, count, 0)
+        for index in range(count):
+            point = tree.sorter.points + 4 * tree.sorter.order[index]
+            for axis in range(4):
+                points[4 * index + axis] = point[axis]
+            levels[index] = point[0] + point[3]
+    return shift
 
 
-def find_leaves(forks: object, entries: i32, points: object, count: i32, indices: object) -> None:
-    tree = cast(Ptr[Fork], readable(forks, sizeof(Fork) * entries))
+def find_leaves(nodes: object, entries: i32, points: object, count: i32, indices: object) -> None:
+    tree = cast(Ptr[Node], readable(nodes, sizeof(Node) * entries))
     rows = cast(Ptr[i32], readable(points, 16 * count))
     found = cast(Ptr[u16], writable(indices, 2 * count))
     with nogil:
         for row in range(count):
-            found[row] = leaf_for(tree, rows + 4 * row)
+            found[row] = leaf_for(tree, root_of(entries), rows + 4 * row)
 
 
 def collect_pixels(pixels: object, size: i32, count: isize, table: object, bits: i32, keys: object, limit: i32) -> int:
@@ -66,27 +95,3 @@ def index_pixels(table: object, bits: i32, pixels: object, size: i32, count: isi
             look_up(slots, bits, source, 4, count, target)
         else:
             look_up(slots, bits, source, size, count, target)
-
-
-def paint_pixels(
-    keys: object, entries: i32, plane: object, stride: isize, pixels: object, size: i32, width: isize, height: isize
-) -> None:
-    """Every index in `plane` is below `entries`."""
-    colours = cast(Ptr[u64], readable(keys, 8 * entries))
-    indices = cast(Ptr[u16], readable(plane, 2 * (stride * (height - 1) + width)))
-    target = cast(Ptr[u8], writable(pixels, size * width * height))
-    with nogil:
-        for y in range(height):
-            row, out = indices + y * stride, target + y * size * width
-            if size == 1:
-                paint(colours, row, 1, width, out)
-            elif size == 2:
-                paint(colours, row, 2, width, out)
-            elif size == 3:
-                paint(colours, row, 3, width, out)
-            elif size == 4:
-                paint(colours, row, 4, width, out)
-            elif size == 6:
-                paint(colours, row, 6, width, out)
-            else:
-                paint(colours, row, 8, width, out)

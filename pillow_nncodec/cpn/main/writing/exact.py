@@ -1,25 +1,23 @@
 """Coding a picture whose every colour is in the table."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Section
-from pillow_nncodec.cpn.main.layout import INHERITING, MAX_ENTRIES, SHARP
-from pillow_nncodec.cpn.main.model.coding_kernels import write_indices
-from pillow_nncodec.cpn.main.model.memory import TileMemory
+from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MAX_ENTRIES, SHARP, UNIFORM
 from pillow_nncodec.cpn.main.sections import palette_section, table_section
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Keys, distinct_keys, entries_of
 from pillow_nncodec.cpn.main.tables.reference import refer_to
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.writing.models import exact_models
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
-from pillow_nncodec.cpn.main.writing.settings import exact_settings
-from pillow_nncodec.cpn.main.writing.streams import indices_section
+from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, uniform_section
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
 from pillow_nncodec.profile import Coded
 
 _STRIP_PIXELS = 1 << 21
+_SURVEYED_PIXELS = 3 << 20
 
 
 def find_colours(samples: Samples, limit: int, threads: int | None) -> Keys | None:
@@ -57,23 +55,29 @@ def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | No
         grid = choose_grid(picture.width, picture.height, SHARP)
         return Coded(grid, model_sections(entries, space, SHARP), [[]] * grid.tiles, exact=True)
     table = Table(entries, space)
-    indexer = table.indexer()
+    rows = min(picture.height, max(1, _SURVEYED_PIXELS // picture.width))
+    top = (picture.height - rows) // 2
+    surveyed = table.indices_of(picture.samples[top : top + rows, :_SURVEYED_PIXELS])
 
-    def code_samples(samples: Samples, settings: int) -> Section:
-        return _code_indices(indexer(samples), table, settings, None)
+    def code_with(model: int) -> Coded:
+        def code_tile(box: Box) -> list[Section]:
+            is_surveyed = surveyed.shape == box.shape == picture.samples.shape[:2]
+            indices = surveyed if is_surveyed else table.indices_of(picture.samples[box.slices])
+            if model == UNIFORM:
+                return [uniform_section(indices, len(table))]
+            return [modelled_section(indices, table, model)]
 
-    def code_with(settings: int) -> Coded:
-        grid = choose_grid(picture.width, picture.height, settings)
-        tiles = map_threads(lambda box: [code_samples(picture.samples[box.slices], settings)], grid.boxes(), threads)
-        return Coded(grid, model_sections(entries, space, settings), tiles, exact=True)
+        grid = choose_grid(picture.width, picture.height, model)
+        tiles = map_threads(code_tile, grid.boxes(), threads)
+        return Coded(grid, model_sections(entries, space, model), tiles, exact=True)
 
-    trials = exact_settings(picture.samples, effort, lambda *trial: len(code_samples(*trial).payload))
-    return min(map(code_with, trials), key=size_of)
+    best = min(map(code_with, exact_models(surveyed, table, effort)), key=size_of)
+    return code_with(UNIFORM) if gains_nothing(best.tiles, best.grid, len(table)) else best
 
 
-def code_change(picture: Picture, previous: Samples, colours: Keys, settings: int, threads: int | None) -> Coded | None:
+def code_change(picture: Picture, previous: Samples, colours: Keys, threads: int | None) -> Coded | None:
     """Code a frame with the one before as context. None if that has too many colours."""
-    grid = choose_grid(picture.width, picture.height, settings)
+    grid, settings = choose_grid(picture.width, picture.height, MATCHING), MATCHING
     before = find_colours(previous, MAX_ENTRIES, threads)
     if before is None:
         return None
@@ -88,16 +92,7 @@ def code_change(picture: Picture, previous: Samples, colours: Keys, settings: in
         reference = refer_to(previous[box.slices], entries, space, bool(settings & INHERITING))
         assert reference is not None
         table, earlier = reference
-        return [_code_indices(table.indexer()(picture.samples[box.slices]), table, settings, earlier)]
+        return [modelled_section(table.indices_of(picture.samples[box.slices]), table, MATCHING, earlier)]
 
     tiles = map_threads(code_tile, grid.boxes(), threads)
     return Coded(grid, model_sections(entries, space, settings), tiles, exact=True, uses_previous=True)
-
-
-def _code_indices(
-    indices: NDArray[np.uint16], table: Table, settings: int, earlier: NDArray[np.uint16] | None
-) -> Section:
-    def write(stream: NDArray[np.uint8]) -> int:
-        return write_indices(TileMemory(indices.shape, table, settings, earlier), indices, stream, stream.size)
-
-    return indices_section(write, indices.size)

@@ -4,7 +4,7 @@ import numpy as np
 
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table, unsigned
-from pillow_nncodec.cpn.main.writing.ordering_vector_kernels import chain_entries
+from pillow_nncodec.cpn.main.writing.writing_vector_kernels import chain_entries
 from pillow_nncodec.native.dispatch import fastest
 
 _chain_entries = fastest(chain_entries)

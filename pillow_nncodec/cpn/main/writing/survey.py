@@ -6,25 +6,10 @@ from numpy.typing import NDArray
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of, keys_of
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Picture, Samples
+from pillow_nncodec.sampling import scattered
 
 BLOCK = 16
 _STRIP_PIXELS = 1 << 20
-
-
-def scattered(length: int, count: int) -> NDArray[np.int64]:
-    """`count` places below `length`, one from each equal stretch and in no step with any pattern."""
-    steps = np.arange(count)
-    return ((steps + (steps * steps * 40503 & 0xFFFF) / 65536) * (length / count)).astype(np.int64)
-
-
-def sample_pixels(samples: Samples, count: int) -> Entries:
-    height, width, bands = samples.shape
-    if count >= height * width:
-        return samples.reshape(-1, bands)
-    places = scattered(height * width, count)
-    if samples.flags.c_contiguous:
-        return samples.reshape(-1, bands).take(places, axis=0)
-    return samples[np.divmod(places, width)]
 
 
 def sample_strips(samples: Samples, pixels: int) -> Samples:
@@ -33,31 +18,31 @@ def sample_strips(samples: Samples, pixels: int) -> Samples:
     rows, columns = min(height, 2 * BLOCK), min(width, 512)
     count = max(min(pixels, height * width) // (rows * columns), 1)
     tops = scattered(height - rows + 1, count)
-    lefts = np.arange(count) * 317 % (width - columns + 1)
+    lefts = np.arange(len(tops)) * 317 % (width - columns + 1)
     return np.concatenate([samples[y : y + rows, x : x + columns] for y, x in zip(tops, lefts, strict=True)])
 
 
-def busiest_band(samples: Samples) -> Samples:
-    """A few percent of the picture, from where its colours change most."""
-    height, width, bands = samples.shape
+def busiest_band(indices: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """A few percent of the picture, from where it changes most."""
+    height, width = indices.shape
     rows, columns = min(max(height // 24, 32), height, 64), min(width, 2048)
-    middle = samples[:, (width - columns) // 2 :][:, :columns]
-    tops = np.linspace(0, height - rows, 16).astype(int)
+    middle = indices[:, (width - columns) // 2 :][:, :columns]
+    tops = np.arange(16) * (height - rows) // 15
     probes = middle[tops[:, None] + np.arange(1, 6, 2) * rows // 6].reshape(len(tops), -1)
-    top = tops[np.count_nonzero(probes[:, bands:] != probes[:, :-bands], axis=1).argmax()]
-    return middle[top : top + rows]
+    top = tops[np.count_nonzero(probes[:, 1:] != probes[:, :-1], axis=1).argmax()]
+    return np.ascontiguousarray(middle[top : top + rows])
 
 
 def sameness(samples: Samples) -> float:
     """About what share of pixels equal the one before: high in graphics, low in photographs."""
-    rows = samples[scattered(len(samples), min(len(samples), 16)), :2048]
+    rows = samples[scattered(len(samples), 16), :2048]
     keys = keys_of(rows.reshape(-1, samples.shape[2]))
     return float((1 + np.count_nonzero(keys[1:] == keys[:-1])) / len(keys))
 
 
 def texture(samples: Samples) -> float:
     """About what share of pixels differ from the one before by more than a smooth gradient's step."""
-    rows = samples[scattered(len(samples), min(len(samples), 32)), :4096].astype(np.int32)
+    rows = samples[scattered(len(samples), 32), :4096].astype(np.int32)
     steps = np.abs(np.diff(rows, axis=1, prepend=rows[:, :1])).max(axis=2)
     return float((steps > max(int(np.ptp(rows[..., :3])) >> 8, 1)).mean())
 

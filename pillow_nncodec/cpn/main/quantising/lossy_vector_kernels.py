@@ -4,17 +4,19 @@ from typing import Any
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.layout import MATCHING, SMOOTH
 from pillow_nncodec.cpn.main.model.candidates import Pixel
-from pillow_nncodec.cpn.main.model.neighbours import look_around
 from pillow_nncodec.cpn.main.model.pixels import begin_pixel, code_pixel
-from pillow_nncodec.cpn.main.model.runs import begin_row, code_run, end_row, run_span
-from pillow_nncodec.cpn.main.model.state import Tile, open_tile, start_frame
+from pillow_nncodec.cpn.main.model.rows import begin_row, end_row
+from pillow_nncodec.cpn.main.model.runs import code_run, next_span
+from pillow_nncodec.cpn.main.model.state import Tile, open_tile
 from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row, open_rows
 from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Wish, choose_index
+from pillow_nncodec.cpn.main.quantising.search_tree import Fork, grow_forks
 from pillow_nncodec.cpn.main.quantising.source import Source, open_source, place_pixel, squared_distance
 from pillow_nncodec.cpn.main.quantising.winners import CACHE_BITS, Cached, Layer, find_row
 from pillow_nncodec.cpn.main.tables.colour_set import Slot
-from pillow_nncodec.cpn.main.tables.tree import Fork
+from pillow_nncodec.cpn.main.tables.splitting import Sorter, open_sorter
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
 from pillow_nncodec.native.c import (
     Ptr,
@@ -82,13 +84,12 @@ def run_length(job: Ref[Job], row: Ptr[i32], winners: Ptr[u16], start: i32, span
 @cfunc
 @inline
 @nogil
-def choose_rows(tile: Tile, matching: bint, job: Ref[Job], stream: Ptr[u8], size: isize) -> isize:
+def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: isize) -> isize:
     coder = declare(RangeCoder)
     pixel = declare(Pixel)
     wish = declare(Wish)
     start_coder(address(coder), stream, size, False)
-    tile.matching = matching
-    start_frame(address(tile))
+    tile.model, wish.points = model, job.points
     ahead: f64 = 0  # the winners' error in the rows to come
     for y in range(tile.height):
         ahead += job.row_errors[y]
@@ -103,29 +104,19 @@ def choose_rows(tile: Tile, matching: bint, job: Ref[Job], stream: Ptr[u8], size
         price_row(job, y, price)
         row, winners = job.rows.aims, job.winners + y * tile.width
         begin_row(address(coder), address(tile), winners)
-        broken: bint = False
         while tile.x < tile.width:
-            look_around(address(pixel.around), tile.tags + tile.at, tile.stride, tile.west)
-            span = 0 if broken else run_span(address(tile), address(pixel.around))
-            if span:
-                broken = code_run(
-                    address(coder),
-                    address(tile),
-                    span,
-                    run_length(job, row, winners, tile.x, span, tile.plane[tile.at - 1]),
-                )
-                continue
-            begin_pixel(address(tile), address(pixel), broken)
-            wish.point, wish.winner, wish.price = row + 4 * tile.x, winners[tile.x], job.prices[tile.x]
-            index = wish.winner
-            if wish.price > 0:
-                index = choose_index(address(tile), address(pixel), job.points, address(wish))
-            code_pixel(address(coder), address(tile), address(pixel), index)
-            broken = False
+            if span := next_span(address(tile), address(pixel.around)):
+                length = run_length(job, row, winners, tile.x, span, tile.plane[tile.at - 1])
+                code_run(address(coder), address(tile), address(pixel.around), span, length)
+            else:
+                begin_pixel(address(tile), address(pixel))
+                wish.point, wish.winner, wish.price = row + 4 * tile.x, winners[tile.x], job.prices[tile.x]
+                index = choose_index(address(tile), address(pixel), address(wish)) if wish.price > 0 else wish.winner
+                code_pixel(address(coder), address(tile), address(pixel), index)
+        chosen = end_row(address(tile))
         error: f64 = 0
         for x in range(tile.width):
-            error += squared_distance(job.rows.here + 4 * x, job.points + 4 * tile.plane[tile.at - tile.width + x])
-        end_row(address(tile))
+            error += squared_distance(job.rows.here + 4 * x, job.points + 4 * chosen[x])
         job.error += error
         allowance -= error - job.row_errors[y]
         ahead -= job.row_errors[y]
@@ -140,7 +131,8 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     tile = declare(Tile)
     job = declare(Job)
     open_tile(address(tile), memory)
-    _scratch = open_rows(address(job.rows), given.competition, given.pixels)
+    scratch = bytearray()
+    open_rows(address(job.rows), given.competition, given.pixels, scratch)
     count: isize = tile.width * tile.height
     job.winners = cast(Ptr[u16], readable(given.winners, 2 * count))
     job.row_errors = cast(Ptr[f64], readable(given.row_errors, 8 * tile.height))
@@ -151,23 +143,32 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     job.steering, job.allowance = given.allowance is not None, given.allowance or 0
     target = cast(Ptr[u8], writable(stream, capacity))
     with nogil:
-        if tile.matching:
-            length = choose_rows(tile, True, address(job), target, capacity)
+        if tile.model == MATCHING:
+            length = choose_rows(tile, MATCHING, address(job), target, capacity)
         else:
-            length = choose_rows(tile, False, address(job), target, capacity)
+            length = choose_rows(tile, SMOOTH, address(job), target, capacity)
     given.error = job.error
     return length
+
+
+def grow_search_tree(points: object, count: i32, orders: object, forks: object) -> int:
+    """Return the root."""
+    sorter = declare(Sorter)
+    open_sorter(address(sorter), points, count, orders)
+    return grow_forks(cast(Ptr[Fork], writable(forks, sizeof(Fork) * count)), address(sorter), 0, count)
 
 
 def find_winners(given: Any, pixels: object, winners: object, errors: object) -> None:
     """`given` is a `competition.Competition`. Fills `winners`, and `errors` with each row's squared error."""
     layer = declare(Layer)
     rows = declare(Rows)
-    _scratch = open_rows(address(rows), given, pixels)
+    scratch = bytearray()
+    open_rows(address(rows), given, pixels, scratch)
     width, height = rows.width, rows.height
     entries: i32 = len(given.points)
     points = cast(Ptr[i32], readable(given.points, 16 * entries))
     layer.search.forks = cast(Ptr[Fork], readable(given.forks, sizeof(Fork) * entries))
+    layer.search.root = given.root
     layer.search.leaves = cast(Ptr[i32], readable(given.leaves, 16 * entries))
     layer.indices = cast(Ptr[u16], readable(given.indices, 2 * entries))
     layer.shift, layer.pinned_bits = given.shift, given.pins.bits

@@ -1,0 +1,48 @@
+"""The encoder's choice of a frame's model."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.cpn.main.layout import MATCHING, SHARP, SMOOTH, TWO_TONE
+from pillow_nncodec.cpn.main.tables.table import Table
+from pillow_nncodec.cpn.main.writing.streams import modelled_section
+from pillow_nncodec.cpn.main.writing.survey import busiest_band, repetition, sameness
+from pillow_nncodec.cpn.main.writing.writing_vector_kernels import tally_escapes
+from pillow_nncodec.native.dispatch import fastest
+from pillow_nncodec.picture import Samples
+
+_tally_escapes = fastest(tally_escapes)
+_REPETITIVE = 0.15
+_RESTLESS = 0.6  # the share of pixels that differ from the one before, in a photograph
+_WORTH_A_TRIAL = 1 << 16  # pixels
+_MANY_ENTRIES = 200  # with fewer, escapes repeat by chance, and cost less than the flags
+_NEEDED_REPEATS = (0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # by effort. Matching saves about half of this share of the bytes
+_NEEDED_GAIN = {SHARP: 1.05, TWO_TONE: 1.2}  # on a band; over the whole picture there is more to find
+
+
+def exact_models(indices: NDArray[np.uint16], table: Table, effort: int) -> list[int]:
+    """The models worth trying in full, going by some of the picture's indices.
+
+    Matching takes half as long again to code and to decode, so at the usual efforts it must promise a gain.
+    """
+    plain = TWO_TONE if len(table) == 2 else SHARP
+    if effort > len(_NEEDED_REPEATS):
+        return [MATCHING, plain, SMOOTH]
+    changes, escapes, repeats = _tally_escapes(indices)
+    is_restless = changes > _RESTLESS * indices.size
+    if len(table) >= _MANY_ENTRIES:
+        pays = repeats > _NEEDED_REPEATS[effort - 1] * escapes
+    elif indices.size < _WORTH_A_TRIAL:
+        pays = True
+    else:
+        band = busiest_band(indices)
+        plain_size, matching_size = (len(modelled_section(band, table, model).payload) for model in (plain, MATCHING))
+        pays = plain_size > _NEEDED_GAIN[plain] * matching_size
+    if pays:
+        return [MATCHING]
+    return [SMOOTH if is_restless and len(table) >= _MANY_ENTRIES else plain]
+
+
+def lossy_model(samples: Samples, effort: int) -> int:
+    is_graphic = sameness(samples) > (0.4 if effort >= 7 else 0.8) or repetition(samples) > _REPETITIVE
+    return MATCHING if is_graphic else SMOOTH
