@@ -1,7 +1,7 @@
 """Coded frames to a whole file."""
 
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import TypeAlias
@@ -28,37 +28,58 @@ class Page:
     duration: int | None = None  # microseconds
 
 
-def assemble(pages: Iterable[Page], make_coder: MakeCoder, code: Callable[[FrameCoder], Stack]) -> bytes:
-    """Pages are taken one at a time, so a long animation need not be in memory."""
-    written = io.BytesIO()
-    metadata_before: Sequence[Section] = ()
-    before = None
-    for number, (page, following) in enumerate(pairwise(chain(pages, [None]))):
-        assert page is not None
-        _check_size(page.picture, number)
-        coder, patch = _coder_for(page.picture, before, make_coder)
-        stack = code(coder)
-        if not number:
-            file = coder.header
+class Assembler:
+    """A file that grows by a page at a time, so a long animation need not be in memory."""
+
+    def __init__(self, make_coder: MakeCoder, code: Callable[[FrameCoder], Stack]) -> None:
+        self._make_coder, self._code = make_coder, code
+        self._written = io.BytesIO()
+        self._frames = 0
+        self._metadata: Sequence[Section] = ()
+        self._before: Before | None = None
+
+    def add(self, page: Page, following: Page | None) -> int:
+        """Returns the bytes that the page takes."""
+        _check_size(page.picture, self._frames)
+        before, start = self._before, self._written.tell()
+        coder, patch = _coder_for(page.picture, before, self._make_coder)
+        stack = self._code(coder)
+        if not self._frames:
+            self._header = coder.header
         frame = stack.header(coder.picture)._replace(
             exact=stack.exact and (before is None or patch is None or before.is_exact),
-            same_metadata=bool(page.metadata and page.metadata == metadata_before),
+            same_metadata=bool(page.metadata and page.metadata == self._metadata),
             more=following is not None,
             duration=page.duration,
             patch=patch and Patch(patch.left, patch.top, page.picture.width, page.picture.height),
         )
         head = [*(() if frame.same_metadata else page.metadata), *stack.model]
         tiles = list(map(stack.tile, range(stack.grid.tiles)))
-        written.writelines(build_frame(file, frame, head, tiles, first=not number))
-        metadata_before = page.metadata
+        self._written.writelines(build_frame(self._header, frame, head, tiles, first=not self._frames))
+        self._frames += 1
+        self._metadata, self._before = page.metadata, None
         if following and _alike(page.picture, following.picture):
             decoded = None
             if coder.traits.uses_previous:
                 decoded = page.picture.samples if frame.exact else _laid_over(rebuilt(coder, stack), patch, before)
-            before = Before(page.picture, frame.exact, decoded)
-        else:
-            before = None
-    return written.getvalue()
+            self._before = Before(page.picture, frame.exact, decoded)
+        return self._written.tell() - start
+
+    def file(self) -> bytes:
+        return self._written.getvalue()
+
+
+def assemble(pages: Iterable[Page], make_coder: MakeCoder, code: Callable[[FrameCoder], Stack]) -> bytes:
+    assembler = Assembler(make_coder, code)
+    for page, following in with_following(pages):
+        assembler.add(page, following)
+    return assembler.file()
+
+
+def with_following(pages: Iterable[Page]) -> Iterator[tuple[Page, Page | None]]:
+    for page, following in pairwise(chain(pages, [None])):
+        assert page is not None
+        yield page, following
 
 
 def _coder_for(picture: Picture, before: Before | None, make_coder: MakeCoder) -> tuple[FrameCoder, Box | None]:

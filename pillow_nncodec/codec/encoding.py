@@ -1,29 +1,49 @@
 """Pictures to files, keeping whichever promise the options make."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from dataclasses import replace
 
-from pillow_nncodec.codec.assembly import Page, assemble
+from pillow_nncodec.codec.assembly import Assembler, MakeCoder, Page, assemble, with_following
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.promises.max_bytes import fit_bytes
 from pillow_nncodec.codec.promises.max_error import bound_error
 from pillow_nncodec.codec.promises.psnr import reach_psnr
 from pillow_nncodec.codec.promises.quality import at_quality
-from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.options import Options
-from pillow_nncodec.picture import Picture, Samples
 
 __all__ = ["Page", "encode_pages"]
 
+_TRIAL_FRAMES = 3
+
 
 def encode_pages(pages: Iterable[Page], format: str, options: Options) -> bytes:
-    def make_coder(picture: Picture, previous: Samples | None) -> FrameCoder:
-        return FrameCoder(picture, format, options, previous)
-
+    make_coder = _coders(format, options)
     if options.max_bytes is not None:
         return fit_bytes(list(pages), make_coder, options.max_bytes)
-    code: Callable[[FrameCoder], Stack] = at_quality
-    if options.max_error is not None:
-        code = bound_error
-    elif options.psnr is not None:
-        code = reach_psnr
-    return assemble(pages, make_coder, code)
+    if options.max_error is None and options.psnr is None:
+        return assemble(pages, make_coder, at_quality)
+    if options.max_error == 0:
+        return assemble(pages, make_coder, bound_error)
+    lossy = Assembler(make_coder, reach_psnr if options.max_error is None else bound_error)
+    exact = Assembler(_coders(format, replace(options, max_error=0, psnr=None)), bound_error)
+    return _smaller_of(pages, lossy, exact)
+
+
+def _coders(format: str, options: Options) -> MakeCoder:
+    return lambda picture, previous: FrameCoder(picture, format, options, previous)
+
+
+def _smaller_of(pages: Iterable[Page], lossy: Assembler, exact: Assembler) -> bytes:
+    """Exact frames gain more from the frame before, so their file can be the smaller although its first is not.
+
+    It is given up once the later frames have not begun to make up for the first.
+    """
+    is_racing, lead = True, 0
+    for number, (page, following) in enumerate(with_following(pages)):
+        size = lossy.add(page, following)
+        is_racing = is_racing and bool(number or following)  # a still picture's promise has weighed its exact coding
+        if is_racing:
+            saved = size - exact.add(page, following)
+            lead += saved if number else 0
+            is_racing = number < _TRIAL_FRAMES or lead >= 0
+    return min(exact.file(), lossy.file(), key=len) if is_racing else lossy.file()

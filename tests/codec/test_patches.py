@@ -86,6 +86,28 @@ def test_a_frame_of_few_colours_is_exact_in_cpn_after_one_of_many():
     assert np.array_equal(decode(data, frame=1), few)
 
 
+@both_formats
+@pytest.mark.parametrize("promise", [{"max_error": 1}, {"psnr": 50}])
+@pytest.mark.parametrize("count", [2, 7])
+def test_allowing_error_never_costs_more_than_an_exact_animation(format, promise, count):
+    frames = [np.array(Image.fromarray(photo(100, 120)).quantize(200).convert("RGB"))]
+    for number in range(1, count):
+        frames.append(frames[-1].copy())
+        frames[-1][10 + number : 80 : 9, 10:90:7] = frames[0][number, number]
+    assert len(animation(frames, format, **promise)) <= len(animation(frames, format, lossless=True))
+
+
+def test_an_animation_stays_lossy_where_that_is_smaller():
+    frames = [photo(64, 80)[:, number : number + 64] for number in range(6)]
+    data = animation(frames, "hpca", psnr=35)
+    assert all(35 <= psnr(frame, decode(data, frame=number)) <= 35.25 for number, frame in enumerate(frames))
+
+
+def test_a_picture_of_few_colours_is_no_larger_with_max_error_in_cpn():
+    picture = np.array(Image.fromarray(photo(200, 300)).quantize(256).convert("RGB"))
+    assert len(encode(picture, "cpn", max_error=1)) <= len(encode(picture, "cpn"))
+
+
 def test_colors_limits_each_whole_frame():
     data = animation(moving_square(photo(100, 120)), "cpn", colors=8)
     assert len(Image.fromarray(decode(data, frame=3)).getcolors()) <= 8

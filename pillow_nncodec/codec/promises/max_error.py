@@ -11,6 +11,7 @@ from pillow_nncodec.picture import Samples
 _LEAST_EFFORT = 4  # for trying a base layer, which takes several times longer than the error-bound layer
 _LOOSE = 3  # a bound below which a base layer needs too many corrections
 _SPARSE = 1.7  # bits per sample; likewise above this
+_FEW_COLOURS = 0.4  # repeats; a picture of 256 colours has more, however it is dithered
 
 
 def bound_error(coder: FrameCoder) -> Stack:
@@ -19,7 +20,8 @@ def bound_error(coder: FrameCoder) -> Stack:
     if not max_error or coder.is_always_exact:
         return coder.exact
     alone = coder.bounded.alone(max_error)
-    stacks = [coder.exact, alone] if coder.is_graphic else [alone]
+    may_be_exact = coder.is_graphic or (coder.traits.has_exact_mode and coder.repeats > _FEW_COLOURS)
+    stacks = [coder.exact, alone] if may_be_exact else [alone]
     is_sparse = max_error >= _LOOSE and 8 * alone.size < _SPARSE * coder.picture.samples.size
     suits_profile = coder.is_graphic == coder.traits.has_exact_mode
     if coder.options.effort >= _LEAST_EFFORT and suits_profile and (is_sparse or coder.is_graphic):
