@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.limits import MAX_BANDS
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Grid, Picture, Samples
 
@@ -28,6 +29,7 @@ class Coded:
 class Traits(NamedTuple):
     """What a profile's encoder can do. The defaults are those of a paper profile."""
 
+    max_bands: int = MAX_BANDS
     has_exact_mode: bool = False  # it suits graphics, and is exact by itself on those with few enough colours
     leaves_alpha: bool = False  # it codes only colour: alpha is opaque unless the error-bound layer holds it
     uses_previous: bool = False  # it can make use of the frame before

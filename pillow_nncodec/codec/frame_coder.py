@@ -30,6 +30,10 @@ class FrameCoder:
         self.bounded = BoundCoder(self.picture, options, alpha_may_be_data=picture.keep_hidden)
         self._encoder_class = encoder_class(format, options.profile)
         self.traits = self._encoder_class.traits
+        if picture.bands > self.traits.max_bands:  # even if the error-bound layer alone could hold it
+            raise ValueError(
+                f"{format} holds at most {self.traits.max_bands} bands, not {picture.bands}: save this as HPCA"
+            )
         self._alpha_apart = picture.colour.has_alpha and self.traits.leaves_alpha
         self._tuned: tuple[float, MainEncoder] | None = None
 

@@ -164,3 +164,9 @@ def test_no_smaller_budget_works_than_the_smallest_size():
     array = np.dstack([photo(48, 64), make("smooth", (48, 64)).clip(1, 254)])
     with pytest.raises(ValueError, match="too few"):
         encode(array, "cpn", max_bytes=smallest_size(array, "cpn") - 1)
+
+
+@pytest.mark.parametrize("options", [{}, {"max_error": 2}, {"psnr": 60}, {"lossless": True}, {"max_bytes": 9000}])
+def test_cpn_refuses_five_bands_under_every_promise(options):
+    with pytest.raises(ValueError, match="at most 4 bands"):
+        encode(make("noise", (40, 40, 5)), "cpn", **options)

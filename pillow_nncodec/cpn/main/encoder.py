@@ -13,11 +13,9 @@ from pillow_nncodec.profile import Coded, Traits
 
 
 class Encoder:
-    traits = Traits(has_exact_mode=True, uses_previous=True, finest_error=4, densest=0.8)
+    traits = Traits(max_bands=4, has_exact_mode=True, uses_previous=True, finest_error=4, densest=0.8)
 
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
-        if picture.bands > 4:
-            raise ValueError(f"CPN holds at most 4 bands, not {picture.bands}: save this as HPCA")
         self._picture, self._options, self._previous = picture, options, previous
         keeps_any = options.max_error is not None or picture.bands == 1 or picture.colour.has_palette
         self._colour_limit = MAX_ENTRIES if keeps_any else max(EXACT_COLOURS, options.colors or 0)
