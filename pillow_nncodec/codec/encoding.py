@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from pillow_nncodec.codec.assembly import Assembler, MakeCoder, Page, assemble, with_following
 from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.patches import resembles
 from pillow_nncodec.codec.promises.max_bytes import fit_bytes
 from pillow_nncodec.codec.promises.max_error import bound_error
 from pillow_nncodec.codec.promises.psnr import reach_psnr
@@ -13,7 +14,7 @@ from pillow_nncodec.options import Options
 
 __all__ = ["Page", "encode_pages"]
 
-_TRIAL_FRAMES = 3
+_TRIAL_FRAMES = 3  # after the first, before the exact file can be given up
 
 
 def encode_pages(pages: Iterable[Page], format: str, options: Options) -> bytes:
@@ -36,12 +37,13 @@ def _coders(format: str, options: Options) -> MakeCoder:
 def _smaller_of(pages: Iterable[Page], lossy: Assembler, exact: Assembler) -> bytes:
     """Exact frames gain more from the frame before, so their file can be the smaller although its first is not.
 
-    It is given up once the later frames have not begun to make up for the first.
+    It is tried if the second frame resembles the first, and given up if the later frames are not the smaller.
     """
-    is_racing, lead = True, 0
+    is_racing, lead = False, 0
     for number, (page, following) in enumerate(with_following(pages)):
         size = lossy.add(page, following)
-        is_racing = is_racing and bool(number or following)  # a still picture's promise has weighed its exact coding
+        if not number:
+            is_racing = following is not None and resembles(following.picture.samples, page.picture.samples)
         if is_racing:
             saved = size - exact.add(page, following)
             lead += saved if number else 0

@@ -44,6 +44,11 @@ def choose_patch(coder: FrameCoder, before: Before) -> Box | None:
     return box if before.is_exact or not _must_be_exact(coder) else None
 
 
+def resembles(samples: Samples, before: Samples) -> bool:
+    """Whether enough is unchanged for exact coding to gain from the frame before."""
+    return samples.shape == before.shape and bool((samples[::7, ::7] == before[::7, ::7]).mean() > 0.25)
+
+
 def _keeps_promise(coder: FrameCoder) -> bool:
     """Not where the options speak of the frame as a whole: its PSNR, its colours, or the range of 16-bit data."""
     picture, options = coder.picture, coder.options

@@ -55,7 +55,7 @@ class FrameHeader(NamedTuple):
 
     @property
     def size(self) -> tuple[int, int]:
-        return self.patch[2:] if self.patch else self.grid[:2]
+        return (self.patch.frame_width, self.patch.frame_height) if self.patch else self.grid[:2]
 
     @property
     def shape(self) -> tuple[int, int, int]:

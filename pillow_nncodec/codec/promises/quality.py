@@ -8,6 +8,7 @@ import numpy as np
 from pillow_nncodec.codec.bound_coder import bound_for
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.outliers import without_outliers
+from pillow_nncodec.codec.patches import resembles
 from pillow_nncodec.codec.rebuilding import map_rebuilt
 from pillow_nncodec.codec.stack import Stack, smallest
 from pillow_nncodec.profile import MainEncoder
@@ -47,7 +48,7 @@ def _is_continuous(coder: FrameCoder) -> bool:
     picture = coder.picture
     if coder.is_always_exact or picture.width * picture.height <= _ICON_PIXELS:
         return False
-    if coder.previous is not None and (picture.samples[::7, ::7] == coder.previous[::7, ::7]).mean() > 0.25:
+    if coder.previous is not None and resembles(picture.samples, coder.previous):
         return False
     return coder.repeats < (0.3 if picture.bands == 1 else 0.1)
 
