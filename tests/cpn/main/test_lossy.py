@@ -11,6 +11,7 @@ from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
 
 PHOTO = photo(200, 260)
+HARD_TRADES = [{"quality": 50, "tune": "psnr", "effort": effort} for effort in (1, 5, 7)]
 
 
 def reopened(image, **options):
@@ -40,9 +41,10 @@ def test_size_and_fidelity_rise_with_quality(tune):
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(("shape", "colors"), [((1, 9, 3), 2), ((40, 1, 1), 1), ((33, 47, 2), 3), ((40, 50, 4), 70)])
-def test_colors_is_an_upper_limit(shape, colors, kind, dtype):
+@pytest.mark.parametrize("effort", [1, 5, 8])
+def test_colors_is_an_upper_limit(shape, colors, kind, dtype, effort):
     array = make(kind, shape, dtype)
-    decoded = decode(encode(array, "CPN", colors=colors))
+    decoded = decode(encode(array, "CPN", colors=colors, effort=effort))
     assert colours_in(decoded) <= colors
     if colors == 70:
         assert squared_error(array, decoded) <= 0.3 * np.var(array, axis=(0, 1)).mean()
@@ -64,7 +66,7 @@ def test_smaller_and_closer_than_a_palette_png():
     assert squared_error(PHOTO, decode(file)) < squared_error(PHOTO, quantised.convert("RGB"))
 
 
-@pytest.mark.parametrize("options", [{"quality": 0}, {"colors": 3}, {"quality": 60, "tune": "psnr"}])
+@pytest.mark.parametrize("options", [{"quality": 0}, {"colors": 3, "effort": 9}, *HARD_TRADES])
 @pytest.mark.parametrize("common", [0, 255, 128])
 def test_clear_and_opaque_stay_so_however_rare(common, options):
     alpha = np.full((400, 260), common, np.uint8)
@@ -80,7 +82,7 @@ def test_too_few_colours_for_the_transparency_are_refused():
         reopened(Image.fromarray(np.dstack([PHOTO, alpha])), colors=2)
 
 
-@pytest.mark.parametrize("options", [{"quality": 0}, {"colors": 5}, {"quality": 50, "tune": "psnr"}])
+@pytest.mark.parametrize("options", [{"quality": 0}, {"colors": 5}, *HARD_TRADES])
 def test_flat_areas_keep_their_colour(options):
     array = PHOTO.copy()
     areas = [np.s_[3:43, 5:60], np.s_[43:90, 5:60], np.s_[150:, 200:]]
@@ -102,7 +104,7 @@ def test_opaque_alpha_changes_nothing_and_nor_does_a_second_save(options):
 @pytest.mark.parametrize("mode", ["P", "PA"])
 def test_a_palette_picture_gets_a_smaller_palette(mode):
     image = Image.fromarray(PHOTO).quantize().convert(mode)
-    result = reopened(image, colors=16)
+    result = reopened(image, colors=16, effort=7)
     assert (result.mode, len(result.getcolors())) == (mode, 16)
     assert squared_error(image.convert("RGBA"), result.convert("RGBA")) < 100
     assert reopened(image, colors=256).tobytes() == image.tobytes()
@@ -123,3 +125,8 @@ def test_the_first_try_lands_near_the_error_asked_for(wanted):
 def test_bytes_do_not_depend_on_threads():
     array = np.tile(PHOTO, (4, 3, 1))
     assert encode(array, "CPN", quality=20, threads=1) == encode(array, "CPN", quality=20, threads=3)
+
+
+def test_effort_buys_bytes_at_the_same_error():
+    sizes = [len(encode(PHOTO, "CPN", psnr=33, effort=effort)) for effort in (1, 5, 9)]
+    assert sizes == sorted(set(sizes), reverse=True)

@@ -25,6 +25,7 @@ class TileMemory:
         top, stride = ROWS_ABOVE + self.earlier_rows, self.width + 2 * MARGIN
         self.plane = np.empty((top + self.height + ROWS_BELOW, stride), np.uint16)
         self.tags = np.empty(self.plane.shape, np.uint8)
+        self.indices = self.plane[top:-ROWS_BELOW, MARGIN:-MARGIN]  # the tile's own, once it is coded
         self.plane[:top] = 0
         if earlier is not None:
             self.plane[ROWS_ABOVE:top, MARGIN:-MARGIN] = earlier

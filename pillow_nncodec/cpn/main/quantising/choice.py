@@ -11,12 +11,13 @@ from pillow_nncodec.cpn.main.model.escapes import Forks, Hints, choose_panels, g
 from pillow_nncodec.cpn.main.model.flags import flag_decision
 from pillow_nncodec.cpn.main.model.pixels import is_gated
 from pillow_nncodec.cpn.main.model.state import Tile
-from pillow_nncodec.cpn.main.quantising.source import squared_distance
+from pillow_nncodec.cpn.main.quantising.source import rough_distance
 from pillow_nncodec.cpn.main.tables.tree import Node
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, bint, declare, f32, i16, i32, isize, log2f, void
 
-MISS_BITS: Final = 4  # about what it costs to break a run, or to miss a sure match
-ESCAPE_BITS: Final = 6  # an escape is taken to cost no more than this
+MISS_BITS: Final[f32] = 4.5  # about what it costs to break a run, or to miss a sure match
+ESCAPE_BITS: Final = 7  # an escape is taken to cost no more than this
+NOVELTY_BITS: Final[f32] = 1.5  # an escape is charged this much more, as a new index makes the pixels after it dearer
 BITS_OF_ONE = declare(array(f32, LOGIT_LIMIT - NEVER + 1))
 
 
@@ -27,6 +28,9 @@ class Wish(Struct):
     point: Ptr[i32]
     winner: i32
     price: f32  # of a bit, in squared error
+    east: i32  # the winners of the next pixel and of the one below
+    south: i32
+    foresight: f32  # the bits that it saves each of those if this pixel has its index
 
 
 class Choice(Struct):
@@ -50,6 +54,15 @@ fill_bits()
 @nogil
 def bits_of(logit: isize, bit: i32) -> f32:
     return BITS_OF_ONE[(logit ^ (bit - 1)) - NEVER]
+
+
+@cfunc
+@inline
+@nogil
+def loss_of(wish: Ref[Wish], index: i32) -> f32:
+    """The cost of an index apart from its own bits."""
+    error: f32 = rough_distance(wish.point, wish.points + 4 * index)
+    return error + wish.price * wish.foresight * ((index != wish.east) + (index != wish.south))
 
 
 @cfunc
@@ -88,7 +101,7 @@ def settles(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish], choice: Ref[Cho
     flag_decision(tile, pixel, candidate, address(decision))
     pixel.rank += 1
     logit = logit_of(address(decision))
-    cost: f32 = choice.floor - least + squared_distance(wish.point, wish.points + 4 * candidate)
+    cost: f32 = choice.floor - least + loss_of(wish, candidate)
     cost += wish.price * bits_of(logit, 1)
     choice.index = candidate if cost < choice.cost else choice.index
     choice.cost = min(choice.cost, cost)
@@ -100,10 +113,16 @@ def settles(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish], choice: Ref[Cho
 @inline
 @nogil
 def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish]) -> i32:
-    """One of the candidates, or the winner. After a broken run, the winner is not the run's index."""
-    least: f32 = squared_distance(wish.point, wish.points + 4 * wish.winner)
+    """One of the candidates, or one of three winners. After a broken run, the pixel's own is not the run's index."""
+    least: f32 = loss_of(wish, wish.winner)
+    if wish.foresight:
+        for side in range(2):
+            other = wish.south if side else wish.east
+            loss: f32 = loss_of(wish, other)
+            if loss < least and not (tile.broken and other == tile.plane[tile.at - 1]):
+                wish.winner, least = other, loss
     if is_gated(tile, pixel):
-        excess: f32 = squared_distance(wish.point, wish.points + 4 * pixel.match.index) - least
+        excess: f32 = loss_of(wish, pixel.match.index) - least
         return pixel.match.index if excess <= MISS_BITS * wish.price else wish.winner
     if wish.winner == tile.plane[tile.at - 1] and wish.winner == tile.plane[tile.at - tile.stride]:
         return wish.winner
@@ -122,7 +141,20 @@ def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish]) -> i32:
     for turn in range(TURNS):
         if pixel.offered[turn] == wish.winner:
             return choice.index
-    # An escape is charged one bit more, as a new index also makes the pixels after it dearer.
-    spare: f32 = (choice.cost - choice.floor) / wish.price - 1
+    spare: f32 = (choice.cost - choice.floor) / wish.price - NOVELTY_BITS
     pays: bint = spare > ESCAPE_BITS or escape_bits(tile, pixel, wish.winner, spare) < spare
     return wish.winner if pays else choice.index
+
+
+@cfunc
+@inline
+@nogil
+def guess_index(tile: Ref[Tile], wish: Ref[Wish]) -> i32:
+    """As `choose_index`, by rule of thumb: W or N, unless the winner is worth an escape."""
+    west: i32 = tile.plane[tile.at - 1]
+    north: i32 = tile.plane[tile.at - tile.stride]
+    west_loss: f32 = 1e30 if tile.broken else loss_of(wish, west)
+    north_loss: f32 = 1e30 if tile.broken and north == west else loss_of(wish, north)
+    allowed: f32 = loss_of(wish, wish.winner) + wish.price * ESCAPE_BITS
+    nearer = west if west_loss <= north_loss else north
+    return nearer if min(west_loss, north_loss) <= allowed else wish.winner

@@ -7,19 +7,22 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
 from pillow_nncodec.cpn.main.quantising.lossy_vector_kernels import find_winners, grow_search_tree
+from pillow_nncodec.cpn.main.quantising.styles import Style
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Indexer, keys_of
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 
 _find_winners = fastest(find_winners)
+_FINE_ERROR = 2  # below this the pull fades, so that the highest qualities are nearly exact
 _REACH = 7  # in expected errors: neighbours that differ by more than this pull much less
 
 
 class Competition:
-    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float, pull: float) -> None:
+    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float, style: Style) -> None:
         """`pins` are entries that pixels of just that colour must get. `pixel_error` is the error expected."""
-        self.space = space
-        self.pull, self.reach = pull, 1 / (_REACH * max(pixel_error, 0.01))
+        self.space, self.hasty = space, style.hasty
+        self.pull = style.pull * min(pixel_error / _FINE_ERROR, 1)
+        self.reach = 1 / (_REACH * max(pixel_error, 0.01))
         self.points = space.points(entries)
         self.forks, orders = np.empty_like(self.points), np.empty((2, len(entries)), np.int32)
         self.root = grow_search_tree(self.points, len(entries), orders, self.forks)

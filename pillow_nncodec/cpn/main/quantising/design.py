@@ -16,11 +16,9 @@ from pillow_nncodec.sampling import scattered_pixels
 _TRAINED_NEURONS = 1024  # larger layers keep the weights that splitting gave them
 _CLUSTER_BYTES = 48
 _COARSE, _FINE = (1 << 16, 1 << 14), (1 << 18, 1 << 16)  # pixels sampled, and the most cells
+_FULL_SAMPLE_EFFORT = 4
 _ROTATION = np.array([[1, 1, 1, 0], [1, 0, -1, 0], [1, -2, 1, 0], [0, 0, 0, 1]], np.float32)
 _ROTATION /= np.linalg.norm(_ROTATION, axis=1, keepdims=True)
-# Colours have a say of their frequency to this power. Below 1 it spreads the entries more evenly, and indices
-# then cost fewer bits at the same error.
-_EVENNESS = 0.33
 
 
 class Design(NamedTuple):
@@ -32,7 +30,7 @@ class Design(NamedTuple):
 class Histogram:
     """A sample of the pixels, gathered into small cells of colour space. Those of pinned colours are left out."""
 
-    def __init__(self, pixels: Entries, pins: Entries, space: ErrorSpace, most_cells: int) -> None:
+    def __init__(self, pixels: Entries, pins: Entries, space: ErrorSpace, most_cells: int, evenness: float) -> None:
         total = len(pixels)
         if len(pins):
             is_free = Indexer(keys_of(pins), np.zeros(len(pins)))(pixels) == ABSENT
@@ -45,7 +43,7 @@ class Histogram:
         centres, counts = network.grossberg_means(members, points, len(keys))
         self.points = _rotated(centres, _ROTATION.T)
         self.shares = counts / total
-        self.say = self.shares**_EVENNESS
+        self.say = self.shares**evenness
         within = points[::7] - centres[members[::7]]
         self.floor = float(np.square(within).sum() / len(within)) * len(pixels) / total  # the error inside cells
 
@@ -56,8 +54,8 @@ def _rotated(points: NDArray[np.floating], rotation: NDArray[np.float32]) -> NDA
 
 
 class Designer:
-    def __init__(self, picture: Picture, threads: int | None) -> None:
-        self._picture = picture
+    def __init__(self, picture: Picture, evenness: float, effort: int, threads: int | None) -> None:
+        self._picture, self._evenness, self._effort = picture, evenness, effort
         self.space = ErrorSpace.of(picture)
         self._histograms: dict[tuple[int, int], Histogram] = {}
         self._flat, self._areas = flat_colours(picture, threads)
@@ -67,26 +65,27 @@ class Designer:
     def _histogram(self, pins: int, pixels: int, cells: int) -> Histogram:
         if (pins, cells) not in self._histograms:
             picture = self._picture
+            pixels = pixels * min(self._effort, _FULL_SAMPLE_EFFORT) // _FULL_SAMPLE_EFFORT
             sample = scattered_pixels(picture.samples, max(pixels, min(picture.width * picture.height >> 8, 1 << 20)))
             sample = np.concatenate([sample, self._examples])
-            self._histograms[pins, cells] = Histogram(sample, self._flat[:pins], self.space, cells)
+            self._histograms[pins, cells] = Histogram(sample, self._flat[:pins], self.space, cells, self._evenness)
         return self._histograms[pins, cells]
 
-    def design(self, most: int, least: int, pixel_error: float, effort: int) -> Design:
+    def design(self, most: int, least: int, pixel_error: float) -> Design:
         """At most `most` entries, but no more than reach `pixel_error` once there are `least`."""
         if most < len(self._kinds):
             raise ValueError(f"colors must be at least {len(self._kinds)} to keep this image's transparency")
         pins = self._flat[: self._pin_count(most)]
         fixed = pins
         while True:
-            learned, error = self._learn(len(pins), most - len(fixed), least, pixel_error, effort)
+            learned, error = self._learn(len(pins), most - len(fixed), least, pixel_error)
             entries = np.concatenate([fixed, learned])
             missing = ~np.isin(self.space.alpha_kinds(self._kinds), self.space.alpha_kinds(entries))
             if not missing.any():
                 return Design(entries_of(np.unique(keys_of(entries)), entries), pins, error)
             fixed = np.concatenate([fixed, self._kinds[missing]])
 
-    def _learn(self, pins: int, most: int, least: int, pixel_error: float, effort: int) -> tuple[Entries, float]:
+    def _learn(self, pins: int, most: int, least: int, pixel_error: float) -> tuple[Entries, float]:
         if not most:
             return self._flat[:0], 0
         histogram = self._histogram(pins, *_COARSE)
@@ -95,7 +94,7 @@ class Designer:
             histogram = self._histogram(pins, *_FINE)
             weights, error = _split(histogram, most, least, pixel_error)
         if len(weights) <= _TRAINED_NEURONS and error > histogram.floor:
-            weights = _train(histogram, weights, effort)
+            weights = _train(histogram, weights, self._effort)
         return self.space.entries(_rotated(weights, _ROTATION)), error
 
     def _pin_count(self, most: int) -> int:

@@ -1,17 +1,20 @@
 """Coding a picture with a table that the network made for it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Section
+from pillow_nncodec.cpn import network
 from pillow_nncodec.cpn.main.layout import UNIFORM
 from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.quantising.competition import Competition
 from pillow_nncodec.cpn.main.quantising.design import Design
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
 from pillow_nncodec.cpn.main.quantising.lossy_vector_kernels import write_chosen
+from pillow_nncodec.cpn.main.quantising.styles import Style
+from pillow_nncodec.cpn.main.tables.pixel_keys import entries_of, keys_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing.exact import model_sections
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
@@ -25,6 +28,7 @@ from pillow_nncodec.profile import Coded
 
 _write_chosen = fastest(write_chosen)
 _KEPT_PIXELS = 1 << 24  # a larger picture's winners are found tile by tile, to bound memory
+_OVERSHOOT = 1.5  # an entry moves this far toward the mean of its pixels, as they will follow it
 _Winners = tuple[NDArray[np.uint16], NDArray[np.float64]]
 
 
@@ -39,15 +43,19 @@ class TileJob:
     price: float  # of a bit, in squared error
     masking: float  # if not zero, the price is lower where neighbours differ by less than one over this
     allowance: float | None  # if given, the price is steered to add this much error to the winners'
-    error: float = 0  # the result
+    foresight: float
+    hasty: bool
+    error: float = field(init=False)  # the results
+    chosen: NDArray[np.uint16] = field(init=False)
 
 
 class LossyCoder:
     def __init__(
-        self, picture: Picture, design: Design, colour: Colour, model: int, pull: float, threads: int | None
+        self, picture: Picture, design: Design, colour: Colour, model: int, style: Style, threads: int | None
     ) -> None:
         """`picture` has real colours. If `colour` has a palette, the table's colours become the palette."""
         self._picture, self._model, self._threads = picture, model, threads
+        self._design, self._style = design, style
         self._grid = choose_grid(picture.width, picture.height, model)
         entries = shown = storage_order(design.entries, ColourSpace(picture.colour, None))
         space = ColourSpace(colour, None)
@@ -57,8 +65,8 @@ class LossyCoder:
         self._table = Table(entries, space)
         self._entries, self._space = entries, space
         self._head = model_sections(entries, space, model)
-        by_index = shown[self._table.entries[:, 0]] if colour.has_palette else self._table.entries
-        self._competition = Competition(by_index, design.pins, ErrorSpace.of(picture), design.pixel_error, pull)
+        self._shown = shown[self._table.entries[:, 0]] if colour.has_palette else self._table.entries
+        self._competition = Competition(self._shown, design.pins, ErrorSpace.of(picture), design.pixel_error, style)
         self._kept: dict[Box, _Winners] = {}
         pixels = picture.width * picture.height
         if pixels <= _KEPT_PIXELS:
@@ -75,33 +83,60 @@ class LossyCoder:
     def _winners(self, box: Box) -> _Winners:
         return self._kept.get(box) or self._competition.winners(self._picture.samples[box.slices])
 
-    def code(self, price: float, masking: float, excess: float | None = None) -> Coded:
-        """`price` and `masking` are relative to `pixel_error`, and so is `excess`, the error to add to it."""
-        competition = self._competition
-        error = max(self.pixel_error, 1e-6)
-        price = min(price * error, competition.space.peak**2 / 64)  # well below the gaps in alpha
+    def _choose(self, box: Box, excess: float | None) -> tuple[Section, TileJob]:
+        style, error = self._style, max(self.pixel_error, 1e-6)
+        price = style.price * error * (1 if excess is None else excess / style.excess)
+        winners, errors = self._winners(box)
+        job = TileJob(
+            self._competition,
+            np.ascontiguousarray(self._picture.samples[box.slices]),
+            winners,
+            errors,
+            price=min(price, self._competition.space.peak**2 / 64),  # well below the gaps in alpha
+            masking=style.masking / error,
+            allowance=None if excess is None else excess * errors.sum(),
+            foresight=style.foresight,
+            hasty=style.hasty,
+        )
+
+        def write(stream: NDArray[np.uint8]) -> int:
+            memory = TileMemory(box.shape, self._table, self._model, None)
+            job.chosen = memory.indices
+            return _write_chosen(memory, job, stream, stream.size)
+
+        return indices_section(write, winners.size), job
+
+    def code(self, excess: float | None = None) -> Coded:
+        """`excess` is the error to add to `pixel_error`, relative to it. Without it the style's price holds."""
 
         def code_tile(box: Box) -> tuple[list[Section], float]:
-            winners, errors = self._winners(box)
-            if len(self) == 1:
-                return [], errors.sum()
-            pixels = np.ascontiguousarray(self._picture.samples[box.slices])
-            allowance = None if excess is None else excess * errors.sum()
-            job = TileJob(competition, pixels, winners, errors, price, masking / error, allowance)
-
-            def write(stream: NDArray[np.uint8]) -> int:
-                return _write_chosen(TileMemory(box.shape, self._table, self._model, None), job, stream, stream.size)
-
-            return [indices_section(write, winners.size)], job.error
+            section, job = self._choose(box, excess)
+            return [section], job.error
 
         def store_tile(box: Box) -> tuple[list[Section], float]:
             winners, errors = self._winners(box)
-            return [uniform_section(winners, len(self))], errors.sum()
+            return [uniform_section(winners, len(self))] if len(self) > 1 else [], errors.sum()
 
         head, boxes = self._head, self._grid.boxes()
-        tiles, errors = zip(*map_threads(code_tile, boxes, self._threads), strict=True)
+        tiles, errors = zip(*map_threads(code_tile if len(self) > 1 else store_tile, boxes, self._threads), strict=True)
         if gains_nothing(tiles, self._grid, len(self)):
             head = model_sections(self._entries, self._space, UNIFORM)
             tiles, errors = zip(*map_threads(store_tile, boxes, self._threads), strict=True)
-        is_plain = not competition.space.has_alpha
+        is_plain = not self._competition.space.has_alpha
         return Coded(self._grid, head, tiles, squared_error=float(sum(errors)) if is_plain else None)
+
+    def recentred(self) -> Design:
+        """Grossberg learning on the indices as they are chosen, which are often not the winners."""
+        competition = self._competition
+
+        def add_up(box: Box) -> NDArray[np.float64]:
+            points = competition.space.points(self._picture.samples[box.slices].reshape(-1, self._picture.bands))
+            means, wins = network.grossberg_means(self._choose(box, None)[1].chosen.ravel(), points, len(self))
+            return np.column_stack([means * wins[:, None], wins])
+
+        totals = np.sum(map_threads(add_up, self._grid.boxes(), self._threads), axis=0)
+        moving = (totals[:, 4] > 0) & ~competition.pinned
+        points, means = competition.points[moving], totals[moving, :4] / totals[moving, 4:]
+        moved = competition.space.entries(points + _OVERSHOOT * (means - points))
+        entries = np.concatenate([self._shown[competition.pinned], moved])
+        return self._design._replace(entries=entries_of(np.unique(keys_of(entries)), entries))

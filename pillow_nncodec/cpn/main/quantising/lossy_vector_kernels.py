@@ -11,7 +11,7 @@ from pillow_nncodec.cpn.main.model.rows import begin_row, end_row
 from pillow_nncodec.cpn.main.model.runs import code_run, next_span
 from pillow_nncodec.cpn.main.model.state import Tile, open_tile
 from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row, open_rows
-from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Wish, choose_index
+from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Wish, choose_index, guess_index, loss_of
 from pillow_nncodec.cpn.main.quantising.search_tree import Fork, grow_forks
 from pillow_nncodec.cpn.main.quantising.source import Source, open_source, place_pixel, squared_distance
 from pillow_nncodec.cpn.main.quantising.winners import CACHE_BITS, Cached, Layer, find_row
@@ -53,6 +53,8 @@ class Job(Struct):
     steering: bint
     allowance: f64
     error: f64
+    wish: Wish  # the part that all pixels share
+    hasty: bint
 
 
 @cfunc
@@ -70,13 +72,22 @@ def price_row(job: Ref[Job], y: i32, price: f32) -> void:
 @cfunc
 @inline
 @nogil
-def run_length(job: Ref[Job], row: Ptr[i32], winners: Ptr[u16], start: i32, span: i32, index: i32) -> i32:
+def wish_for(wish: Ref[Wish], job: Ref[Job], y: isize, x: isize) -> void:
+    width = job.rows.width
+    wish.point, wish.winner, wish.price = job.rows.aims + 4 * x, job.winners[y * width + x], job.prices[x]
+    wish.east = job.winners[y * width + min(x + 1, width - 1)]
+    wish.south = job.winners[min(y + 1, job.rows.height - 1) * width + x]
+
+
+@cfunc
+@inline
+@nogil
+def run_length(job: Ref[Job], wish: Ref[Wish], y: i32, start: i32, span: i32, index: i32) -> i32:
+    winners = job.winners + y * job.rows.width
     for x in range(start, start + span):
         if winners[x] != index:
-            excess = squared_distance(row + 4 * x, job.points + 4 * index) - squared_distance(
-                row + 4 * x, job.points + 4 * winners[x]
-            )
-            if excess >= MISS_BITS * job.prices[x] or not job.prices[x]:
+            wish_for(wish, job, y, x)
+            if loss_of(wish, index) - loss_of(wish, wish.winner) >= MISS_BITS * wish.price or not wish.price:
                 return x - start
     return span
 
@@ -89,7 +100,7 @@ def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: is
     pixel = declare(Pixel)
     wish = declare(Wish)
     start_coder(address(coder), stream, size, False)
-    tile.model, wish.points = model, job.points
+    tile.model, wish = model, job.wish
     ahead: f64 = 0  # the winners' error in the rows to come
     for y in range(tile.height):
         ahead += job.row_errors[y]
@@ -102,16 +113,21 @@ def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: is
         if job.steering and added > 0 and ahead > 0:
             price = min(max(allowance, 0) / ahead * paid / added, 4 * job.price)
         price_row(job, y, price)
-        row, winners = job.rows.aims, job.winners + y * tile.width
+        winners = job.winners + y * tile.width
         begin_row(address(coder), address(tile), winners)
         while tile.x < tile.width:
             if span := next_span(address(tile), address(pixel.around)):
-                length = run_length(job, row, winners, tile.x, span, tile.plane[tile.at - 1])
+                length = run_length(job, address(wish), y, tile.x, span, tile.plane[tile.at - 1])
                 code_run(address(coder), address(tile), address(pixel.around), span, length)
             else:
                 begin_pixel(address(tile), address(pixel))
-                wish.point, wish.winner, wish.price = row + 4 * tile.x, winners[tile.x], job.prices[tile.x]
-                index = choose_index(address(tile), address(pixel), address(wish)) if wish.price > 0 else wish.winner
+                wish_for(address(wish), job, y, tile.x)
+                if not wish.price:
+                    index = wish.winner
+                elif job.hasty:
+                    index = guess_index(address(tile), address(wish))
+                else:
+                    index = choose_index(address(tile), address(pixel), address(wish))
                 code_pixel(address(coder), address(tile), address(pixel), index)
         chosen = end_row(address(tile))
         error: f64 = 0
@@ -141,6 +157,7 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     job.prices = job.rows.textures  # each price takes the place of the texture that it depends on
     job.price, job.masking, job.error = given.price, given.masking, 0
     job.steering, job.allowance = given.allowance is not None, given.allowance or 0
+    job.wish.points, job.wish.foresight, job.hasty = job.points, given.foresight, given.hasty
     target = cast(Ptr[u8], writable(stream, capacity))
     with nogil:
         if tile.model == MATCHING:
@@ -168,7 +185,7 @@ def find_winners(given: Any, pixels: object, winners: object, errors: object) ->
     entries: i32 = len(given.points)
     points = cast(Ptr[i32], readable(given.points, 16 * entries))
     layer.search.forks = cast(Ptr[Fork], readable(given.forks, sizeof(Fork) * entries))
-    layer.search.root = given.root
+    layer.search.root, layer.hasty = given.root, given.hasty
     layer.search.leaves = cast(Ptr[i32], readable(given.leaves, 16 * entries))
     layer.indices = cast(Ptr[u16], readable(given.indices, 2 * entries))
     layer.shift, layer.pinned_bits = given.shift, given.pins.bits

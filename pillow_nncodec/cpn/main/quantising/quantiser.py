@@ -1,13 +1,12 @@
 """Lossy coding: from a quality or an error to a table and a price for bits."""
 
-from typing import NamedTuple
-
 import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, SMOOTH
-from pillow_nncodec.cpn.main.quantising.design import Designer
+from pillow_nncodec.cpn.main.quantising.design import Design, Designer
 from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
+from pillow_nncodec.cpn.main.quantising.styles import style_for
 from pillow_nncodec.cpn.main.writing.models import lossy_model
 from pillow_nncodec.cpn.main.writing.survey import texture
 from pillow_nncodec.options import Options
@@ -18,23 +17,8 @@ _DEFAULT_QUALITY = 70
 _SMOOTH_QUALITY = 95  # the default for a picture with no texture to hide the steps between entries
 _TEXTURED = 0.3  # the share of pixels with a visible step at which the usual default is enough
 _TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
-
-
-class Style(NamedTuple):
-    """How freely error is traded for bits. Errors are relative to the winners'."""
-
-    price: float  # the error that one bit is worth
-    masking: float  # if not zero, smooth areas get the full price only from a texture of one over this
-    pull: float  # of a pixel's aim toward its later neighbours
-    excess: float  # the error that the price usually adds
-
-
-_STYLES = {  # by tune, and whether the picture is a graphic
-    ("psnr", False): Style(0.8, 0, 0.28, 0.33),
-    ("psnr", True): Style(0.6, 0, 0.2, 0.08),
-    ("visual", False): Style(0.5, 0.5, 0.1, 0.06),
-    ("visual", True): Style(0.3, 0.5, 0, 0.03),
-}
+_RECENTRING_EFFORT = 6  # each effort above this codes the picture once more, to move the entries
+_RECENTRING_GAIN = 1.02  # about how many times smaller each of those makes the error
 
 
 class Quantiser:
@@ -46,8 +30,9 @@ class Quantiser:
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
         self._model = lossy_model(picture.samples, options.effort)
-        self._style = _STYLES[options.tune, self._model != SMOOTH]
-        self._designer = Designer(picture, options.threads)
+        self._style = style_for(options.tune, self._model != SMOOTH, options.effort)
+        self._designer = Designer(picture, self._style.evenness, options.effort, options.threads)
+        self._recentrings = max(options.effort - _RECENTRING_EFFORT, 0)
         self._calibration = 0.9  # the error to design for, over the winners' error that results
         self._coder: LossyCoder | None = None  # the one last used
 
@@ -70,7 +55,7 @@ class Quantiser:
             error = colours.shape[2] * peak**2 / 10 ** ((25 + 0.28 * quality) / 10)
             coder = self._train(min(round(8 * 2 ** (0.11 * quality)), self._most), self.fewest_colours(quality), error)
         self._coder = coder
-        return coder.code(self._style.price, self._style.masking)
+        return coder.code()
 
     def _default_quality(self) -> float:
         smoothness = max(1 - texture(self._picture.samples) / _TEXTURED, 0)
@@ -97,11 +82,16 @@ class Quantiser:
         assert best is not None
         self._coder = best
         excess = max(wanted / max(best.pixel_error, 1e-9) - 1, 0)
-        return best.code(style.price * excess / style.excess, style.masking, excess)
+        return best.code(excess)
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
-        design = self._designer.design(most, least, pixel_error, self._options.effort)
-        return LossyCoder(self._picture, design, self._colour, self._model, self._style.pull, self._options.threads)
+        def coder_for(design: Design) -> LossyCoder:
+            return LossyCoder(self._picture, design, self._colour, self._model, self._style, self._options.threads)
+
+        coder = coder_for(self._designer.design(most, least, pixel_error * _RECENTRING_GAIN**self._recentrings))
+        for _ in range(self._recentrings):
+            coder = coder_for(coder.recentred())
+        return coder
 
 
 def _as_shown(picture: Picture, palette: NDArray[np.uint8]) -> Picture:

@@ -5,7 +5,7 @@ from typing import Any
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.layout import ALPHA_GAP
-from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, i64, u8, u16, u32, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, array, bint, cast, declare, f32, i32, i64, u8, u16, u32, void
 
 
 class Source(Struct):
@@ -49,3 +49,15 @@ def squared_distance(first: Ptr[i32], second: Ptr[i32]) -> i64:
         away: i64 = first[axis] - second[axis]
         total += away * away
     return total
+
+
+@cfunc
+@inline
+@nogil
+def rough_distance(first: Ptr[i32], second: Ptr[i32]) -> f32:
+    """The same, rounded. It takes a few vector instructions."""
+    squares = declare(array(f32, 4))
+    for axis in range(4):
+        away: f32 = first[axis] - second[axis]
+        squares[axis] = away * away
+    return (squares[0] + squares[2]) + (squares[1] + squares[3])

@@ -7,9 +7,9 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
 from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row
 from pillow_nncodec.cpn.main.quantising.search_tree import Search, visit
-from pillow_nncodec.cpn.main.quantising.source import squared_distance
+from pillow_nncodec.cpn.main.quantising.source import rough_distance, squared_distance
 from pillow_nncodec.cpn.main.tables.colour_set import Slot, key_at, slot_for
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, f64, i32, i64, isize, u16, u64
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, f64, i32, i64, isize, u16, u64
 
 CACHE_BITS: Final = 15
 
@@ -23,6 +23,7 @@ class Layer(Struct):
     search: Search
     indices: Ptr[u16]  # for each leaf, the table's index
     cache: Ptr[Cached]
+    hasty: bint  # the leaf nearest to the centre of a cell wins all of it
     shift: i32  # cells are 2**shift wide
     pinned: Ptr[Slot]  # colours of flat areas, and their indices
     pinned_bits: i32
@@ -46,7 +47,7 @@ def winner_of(layer: Ref[Layer], point: Ptr[i32]) -> i32:
         visit(search, search.root, 0)
         cached.cell, cached.nearest[0], cached.nearest[1] = cell + 1, search.nearest[0], search.nearest[1]
     first, second = search.leaves + 4 * cached.nearest[0], search.leaves + 4 * cached.nearest[1]
-    return cached.nearest[squared_distance(point, second) < squared_distance(point, first)]
+    return cached.nearest[0 if layer.hasty else rough_distance(point, second) < rough_distance(point, first)]
 
 
 @cfunc
