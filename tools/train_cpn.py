@@ -80,6 +80,7 @@ def graphic_examples(folder: Path, rng: np.random.Generator) -> Iterator[Example
         if image.getcolors(1 << 14) is None:
             image = quantised(image, rng)
         yield example_of(image)
+        yield example_of(crop(image, 900, rng).transpose(Image.Transpose.FLIP_LEFT_RIGHT))
         yield example_of(crop(image, 500, rng).transpose(Image.Transpose.ROTATE_180))
         yield example_of(crop(image, 300, rng).transpose(Image.Transpose.TRANSPOSE))
         yield animated(example_of(crop(image, 200, rng)), rng)
