@@ -20,7 +20,7 @@ from PIL import Image
 
 from pillow_nncodec.cpn.main.layout import GATE_BITS, MATCHING, MAX_ENTRIES, SHARP, SMOOTH, TRAINED_PANELS, TWO_TONE
 from pillow_nncodec.cpn.main.model import weights
-from pillow_nncodec.cpn.main.model.coding import write_indices
+from pillow_nncodec.cpn.main.model.coding_kernels import write_indices
 from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.sections import list_weights, pack_entries
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of

@@ -33,8 +33,9 @@ GCC_SHORT_LOOP_FLAGS = [
 ]
 # CPN's main kernels need loops over up to six weights unrolled, and those over a node's eight forks vectorised.
 FORK_LOOP_FOLDERS = [ROOT / PACKAGE / "cpn" / "main" / name for name in ("model", "quantising")]
+CLANG_FORK_LOOP_FLAGS = [] if MSVC else ["-mllvm", "-unroll-full-max-count=6"]
 GCC_FORK_LOOP_FLAGS = ["--param=max-completely-peel-times=6", "-fsingle-precision-constant"]
-AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2", "-mlzcnt"]
+AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
 X86 = not MSVC and sysconfig.get_platform().endswith("x86_64") and platform.machine() == "x86_64"
 VECTOR_VARIANTS = {"_avx2": AVX2, "_avx512": AVX512} if X86 else {}
@@ -61,8 +62,8 @@ def extensions() -> list[Extension]:
         text = link(unit, BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
         own_flags = short_loop_flags if unit.parent == SHORT_LOOP_FOLDER else []
-        if unit.parent in FORK_LOOP_FOLDERS and compiler_is_gcc():
-            own_flags = GCC_FORK_LOOP_FLAGS
+        if unit.parent in FORK_LOOP_FOLDERS:
+            own_flags = GCC_FORK_LOOP_FLAGS if compiler_is_gcc() else CLANG_FORK_LOOP_FLAGS
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"

@@ -17,7 +17,7 @@ from pillow_nncodec.cpn.main.layout import (
     TWO_TONE,
     UNIFORM,
 )
-from pillow_nncodec.cpn.main.model.coding import read_pixels, read_uniform
+from pillow_nncodec.cpn.main.model.coding_kernels import read_pixels, read_uniform
 from pillow_nncodec.cpn.main.model.memory import TileMemory, plane_size
 from pillow_nncodec.cpn.main.sections import PALETTE, TABLE, unpack_entries
 from pillow_nncodec.cpn.main.tables.reference import refer_to

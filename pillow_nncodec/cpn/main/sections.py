@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.cpn.main.model.coding import code_entry_list
+from pillow_nncodec.cpn.main.model.coding_kernels import code_entry_list
 from pillow_nncodec.cpn.main.model.weights import LIST_SET, Learner, starting_weights
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
 from pillow_nncodec.cpn.main.tables.table import unsigned
@@ -18,12 +18,8 @@ _WORST_BYTES_PER_VALUE = 64  # 32 decisions at 16 bits each
 
 
 def table_section(entries: Entries, colour: Colour, settings: int) -> Section:
-    fields = {
-        "settings": settings,
-        "count": len(entries),
-        "entries": pack_entries(entries, colour, list_weights(entries)),
-    }
-    return Section(Kind.TABLE, TABLE.build(fields))
+    stream = pack_entries(entries, colour, list_weights(entries)) if len(entries) else b""
+    return Section(Kind.TABLE, TABLE.build({"settings": settings, "count": len(entries), "entries": stream}))
 
 
 def palette_section(palette: NDArray[np.uint8]) -> Section:
@@ -43,6 +39,8 @@ def pack_entries(entries: Entries, colour: Colour, weights: Learner) -> bytes:
 
 
 def unpack_entries(stream: bytes, out: Entries, colour: Colour) -> Entries:
+    if not len(out):  # as in most frames of an animation
+        return out
     values = np.zeros_like(out, np.uint16)
     code_entry_list(list_weights(out), values, _depth(out, colour), stream, True)
     out[...] = values ^ 32768 if out.dtype == np.int16 else values

@@ -6,13 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
-from pillow_nncodec.cpn.main.quantising.lossy_vector_kernels import find_winners, grow_search_tree
+from pillow_nncodec.cpn.main.quantising.lossy_kernels import find_winners, grow_search_tree
 from pillow_nncodec.cpn.main.quantising.styles import Style
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Indexer, keys_of
-from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 
-_find_winners = fastest(find_winners)
 _FINE_ERROR = 2  # below this the pull fades, so that the highest qualities are nearly exact
 _REACH = 7  # in expected errors: neighbours that differ by more than this pull much less
 
@@ -36,5 +34,5 @@ class Competition:
         """Each pixel's winner, and each row's squared error."""
         height, width = samples.shape[:2]
         winners, errors = np.empty((height, width), np.uint16), np.empty(height)
-        _find_winners(self, np.ascontiguousarray(samples), winners, errors)
+        find_winners(self, np.ascontiguousarray(samples), winners, errors)
         return winners, errors

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.layout import ALPHA_GAP
-from pillow_nncodec.cpn.main.quantising.lossy_vector_kernels import place_pixels
+from pillow_nncodec.cpn.main.quantising.lossy_kernels import place_pixels
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
 from pillow_nncodec.picture import Picture
 

@@ -12,7 +12,7 @@ from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.quantising.competition import Competition
 from pillow_nncodec.cpn.main.quantising.design import Design
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
-from pillow_nncodec.cpn.main.quantising.lossy_vector_kernels import write_chosen
+from pillow_nncodec.cpn.main.quantising.lossy_kernels import write_chosen
 from pillow_nncodec.cpn.main.quantising.styles import Style
 from pillow_nncodec.cpn.main.tables.pixel_keys import entries_of, keys_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
@@ -21,12 +21,10 @@ from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.cpn.main.writing.streams import gains_nothing, indices_section, uniform_section
 from pillow_nncodec.cpn.main.writing.survey import sample_strips
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
-from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Colour, Picture, Samples
 from pillow_nncodec.profile import Coded
 
-_write_chosen = fastest(write_chosen)
 _KEPT_PIXELS = 1 << 24  # a larger picture's winners are found tile by tile, to bound memory
 _OVERSHOOT = 1.5  # an entry moves this far toward the mean of its pixels, as they will follow it
 _Winners = tuple[NDArray[np.uint16], NDArray[np.float64]]
@@ -102,7 +100,7 @@ class LossyCoder:
         def write(stream: NDArray[np.uint8]) -> int:
             memory = TileMemory(box.shape, self._table, self._model, None)
             job.chosen = memory.indices
-            return _write_chosen(memory, job, stream, stream.size)
+            return write_chosen(memory, job, stream, stream.size)
 
         return indices_section(write, winners.size), job
 

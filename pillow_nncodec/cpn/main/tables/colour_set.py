@@ -40,6 +40,10 @@ def slot_for(slots: Ptr[Slot], bits: i32, key: u64) -> Ref[Slot]:
 def same_ahead(pixel: Ptr[u8], size: i32, most: isize) -> isize:
     """How many pixels from this one on are equal: at least 1 and at most `most`. Long stretches may come short."""
     length: isize = 1
+    if most > 8 and memcmp(pixel, pixel + size, 8 * size) != 0:
+        return 1
+    while length + 64 <= most and memcmp(pixel + size * (length - 1), pixel + size * length, 64 * size) == 0:
+        length += 64
     while length + 8 <= most and memcmp(pixel + size * (length - 1), pixel + size * length, 8 * size) == 0:
         length += 8
     return length

@@ -35,6 +35,8 @@ def find_colours(samples: Samples, limit: int, threads: int | None) -> Keys | No
     if too_many:
         return None
     keys = np.sort(np.concatenate(found))
+    if len(found) == 1:
+        return keys
     keys = keys[np.append(True, keys[1:] != keys[:-1])]
     return keys if len(keys) <= limit else None
 
@@ -81,7 +83,7 @@ def code_change(picture: Picture, previous: Samples, colours: Keys, threads: int
     before = find_colours(previous, MAX_ENTRIES, threads)
     if before is None:
         return None
-    new = np.setdiff1d(colours, before, assume_unique=True)
+    new = colours[before.take(before.searchsorted(colours), mode="clip") != colours]
     # Each tile inherits only its own colours, and those that have gone make its tree larger.
     if grid.tiles == 1 and len(before) + len(new) <= min(MAX_ENTRIES, 4 * (len(colours) - len(new)) + len(new)):
         colours, settings = new, settings | INHERITING

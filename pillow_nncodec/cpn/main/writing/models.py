@@ -28,19 +28,16 @@ def exact_models(indices: NDArray[np.uint16], table: Table, effort: int) -> list
     plain = TWO_TONE if len(table) == 2 else SHARP
     if effort > len(_NEEDED_REPEATS):
         return [MATCHING, plain, SMOOTH]
-    changes, escapes, repeats = _tally_escapes(indices)
-    is_restless = changes > _RESTLESS * indices.size
     if len(table) >= _MANY_ENTRIES:
-        pays = repeats > _NEEDED_REPEATS[effort - 1] * escapes
-    elif indices.size < _WORTH_A_TRIAL:
-        pays = True
-    else:
-        band = busiest_band(indices)
-        plain_size, matching_size = (len(modelled_section(band, table, model).payload) for model in (plain, MATCHING))
-        pays = plain_size > _NEEDED_GAIN[plain] * matching_size
-    if pays:
+        changes, escapes, repeats = _tally_escapes(indices)
+        if repeats > _NEEDED_REPEATS[effort - 1] * escapes:
+            return [MATCHING]
+        return [SMOOTH if changes > _RESTLESS * indices.size else SHARP]
+    if indices.size < _WORTH_A_TRIAL:
         return [MATCHING]
-    return [SMOOTH if is_restless and len(table) >= _MANY_ENTRIES else plain]
+    band = busiest_band(indices)
+    plain_size, matching_size = (len(modelled_section(band, table, model).payload) for model in (plain, MATCHING))
+    return [MATCHING if plain_size > _NEEDED_GAIN[plain] * matching_size else plain]
 
 
 def lossy_model(samples: Samples, effort: int) -> int:

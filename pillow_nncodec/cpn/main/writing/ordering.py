@@ -15,7 +15,8 @@ def storage_order(entries: Entries, space: ColourSpace) -> Entries:
     count, bands = entries.shape
     if bands == 1 or count < 2:
         return np.sort(entries, axis=0)
-    entries = Table(entries, space).entries
+    if count > _WINDOW:  # so that the window holds similar colours
+        entries = Table(entries, space).entries
     coded = np.zeros((4, count), np.int32)
     coded[:bands] = unsigned(entries).T
     if bands >= 3:

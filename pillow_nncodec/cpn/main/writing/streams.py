@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.cpn.main.model.coding import write_indices, write_uniform
+from pillow_nncodec.cpn.main.model.coding_kernels import write_indices, write_uniform
 from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.tables.table import Table
 from pillow_nncodec.picture import Grid
