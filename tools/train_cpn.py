@@ -25,7 +25,7 @@ from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.sections import list_weights, pack_entries
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
-from pillow_nncodec.cpn.main.writing.exact import find_colours
+from pillow_nncodec.cpn.main.writing.colours import find_colours
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.picture import Colour
 

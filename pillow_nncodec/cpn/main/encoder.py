@@ -6,7 +6,9 @@ from functools import cached_property
 from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, MAX_ENTRIES
 from pillow_nncodec.cpn.main.quantising.quantiser import Quantiser
 from pillow_nncodec.cpn.main.tables.pixel_keys import Keys
-from pillow_nncodec.cpn.main.writing.exact import code_change, code_exactly, find_colours, size_of
+from pillow_nncodec.cpn.main.writing.colours import find_colours
+from pillow_nncodec.cpn.main.writing.exact import code_change, code_exactly
+from pillow_nncodec.cpn.main.writing.streams import size_of
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture, Samples
 from pillow_nncodec.profile import Coded, Traits

@@ -9,7 +9,7 @@ from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.cpn.main.model.coding_kernels import code_entry_list
 from pillow_nncodec.cpn.main.model.weights import LIST_SET, Learner, starting_weights
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
-from pillow_nncodec.cpn.main.tables.table import unsigned
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, unsigned
 from pillow_nncodec.picture import Colour
 
 TABLE = Struct("settings" / Int8ub, "count" / Uvar, "entries" / GreedyBytes)
@@ -17,12 +17,17 @@ PALETTE = Struct("last" / Int8ub, "entries" / GreedyBytes)
 _WORST_BYTES_PER_VALUE = 64  # 32 decisions at 16 bits each
 
 
-def table_section(entries: Entries, colour: Colour, settings: int) -> Section:
+def model_sections(entries: Entries, space: ColourSpace, settings: int) -> list[Section]:
+    palette = [] if space.palette is None else [_palette_section(space.palette)]
+    return [*palette, _table_section(entries, space.colour, settings)]
+
+
+def _table_section(entries: Entries, colour: Colour, settings: int) -> Section:
     stream = pack_entries(entries, colour, list_weights(entries)) if len(entries) else b""
     return Section(Kind.TABLE, TABLE.build({"settings": settings, "count": len(entries), "entries": stream}))
 
 
-def palette_section(palette: NDArray[np.uint8]) -> Section:
+def _palette_section(palette: NDArray[np.uint8]) -> Section:
     fields = {"last": len(palette) - 1, "entries": pack_entries(palette, Colour.RGB_ALPHA, list_weights(palette))}
     return Section(Kind.PALETTE, PALETTE.build(fields))
 

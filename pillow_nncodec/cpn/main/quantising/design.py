@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.cpn import network
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
+from pillow_nncodec.cpn.main.quantising.landmarks import alpha_examples, flat_colours
 from pillow_nncodec.cpn.main.quantising.splitting_kernels import split_cells
 from pillow_nncodec.cpn.main.tables.pixel_keys import ABSENT, Entries, Indexer, distinct_keys, entries_of, keys_of
-from pillow_nncodec.cpn.main.writing.survey import alpha_examples, flat_colours
 from pillow_nncodec.picture import Picture
 from pillow_nncodec.sampling import scattered_pixels
 

@@ -14,9 +14,9 @@ from pillow_nncodec.cpn.main.quantising.design import Design
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
 from pillow_nncodec.cpn.main.quantising.lossy_kernels import write_chosen
 from pillow_nncodec.cpn.main.quantising.styles import Style
+from pillow_nncodec.cpn.main.sections import model_sections
 from pillow_nncodec.cpn.main.tables.pixel_keys import entries_of, keys_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
-from pillow_nncodec.cpn.main.writing.exact import model_sections
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.cpn.main.writing.streams import gains_nothing, indices_section, uniform_section
 from pillow_nncodec.cpn.main.writing.survey import sample_strips
@@ -41,8 +41,7 @@ class TileJob:
     price: float  # of a bit, in squared error
     masking: float  # if not zero, the price is lower where neighbours differ by less than one over this
     allowance: float | None  # if given, the price is steered to add this much error to the winners'
-    foresight: float
-    hasty: bool
+    style: Style
     error: float = field(init=False)  # the results
     chosen: NDArray[np.uint16] = field(init=False)
 
@@ -93,8 +92,7 @@ class LossyCoder:
             price=min(price, self._competition.space.peak**2 / 64),  # well below the gaps in alpha
             masking=style.masking / error,
             allowance=None if excess is None else excess * errors.sum(),
-            foresight=style.foresight,
-            hasty=style.hasty,
+            style=style,
         )
 
         def write(stream: NDArray[np.uint8]) -> int:

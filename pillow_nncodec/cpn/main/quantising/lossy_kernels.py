@@ -14,6 +14,7 @@ from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row, open_rows
 from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Wish, choose_index, guess_index, loss_of
 from pillow_nncodec.cpn.main.quantising.search_tree import Fork, grow_forks
 from pillow_nncodec.cpn.main.quantising.source import Source, open_source, place_pixel, squared_distance
+from pillow_nncodec.cpn.main.quantising.steering import Steering, next_price, note_row, start_steering
 from pillow_nncodec.cpn.main.quantising.winners import CACHE_BITS, Cached, Layer, find_row
 from pillow_nncodec.cpn.main.tables.colour_set import Slot
 from pillow_nncodec.cpn.main.tables.splitting import Sorter, open_sorter
@@ -45,16 +46,13 @@ class Job(Struct):
     rows: Rows
     winners: Ptr[u16]
     row_errors: Ptr[f64]
-    points: Ptr[i32]
     pinned: Ptr[u8]
     prices: Ptr[f32]
-    price: f64
     masking: f32
-    steering: bint
-    allowance: f64
-    error: f64
-    wish: Wish  # the part that all pixels share
     hasty: bint
+    steering: Steering
+    wish: Wish  # the part that all pixels share
+    error: f64
 
 
 @cfunc
@@ -65,7 +63,7 @@ def price_row(job: Ref[Job], y: i32, price: f32) -> void:
     winners = job.winners + y * rows.width
     for x in range(rows.width):
         job.prices[x] = price * min(0.1 + rows.textures[x] * job.masking, 1) if job.masking else price
-        if job.pinned[winners[x]] and squared_distance(rows.here + 4 * x, job.points + 4 * winners[x]) == 0:
+        if job.pinned[winners[x]] and squared_distance(rows.here + 4 * x, job.wish.points + 4 * winners[x]) == 0:
             job.prices[x] = 0
 
 
@@ -101,17 +99,9 @@ def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: is
     wish = declare(Wish)
     start_coder(address(coder), stream, size, False)
     tile.model, wish = model, job.wish
-    ahead: f64 = 0  # the winners' error in the rows to come
+    start_steering(address(job.steering), job.row_errors, tile.height)
     for y in range(tile.height):
-        ahead += job.row_errors[y]
-    # The error added so far, and what it cost in price times the winners' error. Each starts with a guess.
-    added: f64 = job.allowance / 16
-    paid: f64 = job.price * ahead / 16
-    allowance = job.allowance
-    for y in range(tile.height):
-        price = job.price
-        if job.steering and added > 0 and ahead > 0:
-            price = min(max(allowance, 0) / ahead * paid / added, 4 * job.price)
+        price = next_price(address(job.steering))
         price_row(job, y, price)
         winners = job.winners + y * tile.width
         begin_row(address(coder), address(tile), winners)
@@ -132,13 +122,9 @@ def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: is
         chosen = end_row(address(tile))
         error: f64 = 0
         for x in range(tile.width):
-            error += squared_distance(job.rows.here + 4 * x, job.points + 4 * chosen[x])
+            error += squared_distance(job.rows.here + 4 * x, job.wish.points + 4 * chosen[x])
         job.error += error
-        allowance -= error - job.row_errors[y]
-        ahead -= job.row_errors[y]
-        keep = 1 - job.row_errors[y] / (ahead + job.row_errors[y] + 1)
-        added = added * keep + max(error - job.row_errors[y], 0)
-        paid = paid * keep + price * job.row_errors[y]
+        note_row(address(job.steering), price, job.row_errors[y], error)
     return finish_encoding(address(coder))
 
 
@@ -152,12 +138,12 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     count: isize = tile.width * tile.height
     job.winners = cast(Ptr[u16], readable(given.winners, 2 * count))
     job.row_errors = cast(Ptr[f64], readable(given.row_errors, 8 * tile.height))
-    job.points = cast(Ptr[i32], readable(given.competition.points, 16 * tile.entries))
+    points = cast(Ptr[i32], readable(given.competition.points, 16 * tile.entries))
     job.pinned = cast(Ptr[u8], readable(given.competition.pinned, tile.entries))
     job.prices = job.rows.textures  # each price takes the place of the texture that it depends on
-    job.price, job.masking, job.error = given.price, given.masking, 0
-    job.steering, job.allowance = given.allowance is not None, given.allowance or 0
-    job.wish.points, job.wish.foresight, job.hasty = job.points, given.foresight, given.hasty
+    job.steering.price, job.masking, job.error = given.price, given.masking, 0
+    job.steering.active, job.steering.allowance = given.allowance is not None, given.allowance or 0
+    job.wish.points, job.wish.foresight, job.hasty = points, given.style.foresight, given.style.hasty
     target = cast(Ptr[u8], writable(stream, capacity))
     with nogil:
         if tile.model == MATCHING:
@@ -192,10 +178,8 @@ def find_winners(given: Any, pixels: object, winners: object, errors: object) ->
     layer.pinned = cast(Ptr[Slot], readable(given.pins.slots, sizeof(Slot) << layer.pinned_bits))
     cache = bytearray(sizeof(Cached) << CACHE_BITS)
     layer.cache = cast(Ptr[Cached], writable(cache, sizeof(Cached) << CACHE_BITS))
-    out, row_errors = (
-        cast(Ptr[u16], writable(winners, 2 * width * height)),
-        cast(Ptr[f64], writable(errors, 8 * height)),
-    )
+    out = cast(Ptr[u16], writable(winners, 2 * width * height))
+    row_errors = cast(Ptr[f64], writable(errors, 8 * height))
     with nogil:
         for y in range(height):
             row_errors[y] = find_row(address(layer), address(rows), y, points, out + y * width)

@@ -1,53 +1,21 @@
 """Coding a picture whose every colour is in the table."""
 
-import numpy as np
-
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MAX_ENTRIES, SHARP, UNIFORM
-from pillow_nncodec.cpn.main.sections import palette_section, table_section
-from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Keys, distinct_keys, entries_of
+from pillow_nncodec.cpn.main.sections import model_sections
+from pillow_nncodec.cpn.main.tables.pixel_keys import Keys, entries_of
 from pillow_nncodec.cpn.main.tables.reference import refer_to
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.writing.colours import find_colours
 from pillow_nncodec.cpn.main.writing.models import exact_models
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
-from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, uniform_section
+from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, size_of, uniform_section
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
 from pillow_nncodec.profile import Coded
 
-_STRIP_PIXELS = 1 << 21
 _SURVEYED_PIXELS = 3 << 20
-
-
-def find_colours(samples: Samples, limit: int, threads: int | None) -> Keys | None:
-    """The distinct pixels, sorted; None if there are more than `limit`."""
-    rows = max(1, _STRIP_PIXELS // samples.shape[1])
-    too_many = False
-
-    def search(top: int) -> Keys:
-        nonlocal too_many
-        keys = None if too_many else distinct_keys(samples[top : top + rows], limit)
-        too_many |= keys is None
-        return np.empty(0, np.uint64) if keys is None else keys
-
-    found = map_threads(search, range(0, len(samples), rows), threads)
-    if too_many:
-        return None
-    keys = np.sort(np.concatenate(found))
-    if len(found) == 1:
-        return keys
-    keys = keys[np.append(True, keys[1:] != keys[:-1])]
-    return keys if len(keys) <= limit else None
-
-
-def model_sections(entries: Entries, space: ColourSpace, settings: int) -> list[Section]:
-    palette = [] if space.palette is None else [palette_section(space.palette)]
-    return [*palette, table_section(entries, space.colour, settings)]
-
-
-def size_of(coded: Coded) -> int:
-    return sum(section.size for sections in (coded.model, *coded.tiles) for section in sections)
 
 
 def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | None) -> Coded:

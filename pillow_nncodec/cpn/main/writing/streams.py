@@ -1,4 +1,4 @@
-"""A tile's indices as a section."""
+"""A tile's indices as a section, and what sections cost."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -11,6 +11,7 @@ from pillow_nncodec.cpn.main.model.coding_kernels import write_indices, write_un
 from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.tables.table import Table
 from pillow_nncodec.picture import Grid
+from pillow_nncodec.profile import Coded
 
 _Indices = NDArray[np.uint16]
 _WORTH_MODELLING = 0.98  # of the size under UNIFORM, which decodes many times faster
@@ -33,6 +34,10 @@ def modelled_section(indices: _Indices, table: Table, model: int, earlier: _Indi
 
 def uniform_section(indices: _Indices, entries: int) -> Section:
     return indices_section(lambda room: write_uniform(entries, indices, indices.size, room, room.size), indices.size)
+
+
+def size_of(coded: Coded) -> int:
+    return sum(section.size for sections in (coded.model, *coded.tiles) for section in sections)
 
 
 def gains_nothing(tiles: Sequence[Sequence[Section]], grid: Grid, entries: int) -> bool:
