@@ -170,3 +170,9 @@ def test_no_smaller_budget_works_than_the_smallest_size():
 def test_cpn_refuses_five_bands_under_every_promise(options):
     with pytest.raises(ValueError, match="at most 4 bands"):
         encode(make("noise", (40, 40, 5)), "cpn", **options)
+
+
+@pytest.mark.parametrize("format", ["cpn", "hpca"])
+def test_a_budget_far_below_the_metadata_names_the_smallest_size(format):
+    with pytest.raises(ValueError, match="too few"):
+        encode(make("noise", (4, 4, 3)), format, max_bytes=200, comment=np.random.default_rng(0).bytes(9000))

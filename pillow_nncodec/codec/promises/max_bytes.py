@@ -38,7 +38,8 @@ def fit_bytes(pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> byte
     samples = sum(page.picture.samples.size for page in pages)
     span = _FINEST, max(1, *(distortion.peak(page.picture) ** 2 for page in pages))
     # Each bit saved quadruples the error, and at low rates it does more than that.
-    start = 4 ** (8 * (len(exact) - budget) / samples) / 12 * (len(exact) / budget) ** 0.5
+    excess = min(8 * (len(exact) - budget) / samples, 32)  # bits per sample; metadata can make it any number
+    start = 4**excess / 12 * (len(exact) / budget) ** 0.5
     slope = -min(0.7 * samples / (8 * budget), 0.6)
 
     bases = fitter.search(FrameCoder.near, start, span, slope)
