@@ -23,14 +23,7 @@ cdef extern from *:
     #endif
     #define cpu_has_avx2() (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
     #define cpu_has_avx512() (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))
-    #if defined(_MSC_VER)
-    #include <intrin.h>
-    static __inline int top_bit(unsigned long long value) { unsigned long at; _BitScanReverse64(&at, value); return at; }
-    #else
-    #define top_bit(value) (63 ^ __builtin_clzll(value))
-    #endif
     """
-    int top_bit(unsigned long long value) nogil
     int cpu_has_avx2()
     int cpu_has_avx512()
 

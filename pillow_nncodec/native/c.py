@@ -55,9 +55,6 @@ if TYPE_CHECKING:
     def writable(target: object, size: int) -> Any:
         """As `readable`, for a buffer that the kernel changes."""
 
-    def top_bit(value: int) -> int:
-        """The position of the highest 1. `value` is not 0."""
-
     def memcpy(target: Any, source: Any, size: int) -> None: ...
     def memset(target: Any, value: int, size: int) -> None: ...
     def memcmp(first: Any, second: Any, size: int) -> int: ...

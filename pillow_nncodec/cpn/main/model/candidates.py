@@ -7,7 +7,8 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.cpn.main.hashing import hashed
 from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.cpn.main.model.matching import Match
-from pillow_nncodec.cpn.main.model.neighbours import Around, half_octaves
+from pillow_nncodec.cpn.main.model.neighbours import Around
+from pillow_nncodec.cpn.main.model.octaves import half_octaves
 from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, u16, u64, void

@@ -17,10 +17,11 @@ from pillow_nncodec.cpn.main.layout import (
 )
 from pillow_nncodec.cpn.main.model.candidates import Pixel
 from pillow_nncodec.cpn.main.model.decision import Decision, add_hashed, add_trained
-from pillow_nncodec.cpn.main.model.neighbours import Around, half_octaves, near_shape, shape_of
+from pillow_nncodec.cpn.main.model.neighbours import Around, near_shape, shape_of
+from pillow_nncodec.cpn.main.model.octaves import half_octaves
 from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.native.arithmetic import clamp, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, cast, i32, top_bit, u16, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, address, cast, i32, u16, u64, void
 
 # Parts of a shape. Each keeps bits 4 and 5, which hold the candidate's rank.
 ADJACENT: Final[u64] = 0x0100000202020030
@@ -42,7 +43,8 @@ def behind(tile: Ref[Tile], at: Ptr[u16], index: i32) -> i32:
 def earlier_context(tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
     at = tile.plane + tile.at - tile.back
     context: i32 = (at[-1] == pixel.west) + 2 * (at[-tile.stride] == pixel.north) + 4 * (pixel.rank > 0)
-    step: i32 = min(top_bit(magnitude(tile.levels[index] - tile.levels[at[0]]) + 2), 7) if at[0] != index else 0
+    distance = magnitude(tile.levels[index] - tile.levels[at[0]])
+    step: i32 = min(half_octaves(distance + 2) >> 1, 7) if at[0] != index else 0
     ahead: i32 = (at[1] == index) + 2 * (at[tile.stride] == index) if tile.height > 1 else 0
     return ((context * 8 + step) * 4 + ahead) * 4 + behind(tile, at, index)
 

@@ -6,7 +6,8 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
 from pillow_nncodec.cpn.main.layout import GATE_BITS
-from pillow_nncodec.cpn.main.model.neighbours import Around, eight, half_octaves, look_around, near_shape, unequal
+from pillow_nncodec.cpn.main.model.neighbours import Around, eight, look_around, near_shape, unequal
+from pillow_nncodec.cpn.main.model.octaves import half_octaves
 from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, declare, i32, isize, u16, u64, void

@@ -9,9 +9,10 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.layout import TAG
-from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, top_bit, u8, u16, u32, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, u8, u16, u64, void
 
 LANES: Final[u64] = 0x0101010101010101
+QUARTERS: Final[u64] = 0x0001000100010001
 
 
 class Around(Struct):
@@ -19,15 +20,6 @@ class Around(Struct):
     first: u64  # in the row above, from three to the left to four to the right
     second: u64  # two rows up
     third: u64
-
-
-@cfunc
-@inline
-@nogil
-def half_octaves(value: u32) -> i32:
-    """As `log_steps(value, 1)`, for 1 to 2**31 - 1. This one has the result sooner, but does not vectorise."""
-    top: i32 = top_bit(value)
-    return 2 * top + (2 * value >> top & 1)
 
 
 @cfunc
@@ -88,7 +80,7 @@ def four(at: Ptr[u16]) -> u64:
 @nogil
 def stretch_of(at: Ptr[u16], index: u16, most: i32) -> i32:
     """How many indices from `at` on equal `index`, up to `most`. It looks at up to seven more."""
-    same: u64 = index * cast(u64, 0x0001000100010001)
+    same: u64 = index * QUARTERS
     length: isize = 0
     first, second = four(at) ^ same, four(at + 4) ^ same
     while not (first | second) and length + 8 < most:
@@ -97,5 +89,6 @@ def stretch_of(at: Ptr[u16], index: u16, most: i32) -> i32:
     # No branches from here on: they could not be predicted.
     skipped: u64 = -cast(u64, first == 0)
     word: u64 = first | second & skipped
-    length += (4 & skipped) + (top_bit(word ^ (word - 1)) >> 4) + (word == 0)
+    equal: u64 = (word - 1 & ~word) >> 15 & QUARTERS  # 1 for each index before the first that differs
+    length += (4 & skipped) + (equal * QUARTERS >> 48)
     return min(length, most)

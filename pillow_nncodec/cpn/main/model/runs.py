@@ -6,7 +6,8 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.layout import AMOUNT_CONTEXTS, MARGIN, MATCHING, RUN_FORETOLD, RUN_LENGTH, RUN_WHOLE, TAG
 from pillow_nncodec.cpn.main.model.amounts import code_amount, decide_in
-from pillow_nncodec.cpn.main.model.neighbours import LANES, Around, half_octaves, look_around, shape_of, stretch_of
+from pillow_nncodec.cpn.main.model.neighbours import LANES, Around, look_around, shape_of, stretch_of
+from pillow_nncodec.cpn.main.model.octaves import half_octaves
 from pillow_nncodec.cpn.main.model.rows import fill_places
 from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.entropy.range_coder import RangeCoder
@@ -46,7 +47,7 @@ def foretell(tile: Ref[Tile], span: i32) -> i32:
 def code_run(coder: Ref[RangeCoder], tile: Ref[Tile], around: Ref[Around], span: i32, length: i32) -> void:
     """Code a run of `length` out of `span` pixels."""
     weights, west = address(tile.weights), tile.plane[tile.at - 1]
-    size = min(half_octaves(span), 15)
+    size = half_octaves(min(span, 255))
     context: i32 = (tile.breaks & 15) * 4
     outcome: i32 = WHOLE
     if tile.model == MATCHING:
@@ -55,7 +56,7 @@ def code_run(coder: Ref[RangeCoder], tile: Ref[Tile], around: Ref[Around], span:
         foretold = foretell(tile, span)
         if foretold < span:
             subject: u64 = tile.trust[tile.at - tile.offset + foretold] << 6 | size << 2 | confidence
-            trained = RUN_FORETOLD + 16 * context + min(half_octaves(foretold + 1), 15)
+            trained = RUN_FORETOLD + 16 * context + half_octaves(min(foretold + 1, 255))
             if decide_in(coder, weights, subject, trained, 253, length == foretold):
                 length, outcome = foretold, BROKEN_AS_FORETOLD
             else:

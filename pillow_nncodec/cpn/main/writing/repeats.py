@@ -6,7 +6,8 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.hashing import GOLDEN
 from pillow_nncodec.cpn.main.model.neighbours import four
-from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, isize, top_bit, u16, u32, u64, void
+from pillow_nncodec.native.arithmetic import log_steps
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, isize, u16, u32, u64, void
 
 SEEN_BITS: Final = 16
 GROUP: Final = 16
@@ -38,8 +39,9 @@ def tally_group(tally: Ref[Tally], group: Ptr[u16], width: isize) -> void:
         escapes |= escapes_at(group + x, width) * (1 << x)
     tally.changes += changes
     while escapes:
-        at = group + top_bit(escapes)
-        escapes ^= 1 << top_bit(escapes)
+        last = log_steps(escapes, 0)
+        at = group + last
+        escapes ^= 1 << last
         key: u64 = ((four(at - 3) >> 16 | four(at - 2 * width) << 48) * GOLDEN + (four(at - width - 2) >> 16)) * GOLDEN
         slot, check = key >> 64 - SEEN_BITS, cast(u32, key >> 16)
         tally.escapes += 1
