@@ -104,6 +104,8 @@ def step_vectors() -> Iterator[Vector]:
         "H17 H15",
         planes(80, 48, [999, 999], small),
     )
+    rising = replace(small, offset_changes=[1], rank_symbols=[2])
+    yield valid("offsets-rising", "Every quarter of an octave", "H17", planes(80, 16, [999], rising))
     swinging = replace(sparse, offset_modes=[1], offset_changes=(LARGEST, -LARGEST, 9, -9, 0), largest_log=5)
     for step in (1, 300):
         data = planes(80, 34, [step], replace(swinging, rank_symbols=(3, 14) if step == 1 else (1, 2)))
