@@ -34,6 +34,7 @@ class Assembler:
     def __init__(self, make_coder: MakeCoder, code: Callable[[FrameCoder], Stack]) -> None:
         self._make_coder, self._code = make_coder, code
         self._written = io.BytesIO()
+        self.is_exact = True  # so far
         self._frames = 0
         self._metadata: Sequence[Section] = ()
         self._before: Before | None = None
@@ -57,6 +58,7 @@ class Assembler:
         tiles = list(map(stack.tile, range(stack.grid.tiles)))
         self._written.writelines(build_frame(self._header, frame, head, tiles, first=not self._frames))
         self._frames += 1
+        self.is_exact &= frame.exact
         self._metadata, self._before = page.metadata, None
         if following and _alike(page.picture, following.picture):
             decoded = None

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pillow_nncodec.codec.assembly import Assembler, MakeCoder, Page, assemble, with_following
 from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.patches import resembles
+from pillow_nncodec.codec.profiles import encoder_class
 from pillow_nncodec.codec.promises.max_bytes import fit_bytes
 from pillow_nncodec.codec.promises.max_error import bound_error
 from pillow_nncodec.codec.promises.psnr import reach_psnr
@@ -21,13 +22,20 @@ def encode_pages(pages: Iterable[Page], format: str, options: Options) -> bytes:
     make_coder = _coders(format, options)
     if options.max_bytes is not None:
         return fit_bytes(list(pages), make_coder, options.max_bytes)
-    if options.max_error is None and options.psnr is None:
-        return assemble(pages, make_coder, at_quality)
     if options.max_error == 0:
         return assemble(pages, make_coder, bound_error)
-    lossy = Assembler(make_coder, reach_psnr if options.max_error is None else bound_error)
+    code = bound_error if options.max_error else at_quality if options.psnr is None else reach_psnr
+    if code is at_quality and not _is_exact_by_choice(format, options):
+        return assemble(pages, make_coder, code)
+    lossy = Assembler(make_coder, code)
     exact = Assembler(_coders(format, replace(options, max_error=0, psnr=None)), bound_error)
     return _smaller_of(pages, lossy, exact)
+
+
+def _is_exact_by_choice(format: str, options: Options) -> bool:
+    """Whether the options leave it to the profile to be exact where that suits it."""
+    is_open = options.quality is None and options.colors is None
+    return is_open and encoder_class(format, options.profile).traits.has_exact_mode
 
 
 def _coders(format: str, options: Options) -> MakeCoder:
@@ -37,13 +45,14 @@ def _coders(format: str, options: Options) -> MakeCoder:
 def _smaller_of(pages: Iterable[Page], lossy: Assembler, exact: Assembler) -> bytes:
     """Exact frames gain more from the frame before, so their file can be the smaller although its first is not.
 
-    It is tried if the second frame resembles the first, and given up if the later frames are not the smaller.
+    It is tried if the first frame is lossy and the second resembles it, and given up if
+    the later frames are not the smaller.
     """
     is_racing, lead = False, 0
     for number, (page, following) in enumerate(with_following(pages)):
         size = lossy.add(page, following)
-        if not number:
-            is_racing = following is not None and resembles(following.picture.samples, page.picture.samples)
+        if not number and following and not lossy.is_exact:
+            is_racing = resembles(following.picture.samples, page.picture.samples)
         if is_racing:
             saved = size - exact.add(page, following)
             lead += saved if number else 0

@@ -97,6 +97,15 @@ def test_allowing_error_never_costs_more_than_an_exact_animation(format, promise
     assert len(animation(frames, format, **promise)) <= len(animation(frames, format, lossless=True))
 
 
+def test_cpn_keeps_a_many_coloured_animation_exact_where_that_is_smaller():
+    frames = [photo(160, 200).copy() for _ in range(8)]
+    for number, frame in enumerate(frames):
+        frame[number::40, ::33] = 255, 0, 0
+    assert not np.array_equal(decode(animation(frames[:1], "cpn")), frames[0])
+    data = animation(frames, "cpn")
+    assert all(np.array_equal(decode(data, frame=number), frame) for number, frame in enumerate(frames))
+
+
 def test_an_animation_stays_lossy_where_that_is_smaller():
     frames = [photo(64, 80)[:, number : number + 64] for number in range(6)]
     data = animation(frames, "hpca", psnr=35)
