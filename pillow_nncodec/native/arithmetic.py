@@ -51,6 +51,15 @@ def float_bits(value: f32) -> i32:
 @cfunc
 @inline
 @nogil
+def as_float(pattern: u32) -> f32:
+    value = declare(f32)
+    memcpy(address(value), address(pattern), 4)
+    return value
+
+
+@cfunc
+@inline
+@nogil
 def fine_log(value: f32) -> i32:
     """The base-2 logarithm in 256ths, to within 2, for a value of at least 1."""
     straight: i32 = (float_bits(value) >> 15) - 127 * 256

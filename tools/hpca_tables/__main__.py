@@ -63,7 +63,7 @@ def train(photos: Photos, rounds: int, crops: int, random: np.random.Generator) 
             else:
                 trainer.seed(rows)
         if not number:
-            seen[k.CLASS_SLOTS : k.LEVEL_SLOTS] = 0
+            seen[k.CLASS_SLOTS : k.RANK_SLOTS] = 0
         tally = tally * memory + seen
         fit_priors(tally, tables.priors)
         if number in ADVISER_ROUNDS:

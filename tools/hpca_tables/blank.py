@@ -19,7 +19,7 @@ def scan_and_bands(shape: Shape) -> tuple[np.ndarray, np.ndarray]:
         assert all(pair[::-1] in low for pair in low), "a square's eigenbasis must survive transposition"
     # A block's lowest coefficients stand for a wide span of frequencies, hence the half.
     radius = np.hypot(across + 0.25 / width, down + 0.25 / height)
-    bands = np.floor(2 * np.log2(radius) + k.BANDS - 0.5).clip(0, k.BANDS - 1)
+    bands = np.floor(2 * np.log2(radius) + k.FREQUENCY_BANDS - 0.5).clip(0, k.FREQUENCY_BANDS - 1)
     return (64 * rows + columns)[order], bands[order]
 
 

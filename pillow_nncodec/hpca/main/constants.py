@@ -21,22 +21,22 @@ NEAR_FEATURES: Final = 12
 SLOPE_FEATURES: Final = 8
 BEYOND_FEATURES: Final = 6
 MAX_FEATURES: Final = 2 * (NEAR_FEATURES + SLOPE_FEATURES + BEYOND_FEATURES) + 1
-BANDS: Final = 12  # of frequency, each with its own step
+FREQUENCY_BANDS: Final = 12  # each with its own step
 GAIN_BITS: Final = 5
 GAIN_LIMIT: Final = 95
 ZONE_LOG: Final = 4  # step offsets are held for 16x16 zones
 OFFSET_LIMIT: Final = 15
 
-# Where each family of distributions starts. Each has one half for the first component and one for the rest.
+# Where each family of distributions starts. All but the gains have one half for the first component, one for the rest.
 SPLIT_SLOTS: Final = 0
 GAIN_MODE_SLOTS: Final = SPLIT_SLOTS + 2 * 4 * 27 * 16
 GAIN_SLOTS: Final = GAIN_MODE_SLOTS + 4 * 5 * 16
 COUNT_SLOTS: Final = GAIN_SLOTS + 4 * 16
 CLASS_SLOTS: Final = COUNT_SLOTS + 2 * SHAPES * 50 * 32
 DIRECTIONS: Final = 17
-LEVEL_SLOTS: Final = CLASS_SLOTS + 2 * SHAPES * 3 * DIRECTIONS * 32
+RANK_SLOTS: Final = CLASS_SLOTS + 2 * SHAPES * 3 * DIRECTIONS * 32
 ACTIVITIES: Final = 21
-SLOTS: Final = LEVEL_SLOTS + 2 * 4 * 8 * ACTIVITIES * 2 * 16
+SLOTS: Final = RANK_SLOTS + 2 * 4 * 8 * ACTIVITIES * 2 * 16
 
 SMOOTH_DENSITY: Final = 24  # blocks below this have their own ramps
 SEAM_FEATURES: Final = 2

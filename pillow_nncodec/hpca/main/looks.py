@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.model import EVEN_WEIGHT, MAX_STEP
 
-_OCTAVES = (np.arange(k.BANDS) - 6) / 2
+_OCTAVES = (np.arange(k.FREQUENCY_BANDS) - 6) / 2
 _BRIGHTNESS_WEIGHTS = np.rint(EVEN_WEIGHT * 2 ** (0.22 * _OCTAVES + 0.04 * _OCTAVES**2))
 _COLOUR_WEIGHTS = np.rint(EVEN_WEIGHT * 2 ** (0.30 * _OCTAVES + 0.04 * _OCTAVES**2))
 _MIN_STEP = 32  # two units of a plane; below that its rounding would show
@@ -23,7 +23,7 @@ _MASKING = 0.18  # the step grows as this power of the variance
 
 def step_table(components: int, step: float, visual: bool) -> NDArray[np.int32]:
     """`step` is in a plane's units."""
-    steps = np.full((components, 1 + k.BANDS), EVEN_WEIGHT, np.int32)
+    steps = np.full((components, 1 + k.FREQUENCY_BANDS), EVEN_WEIGHT, np.int32)
     steps[:, 0] = min(max(round(16 * step), _MIN_STEP), MAX_STEP)
     if visual:
         steps[0, 1:], steps[1:, 1:] = _BRIGHTNESS_WEIGHTS, _COLOUR_WEIGHTS

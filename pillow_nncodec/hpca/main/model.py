@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.sequence import pack_integers, unpack_integers
-from pillow_nncodec.hpca.main.constants import BANDS
+from pillow_nncodec.hpca.main.constants import FREQUENCY_BANDS
 
 FEW_BANDS = 4  # even a single pixel may have this many components
 MAX_SHIFT = 24
@@ -17,7 +17,7 @@ MAX_PRECISION_DROP = 15
 MAX_ROW_SUM = 1 << 16
 MAX_STEP = 1 << 19
 EVEN_WEIGHT = 16
-_STEP_ORIGIN = np.array([0] + [EVEN_WEIGHT] * BANDS)
+_STEP_ORIGIN = np.array([0] + [EVEN_WEIGHT] * FREQUENCY_BANDS)
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,10 @@ def build_model(axes: Axes, steps: NDArray[np.int32]) -> Section:
 def parse_model(frame: FrameHeader, section: Section) -> tuple[Axes, NDArray[np.int32]]:
     bands = frame.bands - frame.colour.has_alpha
     components = int(unpack_integers(section.payload, 1)[0])
-    if not 1 <= components <= min(bands, max(frame.grid.width * frame.grid.height, FEW_BANDS)):
-        raise section.malformed(f"{components} components for {bands} bands", "H4")
-    ends = list(accumulate([1, bands, components, 2 + bands, components * (1 + BANDS), components * bands]))
+    most = min(bands, max(frame.grid.width * frame.grid.height, FEW_BANDS))
+    if not 1 <= components <= most:
+        raise section.malformed(f"{components} components, where the frame can have 1 to {most}", "H4")
+    ends = list(accumulate([1, bands, components, 2 + bands, components * (1 + FREQUENCY_BANDS), components * bands]))
     values = unpack_integers(section.payload, ends[-1])
     # These series are nearly always short, and then lists are several times quicker than arrays.
     short = values[: ends[3]].tolist()
@@ -61,8 +62,12 @@ def parse_model(frame: FrameHeader, section: Section) -> tuple[Axes, NDArray[np.
     eigenvectors = values[ends[4] :].reshape(components, bands).cumsum(axis=1, dtype=np.int64).T << drops
     if np.abs(eigenvectors).sum(axis=1, dtype=np.float64).max() > MAX_ROW_SUM:
         raise section.malformed("the eigenvectors are too long", "H8")
-    narrow = [np.ascontiguousarray(part, np.int32) for part in (eigenvectors, drops, shifts, means, steps)]
-    return Axes(narrow[0], narrow[1], narrow[2], narrow[3], lowest, highest), narrow[4]
+    axes = Axes(_narrow(eigenvectors), _narrow(drops), _narrow(shifts), _narrow(means), lowest, highest)
+    return axes, _narrow(steps)
+
+
+def _narrow(values: ArrayLike) -> NDArray[np.int32]:
+    return np.ascontiguousarray(values, np.int32)
 
 
 def _differences(series: NDArray[np.integer]) -> NDArray[np.integer]:

@@ -118,5 +118,5 @@ def _starting_costs(priors: NDArray[np.uint8]) -> NDArray[np.uint16]:
 
 def distribution_families() -> list[tuple[int, int, int]]:
     """The first slot, the end and the slots per distribution of each family."""
-    starts = (k.SPLIT_SLOTS, k.GAIN_MODE_SLOTS, k.GAIN_SLOTS, k.COUNT_SLOTS, k.CLASS_SLOTS, k.LEVEL_SLOTS, k.SLOTS)
+    starts = (k.SPLIT_SLOTS, k.GAIN_MODE_SLOTS, k.GAIN_SLOTS, k.COUNT_SLOTS, k.CLASS_SLOTS, k.RANK_SLOTS, k.SLOTS)
     return list(zip(starts[:-1], starts[1:], (16, 16, 16, 32, 32, 16), strict=True))

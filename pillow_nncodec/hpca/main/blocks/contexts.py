@@ -4,7 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Block, Cell, Tile, cell_at, set_reach, shape_of
+from pillow_nncodec.hpca.main.blocks.state import Block, Cell, Tile, cell_at, set_reach, shape_of, size_group
 from pillow_nncodec.hpca.main.constants import (
     CELL_LOG,
     CLASS_SLOTS,
@@ -70,8 +70,9 @@ def split_slot(tile: Ref[Tile], x: i32, y: i32, log_side: i32) -> i32:
 @nogil
 def inherit_gains(tile: Ref[Tile], block: Ref[Block], mode: i32, gains: Ptr[i32]) -> void:
     cell = neighbour(tile, block.x, block.y, block.log_width, block.log_height, mode == TOP_GAINS)
-    gains[0] = cell.gains[0] if mode else 0
-    gains[1] = cell.gains[1] if mode else 0
+    inherits: bint = mode in (LEFT_GAINS, TOP_GAINS)
+    gains[0] = cell.gains[0] if inherits else 0
+    gains[1] = cell.gains[1] if inherits else 0
 
 
 @cfunc
@@ -82,7 +83,7 @@ def gain_mode_slot(tile: Ref[Tile], block: Ref[Block]) -> i32:
     kind: i32 = (left.gains[0] | left.gains[1] != 0) + 2 * (top.gains[0] | top.gains[1] != 0)
     if kind == 3 and left.gains[0] == top.gains[0] and left.gains[1] == top.gains[1]:
         kind = 4
-    return GAIN_MODE_SLOTS + 16 * (5 * min((block.log_width + block.log_height - 4) >> 1, 3) + kind)
+    return GAIN_MODE_SLOTS + 16 * (5 * size_group(block) + kind)
 
 
 @cfunc

@@ -9,9 +9,17 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
-from pillow_nncodec.hpca.main.blocks.state import MAGNITUDE_STRIDE, MAX_ACTIVITY, Block, Tile, scan_of, shape_of
+from pillow_nncodec.hpca.main.blocks.state import (
+    MAGNITUDE_STRIDE,
+    MAX_ACTIVITY,
+    Block,
+    Tile,
+    scan_of,
+    shape_of,
+    size_group,
+)
 from pillow_nncodec.hpca.main.blocks.symbols import NARROW, Distributions, code_symbol
-from pillow_nncodec.hpca.main.constants import ACTIVITIES, FREQUENCIES, LEVEL_SLOTS, MAX_COEFFICIENTS
+from pillow_nncodec.hpca.main.constants import ACTIVITIES, FREQUENCIES, MAX_COEFFICIENTS, RANK_SLOTS
 from pillow_nncodec.native.arithmetic import bit_length, log_steps, magnitude
 from pillow_nncodec.native.c import (
     Ptr,
@@ -82,9 +90,8 @@ def fill_context_tables(tile: Ref[Tile]) -> void:
 @cfunc
 @inline
 @nogil
-def level_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
-    size_group = min(max(block.log_width + block.log_height - 4, 0) >> 1, 3)
-    return LEVEL_SLOTS + (4 * tile.later + size_group) * 8 * ACTIVITIES * 32
+def rank_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
+    return RANK_SLOTS + (4 * tile.later + size_group(block)) * 8 * ACTIVITIES * 32
 
 
 @cfunc
@@ -124,7 +131,7 @@ def code_levels_as(
     nonzero = declare(array(u16, MAX_COEFFICIENTS))
     shape = shape_of(tile, block)
     scan = scan_of(tile, shape)
-    slots: isize = level_slots(tile, block)
+    slots: isize = rank_slots(tile, block)
     last: isize = block.count - 1
     magnitudes: Ptr[u8] = tile.magnitudes
     signs: isize = 0

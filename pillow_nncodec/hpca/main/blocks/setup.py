@@ -8,11 +8,11 @@ from pillow_nncodec.hpca.main.blocks.levels import fill_context_tables
 from pillow_nncodec.hpca.main.blocks.state import Cell, Shape, Staircase, Tile, numbered_shape, scan_of
 from pillow_nncodec.hpca.main.blocks.symbols import Distributions
 from pillow_nncodec.hpca.main.constants import (
-    BANDS,
     CELL_LOG,
     EIGEN_SIZE,
     FIXED_WORDS,
     FREQUENCIES,
+    FREQUENCY_BANDS,
     MARGIN,
     ROOT,
     SHAPES,
@@ -79,7 +79,7 @@ def open_tile(tile: Ref[Tile], space: Any) -> i32:
     tile.all_offsets = cast(Ptr[i8], writable(space.offsets, tile.zone_count * tile.components))
     tile.row_reach = cast(Ptr[i32], writable(space.reach, width + height))
     tile.column_reach = tile.row_reach + (height >> CELL_LOG)
-    tile.steps = cast(Ptr[i32], readable(space.steps, 4 * (1 + BANDS) * tile.components))
+    tile.steps = cast(Ptr[i32], readable(space.steps, 4 * (1 + FREQUENCY_BANDS) * tile.components))
     tables = space.tables
     tile.tables = cast(Ptr[u8], readable(tables.data, 2 * FIXED_WORDS + SLOTS))
     tile.directory = cast(Ptr[Shape], readable(tables.directory, 25 * sizeof(Shape)))
@@ -107,7 +107,7 @@ def select_component(tile: Ref[Tile], component: i32) -> void:
     tile.previous_plane = tile.planes + max(component - 1, 0) * tile.plane_size
     tile.cells = tile.all_cells + component * tile.cell_count
     tile.offsets = tile.all_offsets + component * tile.zone_count
-    weights = tile.steps + component * (1 + BANDS) + 1
+    weights = tile.steps + component * (1 + FREQUENCY_BANDS) + 1
     for number in range(SHAPES):
         shape = numbered_shape(tile, number)
         for index in range(shape.eigen_size):

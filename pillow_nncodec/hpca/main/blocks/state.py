@@ -130,6 +130,13 @@ def numbered_shape(tile: Ref[Tile], number: i32) -> Ref[Shape]:
 @cfunc
 @inline
 @nogil
+def size_group(block: Ref[Block]) -> i32:
+    return min((block.log_width + block.log_height - 4) >> 1, 3)
+
+
+@cfunc
+@inline
+@nogil
 def scan_of(tile: Ref[Tile], shape: Ref[Shape]) -> Ptr[u16]:
     scan: Ptr[u16] = cast(Ptr[u16], tile.tables + shape.scan_at)
     return scan

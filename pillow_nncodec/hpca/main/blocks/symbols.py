@@ -10,7 +10,7 @@ from typing import Annotated, Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, narrow
-from pillow_nncodec.hpca.main.constants import LEVEL_SLOTS, SLOTS
+from pillow_nncodec.hpca.main.constants import RANK_SLOTS, SLOTS
 from pillow_nncodec.native.arithmetic import fine_log
 from pillow_nncodec.native.c import (
     NULL,
@@ -117,7 +117,7 @@ def rebuild_in(room: i32, models: Ref[Distributions], slot: isize, size: i32) ->
     front = front_of(models, slot)
     memcpy(front.starts, starts, sizeof(front.starts))
     memset(front.uses, 0, sizeof(front.uses))
-    front.timer = 1 + (RANK_PERIOD if slot >= LEVEL_SLOTS else OTHER_PERIOD)
+    front.timer = 1 + (RANK_PERIOD if slot >= RANK_SLOTS else OTHER_PERIOD)
     if models.costs != NULL:
         for symbol in range(room):
             share: u16 = costs[symbol] - starts[symbol]

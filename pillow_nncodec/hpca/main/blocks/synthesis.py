@@ -15,10 +15,10 @@ from pillow_nncodec.hpca.main.blocks.state import (
     shape_of,
 )
 from pillow_nncodec.hpca.main.constants import (
-    BANDS,
     COEFFICIENT_PEAK,
     EIGEN_SIZE,
     FREQUENCIES,
+    FREQUENCY_BANDS,
     MAX_COEFFICIENTS,
     PEAK,
     ROOT,
@@ -157,7 +157,7 @@ def add_high_frequencies(
     scan = scan_of(tile, shape)
     cosines = cosines_of(tile, block.log_height)
     bands = tile.tables + shape.bands_at
-    weights = tile.steps + tile.component * (1 + BANDS) + 1
+    weights = tile.steps + tile.component * (1 + FREQUENCY_BANDS) + 1
     tall: i32 = 6 * (block.log_width < block.log_height)
     found: isize = 0
     for index in range(EIGEN_SIZE, block.count):

@@ -6,16 +6,8 @@ from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, s
 from pillow_nncodec.hpca.main.blocks.synthesis import predict, table_number
 from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, RANKED, RANKING_FEATURES
 from pillow_nncodec.hpca.main.search.state import Search, index_of_least, likely_cost, symbol_price
-from pillow_nncodec.native.c import Ptr, Ref, address, array, declare, f32, i16, i32, memcpy, u32, void
-
-
-@cfunc
-@inline
-@nogil
-def as_float(pattern: u32) -> f32:
-    value = declare(f32)
-    memcpy(address(value), address(pattern), 4)
-    return value
+from pillow_nncodec.native.arithmetic import as_float
+from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, i16, i32, u32, void
 
 
 @cfunc

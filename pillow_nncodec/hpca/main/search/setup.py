@@ -10,9 +10,9 @@ from pillow_nncodec.hpca.main.blocks.state import Tile, numbered_shape
 from pillow_nncodec.hpca.main.blocks.tree import count_bits, count_token
 from pillow_nncodec.hpca.main.constants import (
     ADVISER_WORDS,
-    BANDS,
     EIGEN_SIZE,
     FREQUENCIES,
+    FREQUENCY_BANDS,
     MARGIN,
     MAX_CLASSES,
     MAX_COEFFICIENTS,
@@ -94,7 +94,7 @@ def select_source(search: Ref[Search], sources: Ptr[i16], component: i32) -> voi
     select_component(tile, component)
     search.source = sources + component * tile.plane_size
     search.guide = search.all_guides + component * tile.cell_count if search.all_guides != NULL else NULL
-    weights = tile.steps + component * (1 + BANDS) + 1
+    weights = tile.steps + component * (1 + FREQUENCY_BANDS) + 1
     for number in range(SHAPES):
         shape = numbered_shape(tile, number)
         for index in range(shape.coefficients):

@@ -44,7 +44,7 @@ class Search(Struct):
     cosines: Ptr[f32]  # [log side - 2][frequency][sample]
     transposed_cosines: Ptr[f32]  # [log side - 2][sample][frequency]
     inverses: Ptr[i16]  # [table][coefficient][eigenvector], in 16384ths
-    rankers: Ptr[u32]  # [shape][input][output][class]
+    rankers: Ptr[u32]  # [shape][group of 8 outputs][input][pair of outputs][class]
     ranking_features: Ptr[i32]  # [shape][input]
     mirrors: Ptr[i32]  # [log side - 2][coefficient]: where a square's transpose has it
     advisers: Ptr[f32]

@@ -12,9 +12,9 @@ from pillow_nncodec.hpca.main.blocks.levels import (
     MAGNITUDE_LIMIT,
     MAX_RANK,
     activity_slots,
-    level_slots,
     next_state,
     position_slots,
+    rank_slots,
     updated_recent,
 )
 from pillow_nncodec.hpca.main.blocks.state import Block, scan_of, shape_of
@@ -130,7 +130,7 @@ def advance(
     """Extend the paths from row `high` down to row `low`, a multiple of 16."""
     tile = search.tile
     scan = scan_of(tile, shape_of(tile, block))
-    all_costs = tile.models.costs + level_slots(tile, block)
+    all_costs = tile.models.costs + rank_slots(tile, block)
     count_costs = tile.models.costs + trellis.count_slot
     bit_price = search.effort.bit_price
     unit: f32 = bit_price / 256
