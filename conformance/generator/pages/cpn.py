@@ -6,7 +6,7 @@ from random import Random
 
 from conformance.generator.cpn_steering import Drawing, drawn, listing
 from conformance.generator.files import Frame, Piece, Section, build, uvar
-from conformance.generator.streams import Steered, likely, uniform
+from conformance.generator.streams import Decision, Steered, likely, uniform
 from conformance.generator.vectors import Vector, invalid, valid
 from conformance.reference import container
 
@@ -30,6 +30,17 @@ def scattered(count: int, bands: int, depth: int = 8) -> Entries:
 def blend(count: int) -> Entries:
     """Colours on a few lines, as smoothed edges have."""
     return [[n * 3 % 256, n * (1 + n // 90) % 256, 255 - n % 256] for n in range(count)]
+
+
+def lopsided() -> Entries:
+    """Steps along each axis, found by a search for the deepest tree."""
+    steps = {
+        (2, 2, 2, 0): [8, -6982, 155, -101, 4960, -4651, 25, -1785, 60, 50, *[0] * 21],
+        (2, 0, -2, 0): [-5326, 123, -1565, -3253, -128, 7651, -1565, -1881],
+        (1, -2, 1, 0): [4265, -8126, -1920, -136, -166, -8126, -35, 7578, 226],
+        (0, 0, 0, 3): [-16, -13, 172, -12, 7516, -6, 7, -704],
+    }
+    return [[32768 + step * part for part in axis] for axis in steps for step in steps[axis]]
 
 
 def frame(width: int, height: int, entries: Entries, settings: int, stream: Piece, colour: int = RGB) -> Frame:
@@ -60,6 +71,10 @@ def waves(x: int, y: int) -> int:
 
 def discs(x: int, y: int) -> int:
     return sum((x - 31 * n) ** 2 + 3 * (y - 9 * n) ** 2 < 300 * n for n in range(1, 5))
+
+
+def unlikely(decision: Decision) -> int:
+    return int(decision.variable("chance_of_one") < 32768)
 
 
 def example() -> bytes:
@@ -100,9 +115,13 @@ def model_vectors() -> Iterator[Vector]:
         one = Frame(16, 12, RGB, [("T", bytes([MATCHING, 50]) + stream)], [[("I", stream)]])
         purpose = f"Streams that are {name}, which drive the weights to an extreme"
         yield valid(f"streams-{name}", purpose, "N11 N12 N13", build(PAGE, one))
-    contrary = Steered(lambda asked: int(asked.variable("chance_of_one") < 32768) if asked.kind == "bit" else 0)
+    contrary = Steered(lambda asked: unlikely(asked) if asked.kind == "bit" else 0)
     purpose = "The less likely outcome of every decision"
     yield valid("contrary", purpose, "N12 N11", build(PAGE, frame(30, 40, blend(20), MATCHING, contrary)))
+    one = frame(30, 20, blend(3), SMOOTH, Steered(lambda asked: unlikely(asked) if asked.inside("read_fork") else 0))
+    yield valid("forks-wrap", "The less likely side of every fork, until the sum wraps", "N35", build(PAGE, one))
+    one = frame(90, 40, blend(3), MATCHING, drawn(lambda x, y: x + y, whim=40))
+    yield valid("barely-sure", "A gate of just 64,000", "N26 N29", build(PAGE, one))
 
 
 def size_vectors() -> Iterator[Vector]:
@@ -114,11 +133,15 @@ def size_vectors() -> Iterator[Vector]:
     ends = [69990, 32767]
     stream = drawn(lambda x, y: int(y % 2 and x == ends[y // 2]))
     yield valid("long-runs", "Runs of up to 17 bits", "N13 N22", build(PAGE, frame(70001, 4, blend(2), SHARP, stream)))
+    one = frame(900, 9, blend(2), MATCHING, drawn(lambda x, y: int(y % 2 and x % 290 == 289)))
+    yield valid("long-foretold", "Foretold runs of more than 255 pixels", "N22", build(PAGE, one))
     tiles = [[("I", drawn(text(30, tile)))] for tile in range(6)]
     one = Frame(50, 25, RGB, [table(blend(30), MATCHING)], tiles, tile_size=(20, 16))
     yield valid("tiles", "Each tile starts afresh", "N9 N10", build(PAGE, one))
     one = Frame(9, 7, RGB, [table([[1, 2, 3]], SMOOTH)], [[]] * 4, tile_size=(5, 4))
     yield valid("one-entry", "One entry, so tiles have no sections", "N39", build(PAGE, one))
+    one = Frame(3, 2, GREY, [table([[40000]], SHARP)], [[]], sample_type=2)
+    yield valid("one-signed-entry", "One entry of a signed type", "N39", build(PAGE, one))
     tallest = Frame(1, 986890, GREY, [("T", bytes([SHARP, 1]))], [[]])
     yield valid("tallest", "The tallest tile", "N2", build(PAGE, tallest))
     yield invalid("too-tall", "A tile one row too tall", "N2", build(PAGE, replace(tallest, height=986891)))
@@ -151,11 +174,13 @@ def table_vectors() -> Iterator[Vector]:
         one = replace(one, head=[("P", [bytes([size - 1]), listing(colours)]), *one.head])
         purpose = f"A palette of {size}, with duplicates, and samples all over their range"
         yield valid(name, purpose, "N15 N3 N16", build(PAGE, one))
-    powers = [[0] * 4] * 40 + [[1 << n if band == m else 0 for band in range(4)] for n in range(16) for m in range(4)]
-    one = frame(16, 13, powers, MATCHING, drawn(lambda x, y: 7 * x + 5 * y * y), container.CMYK)
-    yield valid(
-        "deep-tree", "A tree that is more than eight nodes deep", "N16 N17", build(PAGE, replace(one, sample_type=1))
+    one = replace(
+        frame(16, 13, lopsided()[::-1], MATCHING, drawn(lambda x, y: x + 16 * y), container.CMYK), sample_type=1
     )
+    yield valid("deep-tree", "A node with eight above it", "N16 N17", build(PAGE, one))
+    for count in (255, 256):
+        data = build(PAGE, frame(16, 16, scattered(count, 1), SHARP, drawn(lambda x, y: x + 16 * y), GREY))
+        yield valid(f"list-of-{count}", f"The hashed weights of a list of {count} values", "N10 N14", data)
     yield valid("four-a-pixel", "Four entries for one pixel", "N7", build(PAGE, frame(1, 1, blend(4), SHARP, b"\xc0")))
 
 
@@ -180,8 +205,14 @@ def animation_vectors() -> Iterator[Vector]:
     yield valid("patch-inherits", "Tiles inherit from under the patch", "N36 C27 C30", build(PAGE, first, patch))
 
     before = frame(50, 24, blend(20), SHARP, drawn(letters))
-    row = following(replace(frame(30, 1, blend(9), MATCHING, Steered(uniform)), place=(2, 12, 50, 24)))
+    row = following(replace(frame(45, 1, blend(4), MATCHING, drawn(lambda x, y: x * x // 3)), place=(2, 12, 50, 24)))
     yield valid("one-row-follows", "No row lies below the one in the frame before", "N32", build(PAGE, before, row))
+    greys = frame(24, 6, [[level] for level in range(24)], SHARP, drawn(lambda x, y: x + y), GREY)
+    fewer = following(frame(24, 6, [[level] for level in range(0, 24, 4)], MATCHING, Steered(likely), GREY))
+    yield valid("on-thresholds", "Earlier pixels midway between two entries", "N37", build(PAGE, greys, fewer))
+    first, second = (frame(24, 12, scattered(30, 3, 3), MATCHING, drawn(each)) for each in (letters, waves))
+    data = build(PAGE, first, following(second))
+    yield valid("close-levels", "Levels a few steps from those of the frame before", "N32", data)
     frames = [
         before,
         following(frame(50, 24, scattered(3, 3), UNIFORM + INHERITING, Steered(uniform))),
