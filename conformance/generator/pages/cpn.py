@@ -210,7 +210,9 @@ def animation_vectors() -> Iterator[Vector]:
     greys = frame(24, 6, [[level] for level in range(24)], SHARP, drawn(lambda x, y: x + y), GREY)
     fewer = following(frame(24, 6, [[level] for level in range(0, 24, 4)], MATCHING, Steered(likely), GREY))
     yield valid("on-thresholds", "Earlier pixels midway between two entries", "N37", build(PAGE, greys, fewer))
-    first, second = (frame(24, 12, scattered(30, 3, 3), MATCHING, drawn(each)) for each in (letters, waves))
+    first, second = (
+        frame(24, 12, scattered(30, 4, 2), MATCHING, drawn(each), container.RGB_ALPHA) for each in (letters, waves)
+    )
     data = build(PAGE, first, following(second))
     yield valid("close-levels", "Levels a few steps from those of the frame before", "N32", data)
     frames = [
