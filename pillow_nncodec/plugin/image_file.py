@@ -16,7 +16,7 @@ from pillow_nncodec.container.sections import expect
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
 from pillow_nncodec.plugin.source import DECODER_NAME, Source, forgiving_truncation
-from pillow_nncodec.plugin.storage import mode_of
+from pillow_nncodec.plugin.storage import large_memory, mode_of
 
 _SMALL_FILE_BYTES = 32 << 20
 
@@ -29,6 +29,7 @@ class NncodecImageFile(ImageFile.ImageFile):
     is_animated = False
     _source: Source | None = None
     _number = 0
+    _has_large_memory = False
     _failure: FormatError | None = None
 
     def _open(self) -> None:
@@ -120,6 +121,18 @@ class NncodecImageFile(ImageFile.ImageFile):
             if self._exclusive_fp and not self.is_animated:
                 self.fp.close()
             raise
+
+    def load_prepare(self) -> None:
+        if self._im is None and (memory := large_memory(self.mode, self.size)) is not None:
+            self.im, self._has_large_memory = memory, True
+        super().load_prepare()
+
+    def __arrow_c_array__(self, requested_schema: object | None = None) -> tuple[object, object]:
+        """Pillow 11.3 crashes if it exports memory that is not its own."""
+        self.load()
+        if self._has_large_memory:
+            self.im, self._has_large_memory = self.im.copy(), False
+        return super().__arrow_c_array__(requested_schema)
 
     def load_end(self) -> None:
         if not self.is_animated:

@@ -3,13 +3,14 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from PIL import Image
+from PIL import Image, _imaging
 
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.errors import UnsupportedError
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Colour, Samples
 
+_LARGE_PIXELS = 1 << 22
 _STRIP_PIXELS = 1 << 16  # stays in the processor's cache between Pillow's copy and ours
 _STRIPS_PER_JOB = 32
 
@@ -45,6 +46,17 @@ def mode_of(frame: FrameHeader) -> str:
     raise UnsupportedError(
         f"Pillow has no mode for {frame.bands} bands of {frame.dtype}: read this file with pillow_nncodec.decode"
     )
+
+
+def large_memory(mode: str, size: tuple[int, int]) -> Any:
+    """A blank core image over a NumPy array, or None where Pillow's own memory serves as well.
+
+    Pillow clears and frees a large image in small pages and on one thread, which takes as long as a third of the
+    decoding. NumPy asks for huge pages, and those are cleared by whichever thread first writes to them.
+    """
+    if mode not in ("RGB", "RGBA", "CMYK") or size[0] * size[1] < _LARGE_PIXELS:
+        return None
+    return _imaging.map_buffer(np.zeros(4 * size[0] * size[1], np.uint8), size, "raw", 0, (mode, 0, 1))
 
 
 def write_samples(memory: Any, box: Box, samples: Samples) -> None:

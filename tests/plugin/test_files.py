@@ -217,3 +217,21 @@ def test_workers_forked_after_threaded_decoding():
     expected = pixels(tiled_file())
     with multiprocessing.get_context("fork").Pool(2) as pool:
         assert pool.map_async(pixels, [tiled_file()] * 2).get(60) == [expected] * 2
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "CMYK"])
+def test_a_large_image_behaves_like_any_other(mode):
+    """Its pixels lie in memory that is not Pillow's own."""
+    original = Image.new(mode, (2048, 2048), (1, 2, 3, 4)[: len(mode)])
+    original.paste(noise(mode), (2000, 2010))
+    image = opened(saved(original, "CPN"))
+    assert image.tobytes() == original.tobytes()
+    for picture in (image, original):
+        picture.load()[5, 6] = (9,) * len(mode)
+        picture.paste(noise(mode), (1, 1))
+    assert not image.readonly
+    assert image.reduce(3).tobytes() == original.reduce(3).tobytes()
+    if mode == "RGB":
+        image.putalpha(4)
+    assert image.getpixel((900, 900)) == (1, 2, 3, 4)
+    assert len(image.__arrow_c_array__()) == 2

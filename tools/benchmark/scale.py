@@ -31,7 +31,7 @@ LARGE = (4272, 2848)
 _HUGE = (12288, 8140)
 _MEMORY_ALLOWANCE = 200e6
 _SMALL_RUNS = 7
-_RUNS, _HUGE_RUNS = (3, 5), (1, 3)  # of encoding and of decoding; the quickest counts
+_RUNS, _HUGE_RUNS = (3, 9), (2, 3)  # of encoding and of decoding; the quickest counts
 
 
 class Cost(NamedTuple, Generic[Result]):

@@ -40,9 +40,18 @@ class Decoder:
         roots = -(-grid.tile_width // k.ROOT) * -(-grid.tile_height // k.ROOT)
         if roots * len(self._steps) > k.MAX_TILE_ROOTS:
             raise LimitError(f"a tile has more than {k.MAX_TILE_ROOTS:,} roots", rule="H9", offset=offset)
+        self._tile_size = grid.tile_width, grid.tile_height
+        self._idle: list[
+            Workspace
+        ] = []  # fresh memory for every tile would cost page faults, which stall other threads
 
     def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None) -> None:
-        space = Workspace(trained_tables(), out.shape[1], out.shape[0], self._steps)
+        try:
+            space = self._idle.pop()
+        except IndexError:
+            space = Workspace(trained_tables(), *self._tile_size, self._steps)
+        space.height, space.width = out.shape[:2]
         _decode_tile(sections[0].payload, space, self._axes, out)
+        self._idle.append(space)
         if self._has_alpha:
             out[:, :, -1] = np.iinfo(out.dtype).max
