@@ -66,8 +66,12 @@ class Source:
             decoder.decode_tile(tile, samples)
             write_samples(memory, box, samples)
 
+        tiles = list(range(header.grid.tiles))
+        if frame.bounds[-1] <= self.reader.size:  # otherwise those that arrived must come first
+            # Tiles side by side share pages of memory, which two threads would both clear.
+            tiles.sort(key=lambda tile: tile % header.grid.columns)
         with forgiving_truncation():
-            map_threads(fill, range(header.grid.tiles), threads)
+            map_threads(fill, tiles, threads)
 
     def _advance_to(self, number: int, threads: int | None) -> Samples:
         """The frame's samples, which are kept for the next one to build on."""
