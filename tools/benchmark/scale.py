@@ -5,6 +5,7 @@ import ctypes
 import functools
 import io
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -31,7 +32,7 @@ LARGE = (4272, 2848)
 _HUGE = (12288, 8140)
 _MEMORY_ALLOWANCE = 200e6
 _SMALL_RUNS = 7
-_RUNS, _HUGE_RUNS = (3, 9), (2, 3)  # of encoding and of decoding; the quickest counts
+_RUNS, _HUGE_RUNS = (5, 9), (3, 3)  # of encoding and of decoding
 
 
 class Cost(NamedTuple, Generic[Result]):
@@ -55,13 +56,21 @@ def _peak_memory() -> int:
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
 
 
-def round_trip(codec: Codec, image: Image.Image, threads: int) -> tuple[Cost[bytes], Cost[None]]:
-    def best(work: Callable[[], Result], runs: int) -> Cost[Result]:
-        return min((cost_of(work, threads) for _ in range(runs)), key=lambda cost: cost.wall)
-
+def round_trips(codec: Codec, image: Image.Image, *threads: int) -> list[tuple[Cost[bytes], Cost[None]]]:
+    """For each number of threads. They take turns, as a shared machine's speed drifts."""
     encodes, decodes = _HUGE_RUNS if image.size == _HUGE else _RUNS
-    saving = best(partial(codec.using(threads=threads).encode, image), encodes)
-    return saving, best(partial(_load_on_all_processors, saving.result), decodes)
+    rounds = [[cost_of(partial(codec.using(threads=n).encode, image), n) for n in threads] for _ in range(encodes)]
+    load = partial(_load_on_all_processors, rounds[0][0].result)
+    loads = [[cost_of(load, n) for n in threads] for _ in range(decodes)]
+    return list(zip(_summaries(rounds), _summaries(loads), strict=True))
+
+
+def _summaries(rounds: list[list[Cost[Result]]]) -> list[Cost[Result]]:
+    """The least wall time, and the median CPU time: the least would favour jobs that fit into a quiet moment."""
+    return [
+        min(costs, key=lambda cost: cost.wall)._replace(cpu=statistics.median(cost.cpu for cost in costs))
+        for costs in zip(*rounds, strict=True)
+    ]
 
 
 def _load_on_all_processors(data: bytes) -> None:
@@ -79,9 +88,9 @@ def _growth(codec: Codec, photo: Image.Image) -> Figures:
     codec.warm_up(photo)
     width, height = photo.width // 3, photo.height // 3
     corners = [(column * width, row * height) for row in range(3) for column in range(3)]
-    pieces = [round_trip(codec, photo.crop((x, y, x + width, y + height)), 1) for x, y in corners]
-    one, two = round_trip(codec, photo, 1), round_trip(codec, photo, 2)
-    huge = round_trip(codec, _mirrored(photo), 2)
+    pieces = [round_trips(codec, photo.crop((x, y, x + width, y + height)), 1)[0] for x, y in corners]
+    one, two = round_trips(codec, photo, 1, 2)
+    (huge,) = round_trips(codec, _mirrored(photo), 2)
     pixels = _HUGE[0] * _HUGE[1]
     for step, (verb, image_bytes) in enumerate((("encode", 0), ("decode", 4 * pixels))):  # Pillow pads RGB to 4 bytes
         work = f"{codec.name} {verb}"
