@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageDraw, ImageSequence
+from PIL import Image, ImageCms, ImageDraw, ImageOps, ImageSequence
 
 import pillow_nncodec
 from conformance.generator.__main__ import write_manifest
@@ -106,6 +106,11 @@ def pillow_files(format: str) -> Iterator[Written]:
         name = "-".join(f"{key}-{value}" for key, value in options.items()).lower().replace("_", "-")
         yield saved(name, photo(), format, **options)
     yield saved("chart", chart(), format)
+    yield saved("few-levels", ImageOps.posterize(photo(size=(90, 80)), 5), format, max_error=0)
+    yield saved("two-tones", photo("L", (330, 200)).convert("1", dither=Image.Dither.NONE), format)
+    yield saved("regions", photo("RGB", (330, 200)).quantize(6).convert("RGB"), format)
+    noise = np.random.default_rng(0).integers(0, 256, (80, 90), np.uint8)
+    yield saved("noise", Image.fromarray(noise), format, colors=200 if format == "CPN" else None)
     yield saved("flat", Image.new("RGB", SIZE, "teal"), format)
     yield saved("dither", photo().convert("P").convert("RGB"), format, lossless=True)
     yield saved("former-jpeg", Image.open(io.BytesIO(saved("", photo(), "JPEG")[2])), format, quality=95)
@@ -130,7 +135,8 @@ def pillow_files(format: str) -> Iterator[Written]:
         )
     yield saved("large-chart", chart(TILED_SIZE), format, lossless=True)
     yield saved("large-photo", photo("RGB", TILED_SIZE), format, quality=10)
-    yield saved("large-paper", chart(TILED_SIZE), format, profile="paper", quality=0)
+    if format == "CPN":  # HPCA's strips are too large to keep
+        yield saved("large-paper", chart(TILED_SIZE), format, profile="paper", quality=0)
 
 
 def array_files(format: str) -> Iterator[Written]:
