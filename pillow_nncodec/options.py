@@ -46,6 +46,11 @@ class Options:
     components: int | None = None
     eigenvectors: int | None = None
 
+    @property
+    def leaves_fidelity_open(self) -> bool:
+        """Nothing says how much may be lost, so a profile is exact wherever that suits it."""
+        return all(value is None for value in (self.quality, self.psnr, self.max_error, self.max_bytes, self.colors))
+
 
 OPTION_NAMES = frozenset(field.name for field in fields(Options)) | {"lossless"}
 

@@ -22,20 +22,23 @@ def encode_pages(pages: Iterable[Page], format: str, options: Options) -> bytes:
     make_coder = _coders(format, options)
     if options.max_bytes is not None:
         return fit_bytes(list(pages), make_coder, options.max_bytes)
-    if options.max_error == 0:
-        return assemble(pages, make_coder, bound_error)
-    code = bound_error if options.max_error else at_quality if options.psnr is None else reach_psnr
-    if code is at_quality and not _is_exact_by_choice(format, options):
+    if options.max_error is not None:
+        code = bound_error
+    elif options.psnr is not None:
+        code = reach_psnr
+    else:
+        code = at_quality
+    if not _exact_may_win(format, options):
         return assemble(pages, make_coder, code)
-    lossy = Assembler(make_coder, code)
     exact = Assembler(_coders(format, replace(options, max_error=0, psnr=None)), bound_error)
-    return _smaller_of(pages, lossy, exact)
+    return _smaller_of(pages, Assembler(make_coder, code), exact)
 
 
-def _is_exact_by_choice(format: str, options: Options) -> bool:
-    """Whether the options leave it to the profile to be exact where that suits it."""
-    is_open = options.quality is None and options.colors is None
-    return is_open and encoder_class(format, options.profile).traits.has_exact_mode
+def _exact_may_win(format: str, options: Options) -> bool:
+    """Whether the options allow loss without asking for it."""
+    if options.leaves_fidelity_open:
+        return encoder_class(format, options.profile).traits.has_exact_mode
+    return bool(options.max_error) or options.psnr is not None
 
 
 def _coders(format: str, options: Options) -> MakeCoder:
@@ -45,8 +48,8 @@ def _coders(format: str, options: Options) -> MakeCoder:
 def _smaller_of(pages: Iterable[Page], lossy: Assembler, exact: Assembler) -> bytes:
     """Exact frames gain more from the frame before, so their file can be the smaller although its first is not.
 
-    It is tried if the first frame is lossy and the second resembles it, and given up if
-    the later frames are not the smaller.
+    It is tried if the first frame is lossy and the second resembles it, and given up if the later frames are not the
+    smaller.
     """
     is_racing, lead = False, 0
     for number, (page, following) in enumerate(with_following(pages)):

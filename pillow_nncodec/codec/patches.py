@@ -58,9 +58,7 @@ def _keeps_promise(coder: FrameCoder) -> bool:
 
 
 def _must_be_exact(coder: FrameCoder) -> bool:
-    options = coder.options
-    is_default = options.quality is None and options.max_error is None and options.max_bytes is None
-    return is_default and cast(MainEncoder, coder.new_encoder()).holds_exactly()
+    return coder.options.leaves_fidelity_open and cast(MainEncoder, coder.new_encoder()).holds_exactly()
 
 
 def _changed_box(samples: Samples, before: Samples) -> Box | None:

@@ -122,8 +122,7 @@ def _is_coded_exactly(image: Image.Image, format: str, options: Options) -> bool
         return False
     if options.max_error == 0:
         return True
-    lossy_options = (options.quality, options.psnr, options.max_error, options.max_bytes, options.colors)
-    if any(option is not None for option in lossy_options):
+    if not options.leaves_fidelity_open:
         return False
     if format == "CPN":
         return image.mode != "RGB" or image.getcolors(EXACT_COLOURS) is not None

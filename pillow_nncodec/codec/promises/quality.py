@@ -27,7 +27,7 @@ def at_quality(coder: FrameCoder) -> Stack:
     if (coder.is_always_exact or is_tiny) and not coder.traits.has_exact_mode:
         return coder.exact
     encoder = cast(MainEncoder, coder.new_encoder())
-    if options.quality is None and options.colors is None and encoder.holds_exactly():
+    if options.leaves_fidelity_open and encoder.holds_exactly():
         return coder.bounded.alone(0) if _is_continuous(coder) else coder.with_alpha(encoder.encode())
     matched = coder.bounded.matched() if not coder.traits.has_exact_mode and coder.is_graphic else None
     if matched and options.quality is None and 8 * matched.size < _UNBEATABLE * coder.picture.samples.size:
