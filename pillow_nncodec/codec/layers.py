@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from pillow_nncodec.codec.profiles import decoder_class
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.header import Header
+from pillow_nncodec.container.metadata import model_of
 from pillow_nncodec.container.sections import Kind, Section, expect
 from pillow_nncodec.picture import Samples
 
 
 class Layers:
     def __init__(self, file: Header, frame: FrameHeader, head: Sequence[Section], offset: int = 0) -> None:
-        model = [section for section in head if not section.skippable and section.kind != Kind.COLOUR_KEY]
+        model = model_of(head)
         self._frame = frame
         self._base = self._bound = None
         if any(section.kind == Kind.BOUND for section in model):

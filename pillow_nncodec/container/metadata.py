@@ -47,6 +47,11 @@ def build_metadata(metadata: Metadata) -> list[Section]:
     return sections
 
 
+def model_of(head: Sequence[Section]) -> list[Section]:
+    """What is left of a head without its metadata and its other skippable sections."""
+    return [section for section in head if not section.skippable and section.kind not in KINDS]
+
+
 def parse_metadata(head: Sequence[Section]) -> Metadata:
     """The metadata among a head's sections."""
     found: dict[str, Any] = {}

@@ -9,7 +9,7 @@ import numpy as np
 
 from pillow_nncodec.codec.assembly import Page
 from pillow_nncodec.codec.decoding import FrameDecoder
-from pillow_nncodec.container.metadata import KINDS
+from pillow_nncodec.container.metadata import model_of
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.container.writer import build_frame
 from pillow_nncodec.errors import FormatError
@@ -28,7 +28,7 @@ def resaved(origin: bytes, page: Page, threads: int | None) -> bytes | None:
         reader = Reader(io.BytesIO(origin))
         if _decodes_to(reader, page.picture, threads):
             frame = reader.frame(0)
-            model = [section for section in reader.head(frame) if not section.skippable and section.kind not in KINDS]
+            model = model_of(reader.head(frame))
             tiles = [reader.tile(frame, tile) for tile in range(frame.header.grid.tiles)]
             header = frame.header._replace(duration=page.duration)
             return b"".join(build_frame(reader.header, header, [*page.metadata, *model], tiles, first=True))
