@@ -22,7 +22,7 @@ from pillow_nncodec.cpn.main.model.memory import TileMemory, plane_size
 from pillow_nncodec.cpn.main.sections import PALETTE, TABLE, unpack_entries
 from pillow_nncodec.cpn.main.tables.reference import refer_to
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
-from pillow_nncodec.errors import LimitError, UnsupportedError
+from pillow_nncodec.errors import LimitError
 from pillow_nncodec.picture import Colour, Samples
 
 _PADDING = np.array([0, 0, 0, 255, 0, 0, 0, 0], np.uint8)
@@ -39,9 +39,7 @@ class Decoder:
         fields = table.parse(TABLE, "N4")
         self._model, self._inheriting = fields.settings & MODEL_BITS, bool(fields.settings & INHERITING)
         if fields.settings & ~KNOWN_SETTINGS or self._model > UNIFORM:
-            raise UnsupportedError(
-                "the table's settings are not known to this release of pillow-nncodec", rule="N5", offset=table.offset
-            )
+            raise table.unsupported(f"settings byte 0x{fields.settings:02x}", "N5")
         if self._inheriting and not frame.uses_previous:
             raise table.malformed("it inherits colours, but there is no previous frame", "N6")
         most = min(MAX_ENTRIES, 4 * frame.grid.tile_width * frame.grid.tile_height)

@@ -26,9 +26,7 @@ class Decoder:
         if frame.colour.has_palette or frame.colour == Colour.BILEVEL:
             raise MalformedError("an HPCA layer cannot hold a palette or bilevel frame", rule="H1", offset=offset)
         if frame.uses_previous:
-            raise UnsupportedError(
-                "this release has no HPCA layer that uses the frame before", rule="H2", offset=offset
-            )
+            raise UnsupportedError.unknown("an HPCA layer that uses the frame before", "H2", offset)
         self.can_pad = frame.colour == Colour.RGB and frame.dtype == np.uint8
         self._has_alpha = frame.colour.has_alpha
         grid = frame.grid
@@ -41,9 +39,8 @@ class Decoder:
         if roots * len(self._steps) > k.MAX_TILE_ROOTS:
             raise LimitError(f"a tile has more than {k.MAX_TILE_ROOTS:,} roots", rule="H9", offset=offset)
         self._tile_size = grid.tile_width, grid.tile_height
-        self._idle: list[
-            Workspace
-        ] = []  # fresh memory for every tile would cost page faults, which stall other threads
+        # Fresh memory for every tile would cost page faults, which stall other threads.
+        self._idle: list[Workspace] = []
 
     def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None) -> None:
         try:
