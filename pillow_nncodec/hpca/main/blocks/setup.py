@@ -60,7 +60,7 @@ def fill_staircase(scan: Ptr[u16], size: i32, turn: i32, stairs: Ref[Staircase])
 
 
 @cfunc
-def open_tile(tile: Ref[Tile], space: Any) -> i32:
+def open_tile(tile: Ref[Tile], space: Any) -> void:
     """Raises if an array is too small."""
     tile.width = space.width
     tile.height = space.height
@@ -94,7 +94,6 @@ def open_tile(tile: Ref[Tile], space: Any) -> i32:
     for index in range(2 * SHAPES):
         shape = numbered_shape(tile, index >> 1)
         fill_staircase(scan_of(tile, shape), shape.eigen_size, 6 * (index & 1), address(tile.staircases[index]))
-    return 0
 
 
 @cfunc
@@ -107,8 +106,9 @@ def select_component(tile: Ref[Tile], component: i32) -> void:
     tile.previous_plane = tile.planes + max(component - 1, 0) * tile.plane_size
     tile.cells = tile.all_cells + component * tile.cell_count
     tile.offsets = tile.all_offsets + component * tile.zone_count
-    weights = tile.steps + component * (1 + FREQUENCY_BANDS) + 1
+    own_steps = tile.steps + component * (1 + FREQUENCY_BANDS)
+    tile.step, tile.weights = own_steps[0], own_steps + 1
     for number in range(SHAPES):
         shape = numbered_shape(tile, number)
         for index in range(shape.eigen_size):
-            tile.eigen_weights[number * EIGEN_SIZE + index] = weights[tile.tables[shape.bands_at + index]]
+            tile.eigen_weights[number * EIGEN_SIZE + index] = tile.weights[tile.tables[shape.bands_at + index]]

@@ -98,6 +98,8 @@ class Tile(Struct):
     # The component being coded.
     component: i32
     later: bint
+    step: i32
+    weights: Ptr[i32]  # one for each frequency band
     plane: Ptr[i16]
     first_plane: Ptr[i16]
     previous_plane: Ptr[i16]

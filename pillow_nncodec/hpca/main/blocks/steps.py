@@ -5,7 +5,7 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.entropy.numbers import NumberModel, code_signed
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
-from pillow_nncodec.hpca.main.constants import FREQUENCY_BANDS, OFFSET_LIMIT, ZONE_LOG
+from pillow_nncodec.hpca.main.constants import OFFSET_LIMIT, ZONE_LOG
 from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i8, i32, i64, memcpy, memset, sizeof, void
 
@@ -33,7 +33,7 @@ def block_step(tile: Ref[Tile], block: Ref[Block]) -> i32:
     for row in range(1 << log_rows):
         for column in range(1 << log_columns):
             total += offsets[row * tile.zone_stride + column]
-    return scaled_step(tile.steps[tile.component * (1 + FREQUENCY_BANDS)], total >> (log_columns + log_rows))
+    return scaled_step(tile.step, total >> (log_columns + log_rows))
 
 
 @cfunc

@@ -18,7 +18,6 @@ from pillow_nncodec.hpca.main.constants import (
     COEFFICIENT_PEAK,
     EIGEN_SIZE,
     FREQUENCIES,
-    FREQUENCY_BANDS,
     MAX_COEFFICIENTS,
     PEAK,
     ROOT,
@@ -157,7 +156,7 @@ def add_high_frequencies(
     scan = scan_of(tile, shape)
     cosines = cosines_of(tile, block.log_height)
     bands = tile.tables + shape.bands_at
-    weights = tile.steps + tile.component * (1 + FREQUENCY_BANDS) + 1
+    weights = tile.weights
     tall: i32 = 6 * (block.log_width < block.log_height)
     found: isize = 0
     for index in range(EIGEN_SIZE, block.count):

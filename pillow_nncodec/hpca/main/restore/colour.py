@@ -43,7 +43,7 @@ class Output(Struct):
 
 
 @cfunc
-def open_output(output: Ref[Output], tile: Ref[Tile], axes: Any, out: Any) -> i32:
+def open_output(output: Ref[Output], tile: Ref[Tile], axes: Any, out: Any) -> void:
     """Raises if an array is too small."""
     output.bands = len(axes.means)
     output.pitch = max(out.shape[2], output.bands)
@@ -54,7 +54,6 @@ def open_output(output: Ref[Output], tile: Ref[Tile], axes: Any, out: Any) -> i3
     output.eigenvectors = cast(Ptr[i32], readable(axes.eigenvectors, 4 * output.bands * tile.components))
     output.means = cast(Ptr[i32], readable(axes.means, 4 * output.bands))
     output.samples = cast(Ptr[u8], writable(out, output.pitch * tile.width * tile.height * output.sample_bytes))
-    return 0
 
 
 @cfunc

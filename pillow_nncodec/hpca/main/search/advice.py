@@ -35,7 +35,7 @@ def describe_node(search: Ref[Search], x: i32, y: i32, log_side: i32, slot: i32,
         features += SQUARES
     for split in range(3):
         inputs[split] = (tile.models.costs[slot + split] - tile.models.costs[slot + 3]) * 0.002
-    weights = tile.steps + tile.component * (1 + FREQUENCY_BANDS) + 1
+    weights = tile.weights
     inputs[3] = 1 - cast(f32, weights[FREQUENCY_BANDS // 2]) / weights[FREQUENCY_BANDS - 1]
     left = neighbour(tile, x, y, log_side, log_side, False)
     top = neighbour(tile, x, y, log_side, log_side, True)

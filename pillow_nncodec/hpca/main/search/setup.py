@@ -12,7 +12,6 @@ from pillow_nncodec.hpca.main.constants import (
     ADVISER_WORDS,
     EIGEN_SIZE,
     FREQUENCIES,
-    FREQUENCY_BANDS,
     MARGIN,
     MAX_CLASSES,
     MAX_COEFFICIENTS,
@@ -49,16 +48,15 @@ def source_planes(tile: Ref[Tile], job: Any) -> Ptr[i16]:
 
 
 @cfunc
-def open_notebook(notebook: Ref[Notebook], rows: Any, words: i32) -> i32:
+def open_notebook(notebook: Ref[Notebook], rows: Any, words: i32) -> void:
     notebook.room = notebook.count = 0
     if rows is not None:
         notebook.room = len(rows)
         notebook.rows = cast(Ptr[f32], writable(rows, 4 * words * notebook.room))
-    return 0
 
 
 @cfunc
-def open_search(search: Ref[Search], tile: Ref[Tile], job: Any) -> i32:
+def open_search(search: Ref[Search], tile: Ref[Tile], job: Any) -> void:
     """Raises if an array is too small."""
     tables = job.search_tables
     search.tile = tile
@@ -84,7 +82,6 @@ def open_search(search: Ref[Search], tile: Ref[Tile], job: Any) -> i32:
         token = token_of(rank)
         search.tokens[rank] = token
         search.raw_costs[rank] = 256 * ((rank > 0) + (0 if token < 8 else (token >> 1) - 2 if token < 15 else 10))
-    return 0
 
 
 @cfunc
@@ -94,9 +91,8 @@ def select_source(search: Ref[Search], sources: Ptr[i16], component: i32) -> voi
     select_component(tile, component)
     search.source = sources + component * tile.plane_size
     search.guide = search.all_guides + component * tile.cell_count if search.all_guides != NULL else NULL
-    weights = tile.steps + component * (1 + FREQUENCY_BANDS) + 1
     for number in range(SHAPES):
         shape = numbered_shape(tile, number)
         for index in range(shape.coefficients):
             band = tile.tables[shape.bands_at + index]
-            search.inverse_weights[shape.first_coefficient + index] = cast(f32, 16) / weights[band]
+            search.inverse_weights[shape.first_coefficient + index] = cast(f32, 16) / tile.weights[band]

@@ -5,7 +5,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.steps import scaled_step
-from pillow_nncodec.hpca.main.constants import FREQUENCY_BANDS, ROOT, ZONE_LOG
+from pillow_nncodec.hpca.main.constants import ROOT, ZONE_LOG
 from pillow_nncodec.hpca.main.search.state import SQUARES, Search
 from pillow_nncodec.native.arithmetic import float_bits
 from pillow_nncodec.native.c import Ptr, Ref, array, bint, declare, f32, fabsf, i16, i32, isize, void
@@ -68,7 +68,7 @@ def measure_texture(search: Ref[Search], x: i32, y: i32) -> void:
     row = search.source + y * stride + x
     first = row - search.tile.component * search.tile.plane_size
     offsets = search.tile.offsets + (y >> ZONE_LOG) * search.tile.zone_stride + (x >> ZONE_LOG)
-    step = search.tile.steps[search.tile.component * (1 + FREQUENCY_BANDS)]
+    step = search.tile.step
     for zone in range(16):
         scales[zone] = 16.0 / scaled_step(step, offsets[(zone >> 2) * search.tile.zone_stride + (zone & 3)])
     origin: i32 = row[ROOT // 2 * (stride + 1)]
