@@ -55,15 +55,20 @@ def compiler_is_gcc() -> bool:
     return b"Free Software Foundation" in subprocess.run([*command, "--version"], capture_output=True).stdout
 
 
+def loop_flags(folder: Path, is_gcc: bool) -> list[str]:
+    if folder == SHORT_LOOP_FOLDER:
+        return SHORT_LOOP_FLAGS + GCC_SHORT_LOOP_FLAGS * is_gcc
+    if folder in FORK_LOOP_FOLDERS:
+        return GCC_FORK_LOOP_FLAGS if is_gcc else CLANG_FORK_LOOP_FLAGS
+    return []
+
+
 def extensions() -> list[Extension]:
     found = []
-    short_loop_flags = SHORT_LOOP_FLAGS + GCC_SHORT_LOOP_FLAGS * compiler_is_gcc()
+    is_gcc = compiler_is_gcc()
     for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
         text = link(unit, BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
-        own_flags = short_loop_flags if unit.parent == SHORT_LOOP_FOLDER else []
-        if unit.parent in FORK_LOOP_FOLDERS:
-            own_flags = GCC_FORK_LOOP_FLAGS if compiler_is_gcc() else CLANG_FORK_LOOP_FLAGS
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"
@@ -73,7 +78,7 @@ def extensions() -> list[Extension]:
                     name,
                     [str(source)],
                     define_macros=[("Py_LIMITED_API", "0x030B0000")],
-                    extra_compile_args=FLAGS + QUIET + own_flags + flags,
+                    extra_compile_args=FLAGS + QUIET + loop_flags(unit.parent, is_gcc) + flags,
                     py_limited_api=True,
                 )
             )
