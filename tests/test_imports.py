@@ -14,8 +14,9 @@ PACKAGE = Path(pillow_nncodec.__file__).parent
 # A part may import only from the rows above its own.
 LAYERS = (
     "errors limits signatures picture options parallel blas native",
-    "sampling",
+    "sampling linalg budget",
     "container entropy",
+    "core",
     "profile paper",
     "cpn hpca bound",
     "codec",

@@ -118,10 +118,13 @@ def parse_sections(data: bytes, offset: int, covered: bytes = b"") -> list[Secti
     return sections
 
 
-def expect(sections: Sequence[Section], kinds: Sequence[Kind], offset: int) -> Sequence[Section]:
+def names_of(sections: Sequence[Section]) -> str:
+    return ", ".join(section.name for section in sections) or "none"
+
+
+def expect(sections: Sequence[Section], kinds: Sequence[int], offset: int) -> Sequence[Section]:
     """Return `sections` if they are of exactly these kinds, in this order."""
     if [section.kind for section in sections] != list(kinds):
-        found = ", ".join(section.name for section in sections) or "none"
         wanted = ", ".join(map(kind_name, kinds)) or "none"
-        raise MalformedError(f"expected sections: {wanted}; found: {found}", rule="C10", offset=offset)
+        raise MalformedError(f"expected sections: {wanted}; found: {names_of(sections)}", rule="C10", offset=offset)
     return sections

@@ -5,7 +5,7 @@ from cython import pointer as Ptr, pointer as Ref, bint, void, Py_ssize_t as isi
 from cython import uchar as u8, schar as i8, ushort as u16, short as i16, uint as u32, int as i32
 from cython import ulonglong as u64, longlong as i64, float as f32, double as f64
 
-from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
+from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
 from libc.math cimport fabsf, log2f, rintf, sqrtf
 from libc.string cimport memcmp, memcpy, memset
 
@@ -21,9 +21,19 @@ cdef extern from *:
     #else
     #define HAS(feature) 0
     #endif
+    #if defined(NNCODEC_GUARD_ARENAS)
+    #include <sanitizer/asan_interface.h>
+    #define GUARD_BYTES 64
+    #define unpoison(start, size) __asan_unpoison_memory_region(start, size)
+    #else
+    #define GUARD_BYTES 0
+    #define unpoison(start, size) ((void) 0)
+    #endif
     #define cpu_has_avx2() (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
     #define cpu_has_avx512() (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))
     """
+    enum: GUARD_BYTES
+    void unpoison(void* start, size_t size) noexcept nogil
     int cpu_has_avx2()
     int cpu_has_avx512()
 
@@ -45,3 +55,7 @@ cdef inline void* readable(source, Py_ssize_t size) except? NULL:
 
 cdef inline void* writable(target, Py_ssize_t size) except? NULL:
     return buffer_start(target, size, PyBUF_C_CONTIGUOUS | PyBUF_WRITABLE)
+
+
+cdef inline void* strided(samples, bint is_written) except? NULL:
+    return buffer_start(samples, 0, PyBUF_STRIDES | (PyBUF_WRITABLE if is_written else 0))

@@ -3,6 +3,7 @@
 Kernels run only compiled, so nothing imports this module at run time.
 """
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Protocol, TypeAlias, TypeVar
 
 if not TYPE_CHECKING:
@@ -30,6 +31,9 @@ Ref: TypeAlias = Annotated[T, "pointer to one struct"]
 class Struct:
     """Base of a C struct. A field `Annotated[Ptr[T], N]` is an array of N items inside the struct."""
 
+    def __init__(self, *fields: Any) -> None:
+        """A value, from all its fields in order."""
+
 
 class Ptr(Protocol, Generic[T]):
     """Pointer into an array. Indexing is unchecked."""
@@ -42,10 +46,15 @@ class Ptr(Protocol, Generic[T]):
 
 if TYPE_CHECKING:
     NULL: Any
+    GUARD_BYTES: int  # 0, unless AddressSanitizer needs gaps between the parts of an arena
 
     def cast(kind: Any, value: Any) -> Any: ...
     def declare(kind: type[T]) -> T: ...
     def array(kind: type[T], length: int) -> type[Ptr[T]]: ...
+
+    def table(values: Iterable[T]) -> Ptr[T]:
+        """A constant array, worked out when the kernel is built."""
+
     def address(value: Any) -> Any: ...
     def sizeof(kind: Any) -> int: ...
 
@@ -54,6 +63,12 @@ if TYPE_CHECKING:
 
     def writable(target: object, size: int) -> Any:
         """As `readable`, for a buffer that the kernel changes."""
+
+    def strided(samples: object, is_written: int) -> Any:
+        """The first item of an array with any strides."""
+
+    def unpoison(start: Any, size: int) -> None:
+        """Tell AddressSanitizer, if it is there, that this memory may be used."""
 
     def memcpy(target: Any, source: Any, size: int) -> None: ...
     def memset(target: Any, value: int, size: int) -> None: ...

@@ -1,10 +1,16 @@
-"""Compile every `*_kernels.py` module in place. Run it after editing a kernel: only what changed is rebuilt."""
+"""Compile every `*_kernels.py` module in place. Run it after editing a kernel: only what changed is rebuilt.
+
+Arguments, such as `hpca/main`, limit it to the modules whose paths hold one of them.
+"""
 
 import os
 import platform
 import shlex
+import shutil
 import subprocess
+import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 from Cython.Build import cythonize
@@ -63,10 +69,12 @@ def loop_flags(folder: Path, is_gcc: bool) -> list[str]:
     return []
 
 
-def extensions() -> list[Extension]:
+def extensions(only: Sequence[str]) -> list[Extension]:
     found = []
     is_gcc = compiler_is_gcc()
     for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
+        if only and not any(part in unit.as_posix() for part in only):
+            continue
         text = link(unit, BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
         for suffix, flags in variants.items():
@@ -85,19 +93,24 @@ def extensions() -> list[Extension]:
     return found
 
 
-def compile_kernels() -> list[Path]:
-    """Return the libraries, relative to the project's root."""
+def copy_trained_tables() -> list[Path]:
+    """The specification holds them, and the package a copy."""
+    return [Path(shutil.copy(table, Path(PACKAGE, "core"))) for table in sorted(Path("spec").glob("*.bin"))]
+
+
+def compile_kernels(only: Sequence[str] = ()) -> list[Path]:
+    """Return the libraries and the trained tables, relative to the project's root."""
     os.chdir(ROOT)
     Errors.LEVEL = 3  # or every kernel draws a warning about legacy_implicit_noexcept
-    modules = cythonize(extensions(), compiler_directives=DIRECTIVES, quiet=True)
+    modules = cythonize(extensions(only), compiler_directives=DIRECTIVES, quiet=True)
     command = Distribution({"ext_modules": modules}).get_command_obj("build_ext")
     command.build_lib = "."
     command.build_temp = str(BUILD / "objects")
     command.parallel = os.cpu_count()
     command.ensure_finalized()
     command.run()
-    return [Path(command.get_ext_fullpath(module.name)) for module in modules]
+    return [Path(command.get_ext_fullpath(module.name)) for module in modules] + copy_trained_tables()
 
 
 if __name__ == "__main__":
-    compile_kernels()
+    compile_kernels(sys.argv[1:])

@@ -1,30 +1,29 @@
 """Turn a kernel module and the package modules it imports into one Cython unit.
 
-C can inline a function only inside one unit, so each import of a package module becomes an `include`.
-Declarations that Cython and mypy spell differently are respelled on the way: `Final` constants, `Struct`
-classes, `array(T, N)` and a named step of `range`. `@inline` becomes an order, where C takes it as a hint. A C
-function that holds the GIL passes its exceptions on. Line numbers are kept, so compiler messages point at the source.
+C can inline a function only inside one unit, so each import of a package module becomes an `include`. All the
+modules of a unit share one namespace, and a name may be defined in only one of them. `respell` rewrites each
+statement for Cython, and refuses any that it does not know.
 """
 
 import ast
-import re
 from pathlib import Path
+
+from respell import LinkError, Scope, defined_name, respell
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = "pillow_nncodec"
-VOCABULARY = ROOT / PACKAGE / "native" / "c.py"
-RANGE_STEP = re.compile(r"(range\([^,]+, [^,]+, )([A-Z_]+)\):")
-LOCAL_ARRAY = re.compile(r"declare\(array\((.+?), (.+)\)\)")
+VOCABULARY = f"{PACKAGE}.native.c"
+VOCABULARY_FOR_CYTHON = ROOT / PACKAGE / "native" / "c.pxi"
 
 
-def link(unit: Path, folder: Path) -> str:
+def link(unit: Path, folder: Path, root: Path = ROOT) -> str:
     """Write the included files into `folder` and return the text of the unit's .pyx."""
-    texts = {VOCABULARY: VOCABULARY.with_suffix(".pxi").read_text(encoding="utf-8")}
-    _collect(unit, texts, {})
+    linker = _Linker(root)
+    linker.add(".".join(unit.relative_to(root).with_suffix("").parts))
     folder.mkdir(parents=True, exist_ok=True)
     includes = []
-    for source, text in texts.items():
-        name = ".".join(source.relative_to(ROOT / PACKAGE).with_suffix(".pxi").parts)
+    for module, text in linker.texts.items():
+        name = f"{module.removeprefix(f'{PACKAGE}.')}.pxi"
         write_if_changed(folder / name, text)
         includes.append(f'include "{name}"\n')
     return "".join(includes)
@@ -36,53 +35,43 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8")
 
 
-def _collect(source: Path, texts: dict[Path, str], constants: dict[str, int]) -> None:
-    if source in texts:
-        return
-    text = source.read_text(encoding="utf-8")
-    lines = text.splitlines()
-    for node in ast.parse(text).body:
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith(PACKAGE):
-            _collect(ROOT.joinpath(*(node.module or "").split(".")).with_suffix(".py"), texts, constants)
-        replacement = _respell(node, constants)
-        if replacement is not None:
-            span = (node.end_lineno or node.lineno) - node.lineno + 1
-            lines[node.lineno - 1 : node.end_lineno] = [replacement] + [""] * (span - 1)
-    text = "\n".join(lines).replace("\n@inline\n", '\n@cython.callspec("ALWAYS_INLINE")\n')
-    text = text.replace("\n\n@cfunc\ndef ", "\n@cfunc\n@cython.exceptval(check=True)\ndef ")
-    text = RANGE_STEP.sub(lambda found: f"{found[1]}{constants[found[2]]}):", text)
-    texts[source] = LOCAL_ARRAY.sub(lambda found: f"declare({found[1]}[{eval(found[2], constants)}])", text) + "\n"
+class _Linker:
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self.texts = {VOCABULARY: VOCABULARY_FOR_CYTHON.read_text(encoding="utf-8")}  # each after those it imports
+        self._open: list[str] = []
+        self._owners: dict[str, str] = {}
+        self._scope: Scope = {}
 
+    def add(self, module: str) -> None:
+        if module in self._open:
+            raise LinkError(f"modules import each other: {', '.join(self._open[self._open.index(module) :])}")
+        if module in self.texts:
+            return
+        path = self._root.joinpath(*module.split(".")).with_suffix(".py")
+        self._open.append(module)
+        parts = []
+        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+            if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == PACKAGE:
+                self._follow(node, path)
+                continue
+            try:
+                self._define(defined_name(node), module)
+                parts.append(respell(node, self._scope))
+            except LinkError as error:
+                raise LinkError(f"{path}:{node.lineno}: {error}") from None
+        self.texts[self._open.pop()] = "".join(f"{part}\n" for part in parts if part)
 
-def _respell(node: ast.stmt, constants: dict[str, int]) -> str | None:
-    match node:
-        case ast.ImportFrom(module=str(module)) if module.startswith(PACKAGE):
-            return ""
-        case ast.ImportFrom(module="typing", names=names) if all(
-            alias.name in ("Annotated", "Final") for alias in names
-        ):
-            return ""
-        case ast.AnnAssign(target=ast.Name(id=name), annotation=ast.Name(id="Final"), value=ast.expr() as value):
-            constants[name] = eval(ast.unparse(value), constants)
-            return f"cdef enum: {name} = {constants[name]}"
-        case ast.AnnAssign(
-            target=ast.Name(id=name),
-            annotation=ast.Subscript(value=ast.Name(id="Final"), slice=kind),
-            value=ast.expr() as value,
-        ):
-            return f"{name} = cython.declare(cython.const[{ast.unparse(kind)}], {ast.unparse(value)})"
-        case ast.ClassDef(name=name, bases=[ast.Name(id="Struct")], body=body):
-            fields = [
-                f"{ast.unparse(field.target)}={_field_type(field.annotation, constants)}"
-                for field in body
-                if isinstance(field, ast.AnnAssign)
-            ]
-            return f"{name} = cython.struct({', '.join(fields)})"
-    return None
+    def _follow(self, node: ast.ImportFrom, importer: Path) -> None:
+        assert node.module
+        if not self._root.joinpath(*node.module.split(".")).with_suffix(".py").is_file():
+            raise LinkError(f"{importer}:{node.lineno}: import names from a module, not {node.module} as a whole")
+        if any(alias.asname for alias in node.names):
+            raise LinkError(f"{importer}:{node.lineno}: an import cannot rename, as the unit has one namespace")
+        self.add(node.module)
 
-
-def _field_type(annotation: ast.expr, constants: dict[str, int]) -> str:
-    match annotation:
-        case ast.Subscript(value=ast.Name(id="Annotated"), slice=ast.Tuple(elts=[ast.Subscript(slice=item), size])):
-            return f"{ast.unparse(item)}[{eval(ast.unparse(size), constants)}]"
-    return ast.unparse(annotation)
+    def _define(self, name: str | None, module: str) -> None:
+        if name in self._owners:
+            raise LinkError(f"{name} is already defined in {self._owners[name]}")
+        if name:
+            self._owners[name] = module

@@ -1,12 +1,12 @@
 """The trained tables, read from `tables.bin` when they are first needed."""
 
-import os
 from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.core.trained import trained
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.shapes import SHAPES
 
@@ -55,5 +55,4 @@ class Tables:
 
 @cache
 def trained_tables() -> Tables:
-    with open(os.path.join(os.path.dirname(__file__), "tables.bin"), "rb") as file:  # pathlib is slow to import
-        return Tables(np.frombuffer(file.read(), np.uint8))
+    return Tables(np.frombuffer(trained("hpca-tables.bin"), np.uint8))

@@ -6,6 +6,7 @@ The mean is the high half of a 64-bit word, in 2**-24 nats, and the doubt the lo
 addition sums both, and one multiplication updates both.
 """
 
+from itertools import accumulate
 from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
@@ -18,14 +19,13 @@ from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
-    array,
     bint,
     cast,
-    declare,
     i32,
     i64,
     isize,
     readable,
+    table,
     u16,
     u32,
     u64,
@@ -39,7 +39,15 @@ LEAST_DOUBT: Final = 300  # in 2**-13; doubt falls toward this
 SUBJECT_DOUBT: Final = 8192  # at the start
 OTHER_DOUBT: Final = 6000
 
-CHANCES = declare(array(u16, LOGIT_LIMIT - NEVER))
+# The logistic function at the middle of each step, from NEVER up. `power` is exp(-logit) in 32-bit fixed point.
+CHANCES: Final[Ptr[u16]] = table(
+    [
+        chance
+        for powers in [accumulate(range(1, LOGIT_LIMIT), lambda power, _: power * 4228380000 >> 32, initial=4261543595)]
+        for rising in [[(1 << 48) // ((1 << 32) + power) for power in powers]]
+        for chance in (0, *(65536 - likely for likely in reversed(rising)), *rising)
+    ]
+)
 
 
 class Weights(Struct):
@@ -51,22 +59,6 @@ class Weights(Struct):
 class Decision(Struct):
     chosen: Annotated[Ptr[Ptr[u64]], 6]
     count: i32
-
-
-@cfunc
-@nogil
-def fill_chances() -> void:
-    """The logistic function, at the middle of each step. `power` is exp(-logit) in 32-bit fixed point."""
-    one: u64 = 1
-    power: u64 = 4261543595
-    for logit in range(LOGIT_LIMIT):
-        chance = (one << 48) // ((one << 32) + power)
-        CHANCES[logit - NEVER] = chance
-        CHANCES[~logit - NEVER] = 65536 - chance
-        power = power * cast(u64, 4228380000) >> 32
-
-
-fill_chances()
 
 
 @cfunc

@@ -4,25 +4,11 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.arithmetic import log_steps
-from pillow_nncodec.native.c import array, declare, i32, memset, u8, u32, void
+from pillow_nncodec.native.c import Ptr, i32, table, u8, u32
 
-TABLED: Final = 1 << 16
-HALF_OCTAVES = declare(array(u8, TABLED))
-
-
-@cfunc
-@nogil
-def fill_half_octaves() -> void:
-    value: i32 = 1
-    while value < TABLED:
-        result = log_steps(value, 1)
-        count: i32 = 1 << max((result >> 1) - 1, 0)
-        memset(HALF_OCTAVES + value, result, count)
-        value += count
-
-
-fill_half_octaves()
+HALF_OCTAVES: Final[Ptr[u8]] = table(
+    [0, *(2 * value.bit_length() - 4 + (4 * value >> value.bit_length()) for value in range(1, 1 << 16))]
+)
 
 
 @cfunc

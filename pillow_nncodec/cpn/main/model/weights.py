@@ -1,6 +1,5 @@
 """The weights that coding starts from. tools/train_cpn.py makes the file."""
 
-import os
 from functools import cache
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.core.trained import trained
 from pillow_nncodec.cpn.main.layout import (
     BRANCHES,
     HASHED_GROUPS,
@@ -18,7 +18,7 @@ from pillow_nncodec.cpn.main.layout import (
     TWO_TONE_WEIGHTS,
 )
 
-TRAINED_FILE = os.path.join(os.path.dirname(__file__), "cpn-weights.bin")  # pathlib is slow to import
+TRAINED_FILE = "cpn-weights.bin"
 # The file has a set of weights for each of four models, one for lists, a set of panels for each of three, and gates.
 LIST_SET, PANEL_SETS = 4, 5
 SET_SIZES = [PLAIN_WEIGHTS, PLAIN_WEIGHTS, MATCHING_WEIGHTS, TWO_TONE_WEIGHTS, LIST_WEIGHTS]
@@ -35,7 +35,9 @@ class Learner(NamedTuple):
 
 @cache
 def trained_sets() -> list[NDArray[np.uint32]]:
-    return np.split(np.fromfile(TRAINED_FILE, "<u4").astype(np.uint32, copy=False), list(accumulate(SET_SIZES)))
+    return np.split(
+        np.frombuffer(trained(TRAINED_FILE), "<u4").astype(np.uint32, copy=False), list(accumulate(SET_SIZES))
+    )
 
 
 def starting_gates() -> NDArray[np.uint16]:

@@ -1,24 +1,40 @@
 """Rate-aware choice: a pixel takes the index with the least squared error plus the price of its bits."""
 
+from math import log2
 from typing import Final
 
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.layout import BRANCHES, MATCHING
 from pillow_nncodec.cpn.main.model.candidates import TURNS, Pixel, is_new, size_up
-from pillow_nncodec.cpn.main.model.decision import LOGIT_LIMIT, NEVER, Decision, chance_of, logit_of
+from pillow_nncodec.cpn.main.model.decision import CHANCES, LOGIT_LIMIT, NEVER, Decision, logit_of
 from pillow_nncodec.cpn.main.model.escapes import Forks, Hints, choose_panels, gather_hints, weigh_forks
 from pillow_nncodec.cpn.main.model.flags import flag_decision
 from pillow_nncodec.cpn.main.model.pixels import is_gated
 from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.cpn.main.quantising.source import rough_distance
 from pillow_nncodec.cpn.main.tables.tree import Node
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, array, bint, declare, f32, i16, i32, isize, log2f, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    Struct,
+    address,
+    array,
+    bint,
+    declare,
+    f32,
+    i16,
+    i32,
+    isize,
+    table,
+)
 
 MISS_BITS: Final[f32] = 4.5  # about what it costs to break a run, or to miss a sure match
 ESCAPE_BITS: Final = 7  # an escape is taken to cost no more than this
 NOVELTY_BITS: Final[f32] = 1.5  # an escape is charged this much more, as a new index makes the pixels after it dearer
-BITS_OF_ONE = declare(array(f32, LOGIT_LIMIT - NEVER + 1))
+BITS_OF_ONE: Final[Ptr[f32]] = table(
+    [0, *(16 - log2(CHANCES[logit - NEVER]) for logit in range(-LOGIT_LIMIT, LOGIT_LIMIT)), 0]
+)
 
 
 class Wish(Struct):
@@ -37,16 +53,6 @@ class Choice(Struct):
     index: i32  # the best so far
     cost: f32
     floor: f32  # the winner's error, plus the price of refusing the candidates so far
-
-
-@cfunc
-@nogil
-def fill_bits() -> void:
-    for logit in range(-LOGIT_LIMIT, LOGIT_LIMIT):
-        BITS_OF_ONE[logit - NEVER] = 16 - log2f(chance_of(logit))
-
-
-fill_bits()
 
 
 @cfunc
