@@ -1,56 +1,27 @@
-"""A whole sequence of signed integers as one range-coded stream."""
+"""A whole array of integers as one sequence."""
 
-from cython import cfunc, nogil
+from cython import nogil
 
-from pillow_nncodec.entropy.numbers import NUMBER_BITS, NumberModel, code_signed
-from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
-from pillow_nncodec.native.arithmetic import bit_length, magnitude
-from pillow_nncodec.native.c import (
-    Ptr,
-    Ref,
-    address,
-    array,
-    cast,
-    declare,
-    i32,
-    isize,
-    memset,
-    readable,
-    sizeof,
-    u8,
-    u32,
-    void,
-    writable,
-)
-
-
-@cfunc
-@nogil
-def code_sequence(coder: Ref[RangeCoder], values: Ptr[i32], count: isize) -> void:
-    models = declare(array(NumberModel, NUMBER_BITS + 1))
-    memset(models, 0, sizeof(models))
-    recent: u32 = 0
-    for index in range(count):
-        value = code_signed(coder, address(models[bit_length(recent)]), values[index])
-        if coder.decoding:
-            values[index] = value
-        recent = (recent + magnitude(value) + 1) >> 1
+from pillow_nncodec.entropy.range_coder import finish_encoding
+from pillow_nncodec.entropy.sequences import IntegerSequence, code_integer, start_sequence
+from pillow_nncodec.native.c import Ptr, address, cast, declare, i32, isize, readable, u8, writable
 
 
 def write_sequence(values: object, count: isize, stream: object, capacity: isize) -> int:
     """Code `count` int32 values into `stream`; return the length used."""
-    coder = declare(RangeCoder)
+    sequence = declare(IntegerSequence)
     source = cast(Ptr[i32], readable(values, 4 * count))
-    start_coder(address(coder), cast(Ptr[u8], writable(stream, capacity)), capacity, False)
+    start_sequence(address(sequence), cast(Ptr[u8], writable(stream, capacity)), capacity, False)
     with nogil:
-        code_sequence(address(coder), source, count)
-    return finish_encoding(address(coder))
+        for index in range(count):
+            code_integer(address(sequence), source[index])
+    return finish_encoding(address(sequence.coder))
 
 
 def read_sequence(stream: object, size: isize, values: object, count: isize) -> None:
-    """Fill `values`, which start as zeros."""
-    coder = declare(RangeCoder)
+    sequence = declare(IntegerSequence)
     target = cast(Ptr[i32], writable(values, 4 * count))
-    start_coder(address(coder), cast(Ptr[u8], readable(stream, size)), size, True)
+    start_sequence(address(sequence), cast(Ptr[u8], readable(stream, size)), size, True)
     with nogil:
-        code_sequence(address(coder), target, count)
+        for index in range(count):
+            target[index] = code_integer(address(sequence), 0)
