@@ -15,7 +15,7 @@ from pathlib import Path
 
 from Cython.Build import cythonize
 from Cython.Compiler import Errors
-from link import PACKAGE, ROOT, link, write_if_changed
+from link import PACKAGE, ROOT, Unit, write_if_changed
 from setuptools import Distribution, Extension
 
 BUILD = Path("build") / "kernels"
@@ -75,7 +75,7 @@ def extensions(only: Sequence[str]) -> list[Extension]:
     for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
         if only and not any(part in unit.as_posix() for part in only):
             continue
-        text = link(unit, BUILD)
+        text = Unit(unit).write(BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix

@@ -6,6 +6,7 @@ statement for Cython, and refuses any that it does not know.
 """
 
 import ast
+import builtins
 from pathlib import Path
 
 from respell import LinkError, Scope, defined_name, respell
@@ -13,20 +14,76 @@ from respell import LinkError, Scope, defined_name, respell
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = "pillow_nncodec"
 VOCABULARY = f"{PACKAGE}.native.c"
-VOCABULARY_FOR_CYTHON = ROOT / PACKAGE / "native" / "c.pxi"
+VOCABULARY_FOR_MYPY = ROOT / PACKAGE / "native" / "c.py"
+VOCABULARY_FOR_CYTHON = VOCABULARY_FOR_MYPY.with_suffix(".pxi")
 
 
-def link(unit: Path, folder: Path, root: Path = ROOT) -> str:
-    """Write the included files into `folder` and return the text of the unit's .pyx."""
-    linker = _Linker(root)
-    linker.add(".".join(unit.relative_to(root).with_suffix("").parts))
-    folder.mkdir(parents=True, exist_ok=True)
-    includes = []
-    for module, text in linker.texts.items():
-        name = f"{module.removeprefix(f'{PACKAGE}.')}.pxi"
-        write_if_changed(folder / name, text)
-        includes.append(f'include "{name}"\n')
-    return "".join(includes)
+class Unit:
+    """`texts` has each module for Cython, after those it imports. `owners` has the module that defines each name."""
+
+    def __init__(self, source: Path, root: Path = ROOT) -> None:
+        self.texts = {VOCABULARY: VOCABULARY_FOR_CYTHON.read_text(encoding="utf-8")}
+        self.owners: dict[str, str] = {}
+        # To define one of these would change its meaning for every other module of the unit.
+        self._reserved = dict.fromkeys(dir(builtins), "builtins") | dict.fromkeys(_vocabulary(), VOCABULARY)
+        self._root = root
+        self._open: list[str] = []
+        self._constants: Scope = {}
+        self._add(".".join(source.relative_to(root).with_suffix("").parts))
+
+    def write(self, folder: Path) -> str:
+        """Write the included files into `folder` and return the text of the unit's .pyx."""
+        folder.mkdir(parents=True, exist_ok=True)
+        includes = []
+        for module, text in self.texts.items():
+            name = f"{module.removeprefix(f'{PACKAGE}.')}.pxi"
+            write_if_changed(folder / name, text)
+            includes.append(f'include "{name}"\n')
+        return "".join(includes)
+
+    def _add(self, module: str) -> None:
+        if module in self._open:
+            raise LinkError(f"modules import each other: {', '.join(self._open[self._open.index(module) :])}")
+        if module in self.texts:
+            return
+        self._open.append(module)
+        path, scope, parts = self._path(module), {}, []
+        for node in ast.parse(path.read_text(encoding="utf-8"), path).body:
+            try:
+                parts.append(self._statement(node, module, scope))
+            except LinkError as error:  # an import adds its place too, which gives the chain of imports
+                raise LinkError(f"{path.relative_to(self._root).as_posix()}:{node.lineno}: {error}") from None
+        self.texts[self._open.pop()] = "".join(f"{part}\n" for part in parts if part)
+
+    def _statement(self, node: ast.stmt, module: str, scope: Scope) -> str:
+        match node:
+            case ast.ImportFrom(module=str(source), names=names, level=0) if source.split(".")[0] == PACKAGE:
+                self._import(source, names, scope)
+                return ""
+        name = defined_name(node)
+        if owner := self.owners.get(name) or self._reserved.get(name):
+            raise LinkError(f"{name} is already defined in {owner}")
+        text = respell(node, scope)
+        if name:
+            self.owners[name] = module
+        if name in scope:
+            self._constants[name] = scope[name]
+        return text
+
+    def _import(self, module: str, names: list[ast.alias], scope: Scope) -> None:
+        if not self._path(module).is_file() and module != VOCABULARY:
+            raise LinkError(f"{module} is no module: import names from a module, not modules from a package")
+        self._add(module)
+        for alias in names:
+            if alias.asname:
+                raise LinkError("an import cannot rename, as the unit has one namespace")
+            if module not in (self.owners.get(alias.name), self._reserved.get(alias.name)):
+                raise LinkError(f"{module} does not define {alias.name}")
+            if alias.name in self._constants:
+                scope[alias.name] = self._constants[alias.name]
+
+    def _path(self, module: str) -> Path:
+        return self._root.joinpath(*module.split(".")).with_suffix(".py")
 
 
 def write_if_changed(path: Path, text: str) -> None:
@@ -35,43 +92,7 @@ def write_if_changed(path: Path, text: str) -> None:
         path.write_text(text, encoding="utf-8")
 
 
-class _Linker:
-    def __init__(self, root: Path) -> None:
-        self._root = root
-        self.texts = {VOCABULARY: VOCABULARY_FOR_CYTHON.read_text(encoding="utf-8")}  # each after those it imports
-        self._open: list[str] = []
-        self._owners: dict[str, str] = {}
-        self._scope: Scope = {}
-
-    def add(self, module: str) -> None:
-        if module in self._open:
-            raise LinkError(f"modules import each other: {', '.join(self._open[self._open.index(module) :])}")
-        if module in self.texts:
-            return
-        path = self._root.joinpath(*module.split(".")).with_suffix(".py")
-        self._open.append(module)
-        parts = []
-        for node in ast.parse(path.read_text(encoding="utf-8")).body:
-            if isinstance(node, ast.ImportFrom) and (node.module or "").split(".")[0] == PACKAGE:
-                self._follow(node, path)
-                continue
-            try:
-                self._define(defined_name(node), module)
-                parts.append(respell(node, self._scope))
-            except LinkError as error:
-                raise LinkError(f"{path}:{node.lineno}: {error}") from None
-        self.texts[self._open.pop()] = "".join(f"{part}\n" for part in parts if part)
-
-    def _follow(self, node: ast.ImportFrom, importer: Path) -> None:
-        assert node.module
-        if not self._root.joinpath(*node.module.split(".")).with_suffix(".py").is_file():
-            raise LinkError(f"{importer}:{node.lineno}: import names from a module, not {node.module} as a whole")
-        if any(alias.asname for alias in node.names):
-            raise LinkError(f"{importer}:{node.lineno}: an import cannot rename, as the unit has one namespace")
-        self.add(node.module)
-
-    def _define(self, name: str | None, module: str) -> None:
-        if name in self._owners:
-            raise LinkError(f"{name} is already defined in {self._owners[name]}")
-        if name:
-            self._owners[name] = module
+def _vocabulary() -> list[str]:
+    statements = ast.parse(VOCABULARY_FOR_MYPY.read_text(encoding="utf-8")).body
+    statements += [inner for node in statements if isinstance(node, ast.If) for inner in node.body]
+    return [name for node in statements if (name := defined_name(node))]

@@ -12,10 +12,12 @@
 | Imports from `cython` and NumPy | The same |
 | Imports for annotations and for `table`; docstrings | Nothing |
 
-Inside a function, `array(T, N)` becomes `T[N]`, and a constant step of `range` a number, so that Cython knows its sign.
+Inside a function, `array(T, N)` becomes `T[N]`, and the step of a `range`, which must be constant, a number, so that
+Cython knows its sign. A `@nogil` function cannot raise, as nothing would catch the exception.
 """
 
 import ast
+import sys
 from importlib import import_module
 from typing import Any, TypeAlias
 
@@ -34,6 +36,7 @@ C_TYPES = {
     "f32": "float",
     "f64": "double",
 }
+_LARGEST_FLOATS = {"f32": float.fromhex("0x1.fffffep127"), "f64": sys.float_info.max}
 _BUILD_TIME_MODULES = ("typing", "collections.abc", "itertools", "math")
 _DECORATORS = {
     (): [],
@@ -42,6 +45,8 @@ _DECORATORS = {
     ("cfunc", "nogil"): ["cfunc", "nogil"],
     ("cfunc", "inline", "nogil"): ["cfunc", "cython.callspec('ALWAYS_INLINE')", "nogil"],
 }
+_NOT_IN_FUNCTIONS = (ast.Global, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
+_NOT_WITHOUT_GIL = (ast.Raise, ast.Assert, ast.Try, ast.With)
 
 
 class LinkError(Exception):
@@ -60,14 +65,14 @@ def respell(node: ast.stmt, scope: Scope) -> str:
     match node:
         case ast.Expr(value=ast.Constant(value=str())):
             return ""
-        case ast.ImportFrom(module="cython") | ast.Import(names=[ast.alias(name="numpy")]):
+        case ast.ImportFrom(module="cython", level=0) | ast.Import(names=[ast.alias(name="numpy")]):
             return ast.unparse(node)
-        case ast.ImportFrom(module=str(module), names=names) if module in _BUILD_TIME_MODULES:
+        case ast.ImportFrom(module=str(module), names=names, level=0) if module in _BUILD_TIME_MODULES:
             scope |= {alias.asname or alias.name: getattr(import_module(module), alias.name) for alias in names}
             return "from typing import Any" if any(alias.name == "Any" for alias in names) else ""
         case ast.AnnAssign(target=ast.Name(id=name), annotation=annotation, value=ast.expr() as value):
             return _declaration(name, annotation, value, scope)
-        case ast.ClassDef(bases=[ast.Name(id="Struct")], decorator_list=[]):
+        case ast.ClassDef(bases=[ast.Name(id="Struct")], keywords=[], decorator_list=[]):
             return _struct(node, scope)
         case ast.FunctionDef():
             return _function(node, scope)
@@ -81,8 +86,15 @@ def _unknown(node: ast.AST) -> LinkError:
 def _evaluate(node: ast.expr, scope: Scope) -> Any:
     try:
         return eval(ast.unparse(node), scope)
-    except NameError as error:
+    except Exception as error:
         raise LinkError(f"`{ast.unparse(node)}` is not a constant: {error}") from None
+
+
+def _length(node: ast.expr, scope: Scope) -> int:
+    length = _evaluate(node, scope)
+    if not isinstance(length, int) or length < 1:
+        raise LinkError(f"an array cannot have the length {length!r}")
+    return length
 
 
 def _declaration(name: str, annotation: ast.expr, value: ast.expr, scope: Scope) -> str:
@@ -99,7 +111,9 @@ def _declaration(name: str, annotation: ast.expr, value: ast.expr, scope: Scope)
             ast.Subscript(value=ast.Name(id="Final"), slice=ast.Subscript(value=ast.Name(id="Ptr"), slice=item)),
             ast.Call(func=ast.Name(id="table"), args=[numbers]),
         ) if (kind := ast.unparse(item)) in C_TYPES:
-            scope[name] = list(_evaluate(numbers, scope))
+            scope[name] = _evaluate(ast.List([ast.Starred(numbers)]), scope)
+            if not scope[name]:
+                raise LinkError(f"the table {name} is empty")
             items = ",".join(_literal(number, kind) for number in scope[name])
             return _c_constant(name, kind, f"[] = {{{items}}}", pointer="*")
         case (
@@ -111,11 +125,16 @@ def _declaration(name: str, annotation: ast.expr, value: ast.expr, scope: Scope)
 
 
 def _literal(number: float, kind: str) -> str:
-    if kind.startswith("f"):
-        return f"{float(number)!r}{'f' * (kind == 'f32')}"
+    if kind in _LARGEST_FLOATS:
+        if not isinstance(number, int | float) or not abs(number) <= _LARGEST_FLOATS[kind]:
+            raise LinkError(f"{number!r} is no {kind}")
+        # Some kernels are built to take a literal with no suffix for a float. In hexadecimal, nothing rounds twice.
+        return f"{float(number)!r}f" if kind == "f32" else f"{float(number).hex()}L"
     bits, is_signed = 32 if kind == "isize" else int(kind[1:]), kind.startswith("i")
     if not isinstance(number, int) or not 0 <= number + (is_signed << bits - 1) < 1 << bits:
         raise LinkError(f"{number!r} is no {kind}")
+    if number == -1 << 63:  # C reads the digits before the sign, and they do not fit
+        return f"({number + 1}LL - 1)"
     return f"{number:d}" + ("U" * (not is_signed and bits >= 32)) + "LL" * (bits == 64)
 
 
@@ -138,30 +157,44 @@ def _c_type(node: ast.expr) -> str:
 
 
 def _struct(node: ast.ClassDef, scope: Scope) -> str:
-    fields = []
+    fields: dict[str, str] = {}
     for field in node.body[ast.get_docstring(node) is not None :]:
         match field:
             case ast.AnnAssign(
                 target=ast.Name(id=name),
                 annotation=ast.Subscript(
-                    value=ast.Name(id="Annotated"), slice=ast.Tuple(elts=[ast.Subscript(slice=item), length])
+                    value=ast.Name(id="Annotated"),
+                    slice=ast.Tuple(elts=[ast.Subscript(value=ast.Name(id="Ptr"), slice=item), length]),
                 ),
                 value=None,
             ):
-                fields.append(f"{name}={ast.unparse(item)}[{_evaluate(length, scope)}]")
-            case ast.AnnAssign(target=ast.Name(id=name), annotation=kind, value=None):
-                fields.append(f"{name}={ast.unparse(kind)}")
+                spelling = f"{ast.unparse(item)}[{_length(length, scope)}]"
+            case ast.AnnAssign(
+                target=ast.Name(id=name),
+                annotation=(ast.Name() | ast.Subscript(value=ast.Name(id="Ptr" | "Ref"))) as kind,
+                value=None,
+            ):
+                spelling = ast.unparse(kind)
             case _:
                 raise _unknown(field)
-    return f"{node.name} = cython.struct({', '.join(fields)})"
+        if name in fields:
+            raise LinkError(f"{node.name} already has a field {name}")
+        fields[name] = f"{name}={spelling}"
+    return f"{node.name} = cython.struct({', '.join(fields.values())})"
 
 
 def _function(node: ast.FunctionDef, scope: Scope) -> str:
     written = tuple(map(ast.unparse, node.decorator_list))
     if written not in _DECORATORS:
         raise LinkError(f"{node.name} cannot have the decorators {', '.join(written)}")
+    refused = _NOT_IN_FUNCTIONS + _NOT_WITHOUT_GIL * ("nogil" in written)
+    for inner in ast.walk(node):
+        if inner is not node and isinstance(inner, refused):
+            raise LinkError(f"{node.name} cannot hold `{ast.unparse(inner).splitlines()[0]}`")
     node.decorator_list = [ast.parse(decorator, mode="eval").body for decorator in _DECORATORS[written]]
-    return ast.unparse(_Body(scope).visit(node))
+    hidden = {inner.arg for inner in ast.walk(node) if isinstance(inner, ast.arg)}
+    hidden |= {inner.id for inner in ast.walk(node) if isinstance(inner, ast.Name) and type(inner.ctx) is ast.Store}
+    return ast.unparse(_Body({name: scope[name] for name in scope.keys() - hidden}).visit(node))
 
 
 class _Body(ast.NodeTransformer):
@@ -172,12 +205,10 @@ class _Body(ast.NodeTransformer):
         self.generic_visit(node)
         match node:
             case ast.Call(func=ast.Name(id="array"), args=[item, length]):
-                return ast.Subscript(item, ast.Constant(_evaluate(length, self._scope)))
+                return ast.Subscript(item, ast.Constant(_length(length, self._scope)))
             case ast.Call(func=ast.Name(id="range"), args=[_, _, step]):
-                node.args[2] = ast.Constant(_evaluate(step, self._scope))
+                number = _evaluate(step, self._scope)
+                if not isinstance(number, int) or not number:
+                    raise LinkError(f"a range cannot have the step `{ast.unparse(step)}`")
+                node.args[2] = ast.Constant(number)
         return node
-
-    def visit_Global(self, node: ast.stmt) -> ast.stmt:
-        raise _unknown(node)
-
-    visit_Import = visit_ImportFrom = visit_Global
