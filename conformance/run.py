@@ -21,6 +21,7 @@ MANIFEST = HERE / "manifest.json"
 RELEASES = HERE / "releases.json"  # files from released encoders, which never change
 VECTORS = HERE / "vectors"
 ERRORS = ("truncated", "checksum", "malformed", "unsupported", "limit")
+SHOWN_BYTES = 200  # of the start of a decoder's standard output, and of the end of its standard error
 
 Entry = dict[str, Any]
 
@@ -98,7 +99,9 @@ def command_decoder(command: str, timeout: float) -> Decoder:
         said = done.stdout.decode(errors="replace").split()
         if done.returncode == 1 and said and said[0] in ERRORS:
             return Outcome(error=said[0])
-        return Outcome(error=f"exit status {done.returncode} with {done.stderr[-120:]!r}")
+        # Escaped, so that a decoder's stray bytes cannot garble the terminal.
+        output, errors = done.stdout[:SHOWN_BYTES], done.stderr[-SHOWN_BYTES:]
+        return Outcome(error=f"exit status {done.returncode} with output {output!r} and errors {errors!r}")
 
     return decode
 

@@ -40,6 +40,8 @@ def test_wheel_from_sdist_runs_the_main_job_outside_the_checkout(tmp_path):
     assert wheel.stat().st_size < 3_000_000
     with zipfile.ZipFile(wheel) as archive:
         top_level = {name.split("/")[0] for name in archive.namelist() if ".dist-info/" not in name}
+        for table in ("cpn-weights.bin", "hpca-tables.bin"):
+            assert archive.read(f"pillow_nncodec/core/{table}") == (ROOT / "spec" / table).read_bytes()
     assert top_level == {"pillow_nncodec", "_pillow_nncodec_autoload.py", "pillow_nncodec_autoload.pth"}
 
     venv.create(tmp_path / "clean", symlinks=os.name != "nt")

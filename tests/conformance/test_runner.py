@@ -68,6 +68,19 @@ def test_silence_a_crash_or_a_hang_is_no_named_error(program, timeout, report):
     assert command_decoder(python("-c", program), timeout)(b"").error.startswith(report)
 
 
+def test_output_that_names_no_error_is_shown_escaped():
+    program = r"import os; os.write(1, b'Malformed\x1b[2J\xff'); os.write(2, b'why'); raise SystemExit(1)"
+    done = run("--decoder", python("-S", "-c", program), "--only", "*-65-in-head.*")
+    assert r"got exit status 1 with output b'Malformed\x1b[2J\xff' and errors b'why'" in done.stdout
+
+
+@pytest.mark.parametrize(("right", "wrong"), [("not in (2, 6)", "> 99"), ('"iexcdlKp"', '"iexcdlp"')])
+def test_the_colour_key_is_tested_without_the_metadata_group(right, wrong):
+    entries = load_entries(["*key*"], ["metadata", "release-*"])
+    with faulty_decoder("metadata", module_of("metadata").read_text(encoding="utf-8").replace(right, wrong)) as decoder:
+        assert list(failures(decoder, entries))
+
+
 def test_selecting_nothing_is_not_a_pass():
     assert run("--only", "entropy", "no-such-group").returncode == 2
     assert run("--only", "entropy", "--skip", "entropy").returncode == 2

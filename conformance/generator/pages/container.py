@@ -127,6 +127,18 @@ def sections() -> Iterator[Vector]:
     yield invalid("swapped", "A tile's sections are in the wrong order", "C10", file(swapped))
 
 
+def colour_keys() -> Iterator[Vector]:
+    """The one kind of metadata that is critical, so a decoder that skips the `metadata` group still meets it."""
+    rgb = noise(3, 2, bands=3)
+    keyed = replace(rgb, head=[("K", b"\0\1\0\2\0\3"), *rgb.head])
+    yield valid("key-before-model", "An RGB colour key, which is no part of the model", "M6 C10", file(keyed))
+    yield valid("key-after-model", "A grey colour key", "M6 C10", with_head(("K", b"\0\7")))
+    yield valid("key-of-other-layout", "An RGB key in a grey frame", "M6", with_head(("K", b"\xff" * 6)))
+    yield invalid("two-keys", "Two colour keys", "M1", with_head(("K", b"\0\0"), ("K", b"\0\1")))
+    for length in (0, 4, 7):
+        yield invalid(f"key-of-{length}", f"A colour key of {length} bytes", "M6", with_head(("K", bytes(length))))
+
+
 def frame_sections() -> Iterator[Vector]:
     longest = HEADER + b"F" + uvar(1 << 19)
     yield invalid("cut-longest-frame-section", "A frame section of 2**19 bytes that is cut off", "C2 C11", longest)
@@ -256,5 +268,16 @@ def limits() -> Iterator[Vector]:
 
 
 def vectors() -> Iterator[Vector]:
-    for part in (headers, truncations, sections, frame_sections, tilings, frames, layouts, patches, limits):
+    for part in (
+        headers,
+        truncations,
+        sections,
+        colour_keys,
+        frame_sections,
+        tilings,
+        frames,
+        layouts,
+        patches,
+        limits,
+    ):
         yield from part()

@@ -1,4 +1,4 @@
-"""Vectors for spec/metadata.md."""
+"""Vectors for spec/metadata.md. Those of the colour key, which no decoder may skip, are with the container's."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -58,7 +58,6 @@ def small_sections() -> Iterator[Vector]:
     faulty_heir = replace(holding(("l", b"")), flags=container.SAME_METADATA)
     yield invalid("ignored-but-faulty", "Ignored metadata is still checked", "M5", build(PAGE, FRAME, faulty_heir))
     yield invalid("two-comments", "Two comments", "M1", file(("c", b"\0a"), ("c", b"\0a")))
-    yield invalid("two-keys", "Two colour keys", "M1", file(("K", b"\0\0"), ("K", b"\0\1")))
     yield valid(
         "two-resolutions", "The extremes of a resolution", "M4", file(("d", uvar((1 << 35) - 1, 1, 1, (1 << 35) - 1)))
     )
@@ -66,9 +65,6 @@ def small_sections() -> Iterator[Vector]:
         name = "-".join(map(str, terms))
         yield invalid(f"resolution-{name}", f"A resolution with the terms {terms}", "M4", file(("d", uvar(*terms))))
     yield invalid("loop-long", "Two loop counts in one section", "M5", file(("l", b"\1\1")))
-    yield valid("key-of-other-layout", "An RGB key in a grey frame", "M6", file(("K", b"\xff" * 6)))
-    for length in (0, 4, 7):
-        yield invalid(f"key-of-{length}", f"A colour key of {length} bytes", "M6", file(("K", bytes(length))))
 
 
 def previews() -> Iterator[Vector]:
