@@ -1,0 +1,68 @@
+"""Eigenvectors, orthonormal bases and linear systems. Any real input is worked on, and returned, in float64."""
+
+from math import prod
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.linalg import factor_vector_kernels as kernels
+from pillow_nncodec.linalg.products import gram, matmul
+from pillow_nncodec.native.dispatch import fastest
+
+Doubles = NDArray[np.float64]
+
+_diagonalise = fastest(kernels.diagonalise_stack)
+_eliminate = fastest(kernels.eliminate_stack)
+_orthonormalise = fastest(kernels.orthonormalise)
+
+
+def eigh(matrices: NDArray[Any]) -> tuple[Doubles, Doubles]:
+    """As NumPy's, for a symmetric matrix or a stack: rising eigenvalues, and eigenvectors of any sign as columns."""
+    side, count = _side(matrices), prod(matrices.shape[:-2])
+    values, vectors = np.empty((count, side)), np.empty((count, side, side))
+    _diagonalise(matrices.astype(np.float64, order="C"), count, side, values, vectors, np.empty(2 * side))
+    order = np.arange(count)[:, None], values.argsort(kind="stable")
+    return values[order].reshape(matrices.shape[:-1]), vectors[order].reshape(matrices.shape).mT
+
+
+def right_singular_vectors(rows: NDArray[Any]) -> Doubles:
+    """As columns, strongest first, and no more of them than there are rows. The cost follows the shorter side."""
+    if len(rows) >= rows.shape[1]:
+        return eigh(gram(rows))[1][:, ::-1]
+    basis = orthonormal_columns(rows.T)
+    return matmul(basis, right_singular_vectors(matmul(rows, basis)))
+
+
+def orthonormal_columns(tall: NDArray[Any]) -> Doubles:
+    """The Q of a reduced QR factorisation. Its columns are orthonormal whatever the rank of `tall`."""
+    length, count = tall.shape
+    if count > length:
+        raise ValueError(f"{count} vectors of length {length} cannot be orthogonal")
+    basis = np.empty((count, length))
+    _orthonormalise(tall.T.astype(np.float64, order="C"), count, length, basis)
+    return basis.T
+
+
+def solve(matrices: NDArray[Any], sides: NDArray[Any]) -> Doubles:
+    """The X for which `matrices @ X` is `sides`: one vector, or matrices that broadcast to the stack of `matrices`."""
+    if sides.ndim == 1:
+        return solve(matrices, sides[:, None])[..., 0]
+    side = _side(matrices)
+    if sides.shape[-2] != side:
+        raise ValueError(f"cannot solve {matrices.shape} for {sides.shape}")
+    systems = np.empty((*matrices.shape[:-1], side + sides.shape[-1]))
+    systems[..., :side], systems[..., side:] = matrices, sides
+    if not _eliminate(systems, prod(matrices.shape[:-2]), side, systems.shape[-1]):
+        raise ValueError("a matrix is singular")
+    return systems[..., side:].copy()
+
+
+def inverse(matrices: NDArray[Any]) -> Doubles:
+    return solve(matrices, np.eye(matrices.shape[-1]))
+
+
+def _side(matrices: NDArray[Any]) -> int:
+    if matrices.ndim < 2 or matrices.shape[-1] != matrices.shape[-2]:
+        raise ValueError(f"{matrices.shape} is not square")
+    return int(matrices.shape[-1])
