@@ -4,7 +4,7 @@ import pytest
 from reference_decoder import assert_decoders_agree
 
 from conformance.run import Outcome
-from tools.fuzz import checks
+from tools.fuzz.files import checks
 from tools.fuzz.seeds import FINDINGS, GROUPS, encoder_seeds, vector_seeds
 
 

@@ -1,1 +1,1 @@
-"""Fuzzing of the package's own parsers and decoders, with checksums repaired."""
+"""Fuzzing of the decoders: `core` for the entry points, and `files` for everything around them."""

@@ -15,7 +15,7 @@ from conformance.run import package_decoder
 from pillow_nncodec import limits
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.errors import FormatError
-from tools.fuzz.mutation import mutant, take_apart
+from tools.fuzz.files.mutation import mutant, take_apart
 
 MOST_SAMPLES = 1 << 17  # a mutant may be a valid huge picture, which would only take time
 MOST_REFERENCE_SAMPLES = 3000

@@ -1,0 +1,1 @@
+"""Whole files, damaged and given right checksums, through the package."""
