@@ -110,10 +110,13 @@ def multiply_panels(
 ) -> void:
     """`across` and `down` are the left panel's strides, as it need not be packed."""
     memset(tile, 0, TILE_ROWS * LINE_BYTES)
-    for k in range(depth):
+    end = left + depth * down
+    while left != end:  # a loop that gcc could count, it would unroll and jam until the registers ran out
         for at in range(LINE_BYTES // item):
             for row in range(TILE_ROWS):
-                add_product(tile + row * LINE_BYTES, left + k * down + row * across, right + k * LINE_BYTES, at, item)
+                add_product(tile + row * LINE_BYTES, left + row * across, right, at, item)
+        left += down
+        right += LINE_BYTES
 
 
 @cfunc
@@ -150,7 +153,6 @@ def multiply_blocks(
 def multiply_matrices(job: Ref[Product], item: isize) -> void:
     """If the result is symmetric, tiles below its diagonal are mirrored instead."""
     left, right = address(job.left), address(job.right)
-    memset(job.out, 0, left.lanes * right.lanes * item)
     for start in range(0, job.depth, BLOCK_DEPTH):
         depth: isize = min(BLOCK_DEPTH, job.depth - start)
         for first in range(0, right.lanes, BLOCK_COLUMNS):
@@ -168,13 +170,54 @@ def multiply_matrices(job: Ref[Product], item: isize) -> void:
 
 
 @cfunc
+@inline
+@nogil
+def dot_items(out: Ptr[u8], first: Ptr[u8], second: Ptr[u8], depth: isize, item: isize) -> void:
+    """Add to `out`, by way of a line of partial sums."""
+    memory = declare(array(f64, LINE_BYTES // 8))
+    sums, width = cast(Ptr[u8], address(memory[0])), LINE_BYTES // item
+    memset(sums, 0, LINE_BYTES)
+    for _ in range(depth // width):
+        for at in range(width):
+            add_product(sums, first + at * item, second, at, item)
+        first += LINE_BYTES
+        second += LINE_BYTES
+    add_items(sums, sums + LINE_BYTES // 2, width // 2, item)
+    add_items(sums, sums + LINE_BYTES // 4, width // 4, item)
+    for at in range(depth % width):
+        add_product(sums, first + at * item, second + at * item, 0, item)
+    for at in range(width // 4):
+        add_items(out, sums + at * item, 1, item)
+
+
+@cfunc
+@inline
+@nogil
+def multiply_pair(job: Ref[Product], item: isize) -> void:
+    """A single row uses each item of the right operand once, so packing would not pay."""
+    left, right = address(job.left), address(job.right)
+    out, lanes = job.out, right.lanes
+    memset(out, 0, left.lanes * lanes * item)
+    if left.lanes == 1 and right.lane_stride == item:
+        for k in range(job.depth):
+            factor, line = left.data + k * left.depth_stride, right.data + k * right.depth_stride
+            for at in range(lanes):
+                add_product(out, factor, line, at, item)
+    elif left.lanes == 1 and left.depth_stride == right.depth_stride == item:
+        for at in range(lanes):
+            dot_items(out + at * item, left.data, right.data + at * right.lane_stride, job.depth, item)
+    else:
+        multiply_matrices(job, item)
+
+
+@cfunc
 @nogil
 def multiply_stacks(job: Ref[Product], item: isize) -> void:
     for _ in range(job.matrices):
         if item == 4:
-            multiply_matrices(job, 4)
+            multiply_pair(job, 4)
         else:
-            multiply_matrices(job, 8)
+            multiply_pair(job, 8)
         job.out += job.left.lanes * job.right.lanes * item
         job.left.data += job.left.matrix_stride
         job.right.data += job.right.matrix_stride

@@ -26,7 +26,7 @@ def assert_same(found, expected):
 @pytest.mark.parametrize("left_layout", LAYOUTS)
 @pytest.mark.parametrize("right_layout", LAYOUTS)
 def test_matmul_across_the_edges_of_tiles_and_blocks(kind, left_layout, right_layout):
-    for rows, depth, columns in [(1, 1, 1), (5, 3, 7), (6, 256, 16), (49, 257, 17), (103, 530, 275), (300, 3, 3)]:
+    for rows, depth, columns in [(1, 1, 1), (1, 75, 21), (5, 3, 7), (6, 256, 16), (49, 257, 17), (103, 530, 275)]:
         left, right = whole_numbers((rows, depth), kind), whole_numbers((depth, columns), kind, 1)
         assert_same(matmul(LAYOUTS[left_layout](left), LAYOUTS[right_layout](right)), left @ right)
 
