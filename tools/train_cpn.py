@@ -1,10 +1,10 @@
-"""Train the CPN main profile's starting weights: python -m tools.train_cpn GRAPHICS_FOLDER PHOTOS_FOLDER
+"""Train the CPN main profile's starting weights: python -m tools.train_cpn GRAPHICS_FOLDER PHOTOS_FOLDER OUTPUT
 
-The file that this writes is part of the format. Its hash stands in spec/cpn.md. Some examples come from the
-lossy encoder, so another encoder or instruction set gives slightly different weights.
+spec/cpn-weights.bin was made so, and is part of the format: its hash stands in spec/cpn.md. Some examples come from
+the lossy encoder, so another encoder or instruction set gives slightly different weights.
 
 Each round codes every example from the current start and looks at where its weights end. A starting mean moves
-to where the examples agree, and a starting doubt to how much they disagree.
+to where the examples agree, and a starting variance to how much they disagree.
 """
 
 import hashlib
@@ -13,29 +13,33 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pillow_nncodec.cpn.main.layout import GATE_BITS, MATCHING, MAX_ENTRIES, SHARP, SMOOTH, TRAINED_PANELS, TWO_TONE
-from pillow_nncodec.cpn.main.model import weights
-from pillow_nncodec.cpn.main.model.coding_kernels import write_indices
-from pillow_nncodec.cpn.main.model.memory import TileMemory
-from pillow_nncodec.cpn.main.sections import list_weights, pack_entries
+from pillow_nncodec.core import binding
+from pillow_nncodec.cpn.main.coding import groups
+from pillow_nncodec.cpn.main.coding.encode_kernels import learned_by, write_indices, write_list
+from pillow_nncodec.cpn.main.layout import MATCHING, MAX_ENTRIES, SHARP, SMOOTH, TWO_TONE
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.writing import streams
 from pillow_nncodec.cpn.main.writing.colours import find_colours
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.picture import Colour
 
 ROUNDS = 6
-MEAN_UNIT, WEIGHT_DOUBT_UNIT, PANEL_DOUBT_UNIT = 1024, 8192, 16384
+MEAN_UNIT, WEIGHT_VARIANCE_UNIT, FORK_VARIANCE_UNIT = 1024, 8192, 16384
 LARGEST_MEAN = 12
-FIRST_DOUBT, LEAST_DOUBT, MOST_DOUBT = 3000, 400, 10240  # six doubts must sum to less than 65536
+FIRST_VARIANCE, LEAST_VARIANCE, MOST_VARIANCE = 3000, 400, 10240  # six variances must sum to less than 65536
 SCEPTICISM = 2  # examples' worth of evidence for leaving a weight as it is
+SPACE = ColourSpace(Colour.BANDS, None)
 
-Beliefs = NDArray[np.float64]  # a row of means and a row of doubts, in nats
+Beliefs = NDArray[np.float64]  # a row of means and a row of variances, in nats
+Numbers = NDArray[np.int64]  # a part of the file
+Learned = dict[str, NDArray[np.uint8]]
 
 
 class Example(NamedTuple):
@@ -47,11 +51,10 @@ class Example(NamedTuple):
 
 def example_of(image: Image.Image) -> Example:
     samples = np.atleast_3d(np.asarray(image.convert({"1": "L", "P": "RGB"}.get(image.mode, image.mode))))
-    space = ColourSpace(Colour.BANDS, None)
     colours = find_colours(samples, MAX_ENTRIES, 1)
     assert colours is not None
-    stored = storage_order(entries_of(colours, samples), space)
-    table = Table(stored, space)
+    stored = storage_order(entries_of(colours, samples), SPACE)
+    table = Table.of(stored, SPACE)
     return Example(stored, table, table.indices_of(samples))
 
 
@@ -108,81 +111,92 @@ def dithered_examples(folder: Path, mode: str, rng: np.random.Generator) -> Iter
         yield example_of(crop(Image.open(path).convert("RGB"), 128, rng).convert(mode))
 
 
-def coded(example: Example, model: int) -> TileMemory:
-    memory = TileMemory(example.indices.shape, example.table, model, example.previous)
-    write_indices(memory, example.indices, bytearray(), 0)
-    return memory
+def coded(example: Example, method: int) -> Learned:
+    tile = streams.fresh_tile(example.indices.shape, example.table, method, example.previous)
+    write_indices(tile, example.indices, bytearray(1))
+    return {name: part.copy() for name, part in learned_by(tile).items()}
 
 
-def listed(example: Example) -> weights.Learner:
-    learner = list_weights(example.stored)
-    pack_entries(example.stored, Colour.BANDS, learner)
-    return learner
+def listed(example: Example, file: bytes) -> Learned:
+    return {"weights": write_list(SPACE, np.ascontiguousarray(example.stored), file, bytearray(1))[1]}
 
 
-def weights_of(learner: weights.Learner) -> Beliefs:
-    words = learner.memory[: len(learner.start)].view(np.int64)
+def weights_of(learned: Learned) -> Beliefs:
+    words = learned["weights"].view(np.int64)
     return np.stack([(words >> 32) / 2**24, (words & 0xFFFFFFFF) / 2**29])
 
 
-def panels_of(learner: weights.Learner) -> Beliefs:
-    means, doubts = learner.memory[:TRAINED_PANELS].swapaxes(0, 1).reshape(2, -1)
-    return np.stack([means / MEAN_UNIT, doubts / PANEL_DOUBT_UNIT])
+def forks_of(learned: Learned) -> Beliefs:
+    means, variances = learned["forks"].view(np.int16).reshape(groups.TRAINED_VECTORS, 2, -1).swapaxes(0, 1)
+    return np.stack([means.ravel() / MEAN_UNIT, variances.ravel() / FORK_VARIANCE_UNIT])
 
 
-def improved(number: int, endings: Iterable[Beliefs]) -> NDArray[np.int64]:
-    """A set as the file holds it."""
-    doubt_unit = WEIGHT_DOUBT_UNIT if number < weights.PANEL_SETS else PANEL_DOUBT_UNIT
-    start = weights.trained_sets()[number]
-    mean, doubt = start.astype(np.int16) / MEAN_UNIT, (start >> 16) / doubt_unit
-    ended_means, ended_doubts = np.stack(list(endings), axis=1)
-    moves, learned = ended_means - mean, doubt - ended_doubts
-    evidence = np.maximum(learned / doubt, 0.03 * (moves != 0)).sum(axis=0) + SCEPTICISM
+def improved(file: bytes, first: int, endings: Iterable[Beliefs]) -> Numbers:
+    """The set of weights that starts at `first` in the file."""
+    variance_unit = WEIGHT_VARIANCE_UNIT if first < groups.FORK_SETS else FORK_VARIANCE_UNIT
+    ended_means, ended_variances = np.stack(list(endings), axis=1)
+    start = np.frombuffer(file, "<u4", ended_means.shape[1], groups.WEIGHT_BYTES * first)
+    mean, variance = start.astype(np.int16) / MEAN_UNIT, (start >> 16) / variance_unit
+    moves, learned = ended_means - mean, variance - ended_variances
+    evidence = np.maximum(learned / variance, 0.03 * (moves != 0)).sum(axis=0) + SCEPTICISM
     new_mean = np.clip(mean + moves.sum(axis=0) / evidence, -LARGEST_MEAN, LARGEST_MEAN)
-    new_doubt = np.maximum(doubt + (moves**2 - learned).sum(axis=0) / evidence, doubt / 2)
-    pairs = np.stack([new_mean * MEAN_UNIT, np.clip(new_doubt * doubt_unit, LEAST_DOUBT, MOST_DOUBT)], axis=1)
+    new_variance = np.maximum(variance + (moves**2 - learned).sum(axis=0) / evidence, variance / 2)
+    pairs = np.stack(
+        [new_mean * MEAN_UNIT, np.clip(new_variance * variance_unit, LEAST_VARIANCE, MOST_VARIANCE)], axis=1
+    )
     return np.rint(pairs).astype(np.int64).ravel()
 
 
-def improved_model(model: int, examples: list[Example]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Its weights and its panels."""
-    endings = [(weights_of(tile.weights), panels_of(tile.panels)) for tile in (coded(each, model) for each in examples)]
-    ended_weights, ended_panels = zip(*endings, strict=True)
-    return improved(model, ended_weights), improved(weights.PANEL_SETS + model, ended_panels)
-
-
-def improved_gates(examples: list[Example]) -> NDArray[np.int64]:
-    gates = weights.starting_gates().astype(np.int64)
-    moves = np.array([coded(example, MATCHING).gates for example in examples]) - gates
+def improved_gates(file: bytes, tiles: list[Learned]) -> Numbers:
+    gates = np.frombuffer(file, "<u2", offset=groups.WEIGHT_BYTES * groups.GATE_SET).astype(np.int64)
+    moves = np.array([tile["gates"].view(np.uint16) for tile in tiles]) - gates
     return gates + 2 * moves.sum(axis=0) // (2 * np.count_nonzero(moves, axis=0) + 1)
 
 
-def store(parts: list[NDArray[np.int64]]) -> None:
-    Path(weights.TRAINED_FILE).write_bytes(np.concatenate(parts).astype("<u2").tobytes())
-    weights.trained_sets.cache_clear()
+def improved_file(file: bytes, examples: dict[int, list[Example]], lists: list[Example]) -> bytes:
+    tiles = {method: [coded(example, method) for example in examples[method]] for method in examples}
+    forked = (SMOOTH, SHARP, MATCHING)
+    return file_of(
+        *(improved(file, method * groups.PLAIN_WEIGHTS, map(weights_of, tiles[method])) for method in forked),
+        improved(file, groups.TWO_TONE_SET, map(weights_of, tiles[TWO_TONE])),
+        improved(file, groups.LIST_SET, (weights_of(listed(example, file)) for example in lists)),
+        *(improved(file, groups.FORK_SETS + each * groups.FORK_WEIGHTS, map(forks_of, tiles[each])) for each in forked),
+        improved_gates(file, tiles[MATCHING]),
+    )
 
 
-def main(graphics_folder: Path, photos_folder: Path) -> None:
-    store([np.tile([0, FIRST_DOUBT], sum(weights.SET_SIZES)), np.full(1 << GATE_BITS, 32768)])
-    for number in range(ROUNDS):
-        if number % 2 == 0:  # lossy coding depends on the weights, so the examples are made again
-            rng = np.random.default_rng(number)
-            graphics, photos = list(graphic_examples(graphics_folder, rng)), list(photo_examples(photos_folder, rng))
-            graphics += dithered_examples(photos_folder, "P", rng)
-            two_tones = [*two_tone_examples(graphics_folder, rng), *dithered_examples(photos_folder, "1", rng)]
-        stills = [example for example in graphics if example.previous is None and len(example.table) > 2]
-        matched = graphics + [animated(example, rng) for example in photos[1::15]]
-        models = [improved_model(SMOOTH, photos), improved_model(SHARP, stills), improved_model(MATCHING, matched)]
-        store(
-            [
-                *(model_weights for model_weights, _ in models),
-                improved(TWO_TONE, (weights_of(coded(example, TWO_TONE).weights) for example in two_tones)),
-                improved(weights.LIST_SET, (weights_of(listed(example)) for example in graphics + photos[::4])),
-                *(panels for _, panels in models),
-                improved_gates(matched),
-            ]
-        )
-    print(hashlib.sha256(Path(weights.TRAINED_FILE).read_bytes()).hexdigest())
+def file_of(*parts: Numbers) -> bytes:
+    return np.concatenate(parts).astype("<u2").tobytes()
+
+
+def train(graphics_folder: Path, photos_folder: Path, rounds: int = ROUNDS) -> bytes:
+    file = file_of(np.tile([0, FIRST_VARIANCE], groups.GATE_SET), np.full(1 << groups.GATE_BITS, 32768))
+
+    def latest(_name: str) -> bytes:
+        return file
+
+    # In this process the encoder and the decoder start from the weights so far, and not from the format's.
+    with patch.object(streams, "trained", latest), patch.object(binding, "trained", latest):
+        for number in range(rounds):
+            if number % 2 == 0:  # lossy coding depends on the weights, so the examples are made again
+                rng = np.random.default_rng(number)
+                graphics = list(graphic_examples(graphics_folder, rng))
+                photos = list(photo_examples(photos_folder, rng))
+                graphics += dithered_examples(photos_folder, "P", rng)
+                two_tones = [*two_tone_examples(graphics_folder, rng), *dithered_examples(photos_folder, "1", rng)]
+            examples = {
+                SMOOTH: photos,
+                SHARP: [example for example in graphics if example.previous is None and len(example.table) > 2],
+                MATCHING: graphics + [animated(example, rng) for example in photos[1::15]],
+                TWO_TONE: two_tones,
+            }
+            file = improved_file(file, examples, graphics + photos[::4])
+    return file
+
+
+def main(graphics_folder: Path, photos_folder: Path, output: Path) -> None:
+    output.write_bytes(train(graphics_folder, photos_folder))
+    print(hashlib.sha256(output.read_bytes()).hexdigest())
 
 
 if __name__ == "__main__":

@@ -38,7 +38,7 @@ GCC_SHORT_LOOP_FLAGS = [
     "-fdisable-tree-cunrolli",
 ]
 # CPN's main kernels need loops over up to six weights unrolled, and those over a node's eight forks vectorised.
-FORK_LOOP_FOLDERS = [ROOT / PACKAGE / "cpn" / "main" / name for name in ("model", "quantising")]
+FORK_LOOP_FOLDERS = [ROOT / PACKAGE / "cpn" / "main" / name for name in (".", "coding", "quantising")]
 CLANG_FORK_LOOP_FLAGS = [] if MSVC else ["-mllvm", "-unroll-full-max-count=6"]
 GCC_FORK_LOOP_FLAGS = ["--param=max-completely-peel-times=6", "-fsingle-precision-constant"]
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]

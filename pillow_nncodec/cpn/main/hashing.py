@@ -1,4 +1,4 @@
-"""The hash of spec/cpn.md, which the encoder's own tables use too."""
+"""The multiplicative hash of spec/cpn.md, which the sets of colours use too."""
 
 from typing import Final
 
@@ -6,7 +6,7 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.c import i32, u64
 
-GOLDEN: Final[u64] = 0x61C8864680B583EB
+GOLDEN: Final[u64] = 0x61C8864680B583EB  # 2**64 over the square of the golden ratio, made odd
 
 
 @cfunc

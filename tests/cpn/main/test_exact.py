@@ -7,7 +7,7 @@ from sample_arrays import DTYPES, KINDS, make, photo
 
 from pillow_nncodec import decode, encode
 from pillow_nncodec.container.reader import Reader
-from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MODEL_BITS, SHARP, SMOOTH, TWO_TONE, UNIFORM
+from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, METHOD_BITS, SHARP, SMOOTH, TWO_TONE, UNIFORM
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 
 
@@ -83,7 +83,7 @@ def test_text_is_under_half_of_lossless_webp():
     assert len(saved(page())) < 0.5 * len(saved(page(), "WEBP", lossless=True, method=6))
 
 
-def test_the_model_suits_the_picture():
+def test_the_method_suits_the_picture():
     shapes = Image.fromarray(photo(300, 300)[..., 0] // 86)
     images = {
         MATCHING: page(),
@@ -92,7 +92,7 @@ def test_the_model_suits_the_picture():
         SMOOTH: Image.fromarray(photo(100, 100)).quantize().convert("RGB"),
         UNIFORM: Image.fromarray(make("noise", (100, 100))).convert("P"),
     }
-    assert [settings_of(saved(image))[0] & MODEL_BITS for image in images.values()] == list(images)
+    assert [settings_of(saved(image))[0] & METHOD_BITS for image in images.values()] == list(images)
 
 
 def test_a_small_change_costs_little_and_a_cut_inherits_nothing():
@@ -115,10 +115,10 @@ def test_tiles_give_the_same_bytes_on_any_number_of_threads():
     assert np.array_equal(decode(file), array)
 
 
-@pytest.mark.parametrize("model", [SMOOTH, MATCHING])
+@pytest.mark.parametrize("method", [SMOOTH, MATCHING])
 @pytest.mark.parametrize("size", [(1, 1), (1, 1 << 24), (1 << 24, 16), (32769, 1), (2048, 2048), (16384, 16384)])
-def test_tiles_keep_within_the_limits(size, model):
-    grid = choose_grid(*size, model)
+def test_tiles_keep_within_the_limits(size, method):
+    grid = choose_grid(*size, method)
     assert max(grid[2:]) <= 32768
     assert grid.tile_width * grid.tile_height <= 1 << 22
     assert grid.tiles == 1 or 4 * grid.tile_width * grid.tile_height >= 65536

@@ -5,15 +5,16 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.layout import BRANCHES, MATCHING
-from pillow_nncodec.cpn.main.model.candidates import TURNS, Pixel, is_new, size_up
-from pillow_nncodec.cpn.main.model.decision import CHANCES, LOGIT_LIMIT, NEVER, Decision, logit_of
-from pillow_nncodec.cpn.main.model.escapes import Forks, Hints, choose_panels, gather_hints, weigh_forks
-from pillow_nncodec.cpn.main.model.flags import flag_decision
-from pillow_nncodec.cpn.main.model.pixels import is_gated
-from pillow_nncodec.cpn.main.model.state import Tile
+from pillow_nncodec.cpn.main.coding.candidates import TURNS, Pixel, is_new, list_candidates
+from pillow_nncodec.cpn.main.coding.decision import Decision, logit_of
+from pillow_nncodec.cpn.main.coding.escapes import Forks, Prediction, choose_node_weights, predict_point, weigh_forks
+from pillow_nncodec.cpn.main.coding.flags import flag_decision
+from pillow_nncodec.cpn.main.coding.logistic import CHANCES, LOGIT_LIMIT, NEVER
+from pillow_nncodec.cpn.main.coding.pixels import is_gated
+from pillow_nncodec.cpn.main.coding.state import Tile
+from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.cpn.main.quantising.source import rough_distance
-from pillow_nncodec.cpn.main.tables.tree import Node
+from pillow_nncodec.cpn.main.tables.tree import BRANCHES, Node
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
@@ -75,17 +76,17 @@ def loss_of(wish: Ref[Wish], index: i32) -> f32:
 @inline
 @nogil
 def escape_bits(tile: Ref[Tile], pixel: Ref[Pixel], index: i32, enough: f32) -> f32:
-    hints = declare(Hints)
+    prediction = declare(Prediction)
     forks = declare(Forks)
     leans = declare(array(i16, BRANCHES))
     logits = declare(array(i16, BRANCHES))
-    gather_hints(tile, pixel, address(hints))
+    predict_point(tile, pixel, address(prediction))
     bits: f32 = 0
     branch: i32 = 0
     while branch >= 0 and bits < enough:
         node: Ref[Node] = address(tile.nodes[branch])
-        choose_panels(tile, pixel, address(hints), branch, address(forks))
-        weigh_forks(node, pixel, address(hints), address(forks), leans, logits)
+        choose_node_weights(tile, pixel, address(prediction), branch, address(forks))
+        weigh_forks(node, pixel, address(prediction), address(forks), leans, logits)
         fork: isize = 1
         for _level in range(3):
             right: i32 = index > node.last_left[fork]
@@ -103,7 +104,7 @@ def settles(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish], choice: Ref[Cho
     if not is_new(pixel, turn):
         return False
     decision = declare(Decision)
-    candidate = pixel.offered[turn]
+    candidate = pixel.candidates[turn]
     flag_decision(tile, pixel, candidate, address(decision))
     pixel.rank += 1
     logit = logit_of(address(decision))
@@ -132,20 +133,20 @@ def choose_index(tile: Ref[Tile], pixel: Ref[Pixel], wish: Ref[Wish]) -> i32:
         return pixel.match.index if excess <= MISS_BITS * wish.price else wish.winner
     if wish.winner == tile.plane[tile.at - 1] and wish.winner == tile.plane[tile.at - tile.stride]:
         return wish.winner
-    size_up(tile, pixel)
+    list_candidates(tile, pixel)
     pixel.rank = tile.broken
     choice = declare(Choice)
     choice.index, choice.cost, choice.floor = wish.winner, 1e30, least
     if (
         (not tile.broken and settles(tile, pixel, wish, address(choice), least, 0))
-        or (tile.model == MATCHING and settles(tile, pixel, wish, address(choice), least, 1))
+        or (tile.method == MATCHING and settles(tile, pixel, wish, address(choice), least, 1))
         or settles(tile, pixel, wish, address(choice), least, 2)
         or settles(tile, pixel, wish, address(choice), least, 3)
-        or (tile.model == MATCHING and settles(tile, pixel, wish, address(choice), least, 4))
+        or (tile.method == MATCHING and settles(tile, pixel, wish, address(choice), least, 4))
     ):
         return choice.index
     for turn in range(TURNS):
-        if pixel.offered[turn] == wish.winner:
+        if pixel.candidates[turn] == wish.winner:
             return choice.index
     spare: f32 = (choice.cost - choice.floor) / wish.price - NOVELTY_BITS
     pays: bint = spare > ESCAPE_BITS or escape_bits(tile, pixel, wish.winner, spare) < spare

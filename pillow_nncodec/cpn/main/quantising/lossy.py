@@ -8,17 +8,16 @@ from numpy.typing import NDArray
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.cpn import network
 from pillow_nncodec.cpn.main.layout import UNIFORM
-from pillow_nncodec.cpn.main.model.memory import TileMemory
 from pillow_nncodec.cpn.main.quantising.competition import Competition
 from pillow_nncodec.cpn.main.quantising.design import Design
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
 from pillow_nncodec.cpn.main.quantising.lossy_kernels import write_chosen
 from pillow_nncodec.cpn.main.quantising.styles import Style
-from pillow_nncodec.cpn.main.sections import model_sections
 from pillow_nncodec.cpn.main.tables.pixel_keys import entries_of, keys_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
-from pillow_nncodec.cpn.main.writing.streams import gains_nothing, indices_section, uniform_section
+from pillow_nncodec.cpn.main.writing.sections import model_sections
+from pillow_nncodec.cpn.main.writing.streams import fresh_tile, gains_nothing, indices_section, uniform_section
 from pillow_nncodec.cpn.main.writing.survey import sample_strips
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
@@ -42,26 +41,26 @@ class TileJob:
     masking: float  # if not zero, the price is lower where neighbours differ by less than one over this
     allowance: float | None  # if given, the price is steered to add this much error to the winners'
     style: Style
-    error: float = field(init=False)  # the results
-    chosen: NDArray[np.uint16] = field(init=False)
+    chosen: NDArray[np.uint16] | None  # if given, it gets the indices
+    error: float = field(init=False)  # the result
 
 
 class LossyCoder:
     def __init__(
-        self, picture: Picture, design: Design, colour: Colour, model: int, style: Style, threads: int | None
+        self, picture: Picture, design: Design, colour: Colour, method: int, style: Style, threads: int | None
     ) -> None:
         """`picture` has real colours. If `colour` has a palette, the table's colours become the palette."""
-        self._picture, self._model, self._threads = picture, model, threads
+        self._picture, self._method, self._threads = picture, method, threads
         self._design, self._style = design, style
-        self._grid = choose_grid(picture.width, picture.height, model)
+        self._grid = choose_grid(picture.width, picture.height, method)
         entries = shown = storage_order(design.entries, ColourSpace(picture.colour, None))
         space = ColourSpace(colour, None)
         if colour.has_palette:
             entries = np.column_stack([np.arange(len(shown), dtype=np.uint8), shown[:, 3]])[:, : colour.bands]
             space = ColourSpace(colour, np.maximum(shown, np.array([0, 0, 0, 255 * colour.has_alpha], np.uint8)))
-        self._table = Table(entries, space)
+        self._table = Table.of(entries, space)
         self._entries, self._space = entries, space
-        self._head = model_sections(entries, space, model)
+        self._head = model_sections(entries, space, method)
         self._shown = shown[self._table.entries[:, 0]] if colour.has_palette else self._table.entries
         self._competition = Competition(self._shown, design.pins, ErrorSpace.of(picture), design.pixel_error, style)
         self._kept: dict[Box, _Winners] = {}
@@ -80,7 +79,9 @@ class LossyCoder:
     def _winners(self, box: Box) -> _Winners:
         return self._kept.get(box) or self._competition.winners(self._picture.samples[box.slices])
 
-    def _choose(self, box: Box, excess: float | None) -> tuple[Section, TileJob]:
+    def _choose(
+        self, box: Box, excess: float | None, chosen: NDArray[np.uint16] | None = None
+    ) -> tuple[Section, TileJob]:
         style, error = self._style, max(self.pixel_error, 1e-6)
         price = style.price * error * (1 if excess is None else excess / style.excess)
         winners, errors = self._winners(box)
@@ -93,12 +94,11 @@ class LossyCoder:
             masking=style.masking / error,
             allowance=None if excess is None else excess * errors.sum(),
             style=style,
+            chosen=chosen,
         )
 
         def write(stream: NDArray[np.uint8]) -> int:
-            memory = TileMemory(box.shape, self._table, self._model, None)
-            job.chosen = memory.indices
-            return write_chosen(memory, job, stream, stream.size)
+            return write_chosen(fresh_tile(box.shape, self._table, self._method), job, stream)
 
         return indices_section(write, winners.size), job
 
@@ -127,7 +127,9 @@ class LossyCoder:
 
         def add_up(box: Box) -> NDArray[np.float64]:
             points = competition.space.points(self._picture.samples[box.slices].reshape(-1, self._picture.bands))
-            means, wins = network.grossberg_means(self._choose(box, None)[1].chosen.ravel(), points, len(self))
+            chosen = np.empty(len(points), np.uint16)
+            self._choose(box, None, chosen)
+            means, wins = network.grossberg_means(chosen, points, len(self))
             return np.column_stack([means * wins[:, None], wins])
 
         totals = np.sum(map_threads(add_up, self._grid.boxes(), self._threads), axis=0)

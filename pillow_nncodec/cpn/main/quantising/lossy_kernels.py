@@ -4,20 +4,23 @@ from typing import Any
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.core.arena import empty_arena
+from pillow_nncodec.cpn.main.coding.candidates import Pixel
+from pillow_nncodec.cpn.main.coding.pixels import begin_pixel, code_pixel
+from pillow_nncodec.cpn.main.coding.plane import plane_row
+from pillow_nncodec.cpn.main.coding.rows import begin_row, end_row
+from pillow_nncodec.cpn.main.coding.runs import code_run, next_span
+from pillow_nncodec.cpn.main.coding.state import Tile
+from pillow_nncodec.cpn.main.holding import allocate, held_in
 from pillow_nncodec.cpn.main.layout import MATCHING, SMOOTH
-from pillow_nncodec.cpn.main.model.candidates import Pixel
-from pillow_nncodec.cpn.main.model.pixels import begin_pixel, code_pixel
-from pillow_nncodec.cpn.main.model.rows import begin_row, end_row
-from pillow_nncodec.cpn.main.model.runs import code_run, next_span
-from pillow_nncodec.cpn.main.model.state import Tile, open_tile
 from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row, open_rows
 from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Wish, choose_index, guess_index, loss_of
 from pillow_nncodec.cpn.main.quantising.search_tree import Fork, grow_forks
 from pillow_nncodec.cpn.main.quantising.source import Source, open_source, place_pixel, squared_distance
 from pillow_nncodec.cpn.main.quantising.steering import Steering, next_price, note_row, start_steering
 from pillow_nncodec.cpn.main.quantising.winners import CACHE_BITS, Cached, Layer, find_row
-from pillow_nncodec.cpn.main.tables.colour_set import Slot
-from pillow_nncodec.cpn.main.tables.splitting import Sorter, open_sorter
+from pillow_nncodec.cpn.main.tables.colour_set import ColourSet
+from pillow_nncodec.cpn.main.tables.splitting import Sorter, carve_sorter, start_sorter
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
 from pillow_nncodec.native.c import (
     Ptr,
@@ -31,6 +34,7 @@ from pillow_nncodec.native.c import (
     f64,
     i32,
     isize,
+    memcpy,
     readable,
     sizeof,
     u8,
@@ -93,12 +97,12 @@ def run_length(job: Ref[Job], wish: Ref[Wish], y: i32, start: i32, span: i32, in
 @cfunc
 @inline
 @nogil
-def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: isize) -> isize:
+def choose_rows(tile: Tile, method: i32, job: Ref[Job], stream: Ptr[u8], size: isize) -> isize:
     coder = declare(RangeCoder)
     pixel = declare(Pixel)
     wish = declare(Wish)
     start_coder(address(coder), stream, size, False)
-    tile.model, wish = model, job.wish
+    tile.method, wish = method, job.wish
     start_steering(address(job.steering), job.row_errors, tile.height)
     for y in range(tile.height):
         price = next_price(address(job.steering))
@@ -106,9 +110,9 @@ def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: is
         winners = job.winners + y * tile.width
         begin_row(address(coder), address(tile), winners)
         while tile.x < tile.width:
-            if span := next_span(address(tile), address(pixel.around)):
+            if span := next_span(address(tile), address(pixel.neighbours)):
                 length = run_length(job, address(wish), y, tile.x, span, tile.plane[tile.at - 1])
-                code_run(address(coder), address(tile), address(pixel.around), span, length)
+                code_run(address(coder), address(tile), address(pixel.neighbours), span, length)
             else:
                 begin_pixel(address(tile), address(pixel))
                 wish_for(address(wish), job, y, tile.x)
@@ -128,11 +132,11 @@ def choose_rows(tile: Tile, model: i32, job: Ref[Job], stream: Ptr[u8], size: is
     return finish_encoding(address(coder))
 
 
-def write_chosen(memory: object, given: Any, stream: object, capacity: isize) -> int:
+def write_chosen(tile_memory: Any, given: Any, stream: Any) -> int:
     """Return the stream's length, or -1 if it does not fit."""
-    tile = declare(Tile)
+    tile: Tile = cast(Ptr[Tile], held_in(tile_memory))[0]
     job = declare(Job)
-    open_tile(address(tile), memory)
+    capacity: isize = len(stream)
     scratch = bytearray()
     open_rows(address(job.rows), given.competition, given.pixels, scratch)
     count: isize = tile.width * tile.height
@@ -146,18 +150,30 @@ def write_chosen(memory: object, given: Any, stream: object, capacity: isize) ->
     job.wish.points, job.wish.foresight, job.hasty = points, given.style.foresight, given.style.hasty
     target = cast(Ptr[u8], writable(stream, capacity))
     with nogil:
-        if tile.model == MATCHING:
+        if tile.method == MATCHING:
             length = choose_rows(tile, MATCHING, address(job), target, capacity)
         else:
             length = choose_rows(tile, SMOOTH, address(job), target, capacity)
     given.error = job.error
+    if given.chosen is not None:
+        chosen = cast(Ptr[u16], writable(given.chosen, 2 * count))
+        for y in range(tile.height):
+            memcpy(chosen + y * tile.width, plane_row(tile.plane, tile.stride, y), 2 * tile.width)
     return length
 
 
-def grow_search_tree(points: object, count: i32, orders: object, forks: object) -> int:
+def grow_search_tree(points: object, count: i32, order: object, forks: object) -> int:
     """Return the root."""
     sorter = declare(Sorter)
-    open_sorter(address(sorter), points, count, orders)
+    arena = empty_arena()
+    carve_sorter(address(sorter), address(arena), count)
+    _memory = allocate(address(arena))
+    carve_sorter(address(sorter), address(arena), count)
+    sorter.points, sorter.order = (
+        cast(Ptr[i32], readable(points, 16 * count)),
+        cast(Ptr[i32], writable(order, 4 * count)),
+    )
+    start_sorter(address(sorter), count)
     return grow_forks(cast(Ptr[Fork], writable(forks, sizeof(Fork) * count)), address(sorter), 0, count)
 
 
@@ -174,8 +190,7 @@ def find_winners(given: Any, pixels: object, winners: object, errors: object) ->
     layer.search.root, layer.hasty = given.root, given.hasty
     layer.search.leaves = cast(Ptr[i32], readable(given.leaves, 16 * entries))
     layer.indices = cast(Ptr[u16], readable(given.indices, 2 * entries))
-    layer.shift, layer.pinned_bits = given.shift, given.pins.bits
-    layer.pinned = cast(Ptr[Slot], readable(given.pins.slots, sizeof(Slot) << layer.pinned_bits))
+    layer.shift, layer.pinned = given.shift, cast(Ptr[ColourSet], held_in(given.pins.memory))[0]
     cache = bytearray(sizeof(Cached) << CACHE_BITS)
     layer.cache = cast(Ptr[Cached], writable(cache, sizeof(Cached) << CACHE_BITS))
     out = cast(Ptr[u16], writable(winners, 2 * width * height))

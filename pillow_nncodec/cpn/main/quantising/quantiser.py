@@ -7,7 +7,7 @@ from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, SMOOTH
 from pillow_nncodec.cpn.main.quantising.design import Design, Designer
 from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
 from pillow_nncodec.cpn.main.quantising.styles import style_for
-from pillow_nncodec.cpn.main.writing.models import lossy_model
+from pillow_nncodec.cpn.main.writing.methods import lossy_method
 from pillow_nncodec.cpn.main.writing.survey import texture
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
@@ -29,8 +29,8 @@ class Quantiser:
             self._most = min(self._most, 256)
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
-        self._model = lossy_model(picture.samples, options.effort)
-        self._style = style_for(options.tune, self._model != SMOOTH, options.effort)
+        self._method = lossy_method(picture.samples, options.effort)
+        self._style = style_for(options.tune, self._method != SMOOTH, options.effort)
         self._designer = Designer(picture, self._style.evenness, options.effort, options.threads)
         self._recentrings = max(options.effort - _RECENTRING_EFFORT, 0)
         self._calibration = 0.9  # the error to design for, over the winners' error that results
@@ -86,7 +86,7 @@ class Quantiser:
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
         def coder_for(design: Design) -> LossyCoder:
-            return LossyCoder(self._picture, design, self._colour, self._model, self._style, self._options.threads)
+            return LossyCoder(self._picture, design, self._colour, self._method, self._style, self._options.threads)
 
         coder = coder_for(self._designer.design(most, least, pixel_error * _RECENTRING_GAIN**self._recentrings))
         for _ in range(self._recentrings):

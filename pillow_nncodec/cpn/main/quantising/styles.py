@@ -14,7 +14,7 @@ class Style(NamedTuple):
     foresight: float  # the bits that a pixel is taken to save a later neighbour by having its winner
     evenness: float  # colours have a say of their frequency to this power; below 1 it spreads the entries out
     excess: float  # the error that the price usually adds
-    hasty: bool = False  # indices are chosen by rule of thumb, without asking the model
+    hasty: bool = False  # indices are chosen by rule of thumb, without asking the method
 
 
 _STYLES = {  # by tune, and whether the picture is a graphic

@@ -8,7 +8,7 @@ from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
 from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row
 from pillow_nncodec.cpn.main.quantising.search_tree import Search, visit
 from pillow_nncodec.cpn.main.quantising.source import rough_distance, squared_distance
-from pillow_nncodec.cpn.main.tables.colour_set import Slot, key_at, slot_for
+from pillow_nncodec.cpn.main.tables.colour_set import ColourSet, key_at, slot_for
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, f64, i32, i64, isize, u16, u64
 
 CACHE_BITS: Final = 15
@@ -25,8 +25,7 @@ class Layer(Struct):
     cache: Ptr[Cached]
     hasty: bint  # the leaf nearest to the centre of a cell wins all of it
     shift: i32  # cells are 2**shift wide
-    pinned: Ptr[Slot]  # colours of flat areas, and their indices
-    pinned_bits: i32
+    pinned: ColourSet  # colours of flat areas, and their indices
 
 
 @cfunc
@@ -60,8 +59,8 @@ def find_row(layer: Ref[Layer], rows: Ref[Rows], y: i32, points: Ptr[i32], winne
     total: f64 = 0
     for x in range(rows.width):
         index: i32 = -1
-        if layer.pinned_bits > 1:
-            index = slot_for(layer.pinned, layer.pinned_bits, key_at(pixels + x * size, size)).value - 1
+        if layer.pinned.count:
+            index = slot_for(address(layer.pinned), key_at(pixels + x * size, size)).value - 1
         if index < 0:
             index = layer.indices[winner_of(layer, rows.aims + 4 * x)]
         winners[x] = index

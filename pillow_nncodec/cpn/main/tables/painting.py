@@ -1,89 +1,114 @@
-"""From indices to pixels."""
+"""From indices to pixels (N39)."""
 
-from typing import Any, Final
+from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.core.interface import Surface
+from pillow_nncodec.cpn.main.tables.colour_space import ColourSpace
+from pillow_nncodec.cpn.main.tables.tree import Table
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
     address,
+    bint,
     cast,
     i32,
     isize,
     memcmp,
     memcpy,
-    readable,
     u8,
     u16,
     u64,
     void,
-    writable,
 )
 
-STRETCH: Final = 16
+STRETCH: Final = 16  # pixels that are tested together for being equal: one vector of indices
 
 
 class Canvas(Struct):
-    colours: Ptr[u64]  # each index's bytes, in memory order
-    pixels: Ptr[u8]  # the next row
-    size: i32  # of a pixel, in bytes
+    out: Surface
+    entries: Ptr[u64]
     width: isize
+    sample_bytes: i32
+    samples: i32  # of a pixel, with any padding
+    is_packed: bint  # a row has no gaps
 
 
 @cfunc
-def open_canvas(canvas: Ref[Canvas], colours: object, entries: i32, out: Any) -> void:
-    height: isize = out.shape[0]
-    canvas.width, canvas.size = out.shape[1], out.shape[2] * out.itemsize
-    canvas.colours = cast(Ptr[u64], readable(colours, 8 * entries))
-    canvas.pixels = cast(Ptr[u8], writable(out, canvas.size * canvas.width * height))
+@nogil
+def pad_entries(table: Ref[Table], space: Ref[ColourSpace]) -> void:
+    """Give entries of three bytes the fourth that a padded surface needs."""
+    if space.pixel_bytes == 3:
+        for index in range(table.count):
+            cast(Ptr[u8], table.entries + index)[3] = 255
+
+
+@cfunc
+@nogil
+def canvas_on(out: Ref[Surface], width: i32, space: Ref[ColourSpace], entries: Ptr[u64]) -> Canvas:
+    samples: i32 = 4 if out.is_padded else space.bands
+    is_packed: bint = out.pixel_stride == samples * space.sample_bytes and (
+        samples == 1 or out.band_stride == space.sample_bytes
+    )
+    return Canvas(cast(Ptr[Surface], out)[0], entries, width, space.sample_bytes, samples, is_packed)
 
 
 @cfunc
 @inline
 @nogil
-def paint(colours: Ptr[u64], indices: Ptr[u16], size: isize, count: isize, pixels: Ptr[u8]) -> void:
-    """One wide store is quicker than an exact one, and a flat stretch takes only a few."""
+def paint(entries: Ptr[u64], indices: Ptr[u16], size: isize, count: isize, pixels: Ptr[u8]) -> void:
+    """One wide store is quicker than an exact one, and a flat stretch takes only a few. The last pixel is exact."""
     wide = 4 if size == 3 else 8 if size == 6 else size
     at: isize = 0
     while at + STRETCH < count:
         these, target = indices + at, pixels + size * at
         if memcmp(these, these + 1, 2 * STRETCH) == 0:
-            colour = colours[these[0]]
+            colour = entries[these[0]]
             for step in range(STRETCH):
                 memcpy(target + size * step, address(colour), wide)
         else:
             for step in range(STRETCH):
-                memcpy(target + size * step, colours + these[step], wide)
+                memcpy(target + size * step, entries + these[step], wide)
         at += STRETCH
     for rest in range(at, count):
-        memcpy(pixels + size * rest, colours + indices[rest], size)
+        memcpy(pixels + size * rest, entries + indices[rest], size)
 
 
 @cfunc
 @nogil
-def paint_row(canvas: Ref[Canvas], indices: Ptr[u16]) -> void:
-    """Each size gets a loop of its own."""
-    colours, width, pixels = canvas.colours, canvas.width, canvas.pixels
-    if canvas.size == 1:
-        paint(colours, indices, 1, width, pixels)
-    elif canvas.size == 2:
-        paint(colours, indices, 2, width, pixels)
-    elif canvas.size == 3:
-        paint(colours, indices, 3, width, pixels)
-    elif canvas.size == 4:
-        paint(colours, indices, 4, width, pixels)
-    elif canvas.size == 6:
-        paint(colours, indices, 6, width, pixels)
+def paint_strided(canvas: Ref[Canvas], indices: Ptr[u16], pixels: Ptr[u8]) -> void:
+    entries, width, step = canvas.entries, canvas.width, canvas.out.pixel_stride
+    for band in range(canvas.samples):
+        target = pixels + band * canvas.out.band_stride
+        if canvas.sample_bytes == 1:
+            for x in range(width):
+                target[x * step] = cast(Ptr[u8], entries + indices[x])[band]
+        else:
+            for x in range(width):
+                memcpy(target + x * step, cast(Ptr[u16], entries + indices[x]) + band, 2)
+
+
+@cfunc
+@nogil
+def paint_row(canvas: Ref[Canvas], indices: Ptr[u16], y: isize, is_as_above: bint) -> void:
+    """Each size of a packed pixel gets a loop of its own."""
+    entries, width, size = canvas.entries, canvas.width, canvas.samples * canvas.sample_bytes
+    pixels = canvas.out.data + y * canvas.out.row_stride
+    if not canvas.is_packed:
+        paint_strided(canvas, indices, pixels)
+    elif is_as_above and y > 0:
+        memcpy(pixels, pixels - canvas.out.row_stride, size * width)
+    elif size == 1:
+        paint(entries, indices, 1, width, pixels)
+    elif size == 2:
+        paint(entries, indices, 2, width, pixels)
+    elif size == 3:
+        paint(entries, indices, 3, width, pixels)
+    elif size == 4:
+        paint(entries, indices, 4, width, pixels)
+    elif size == 6:
+        paint(entries, indices, 6, width, pixels)
     else:
-        paint(colours, indices, 8, width, pixels)
-    canvas.pixels += canvas.size * width
-
-
-@cfunc
-@nogil
-def repeat_row(canvas: Ref[Canvas]) -> void:
-    length = canvas.size * canvas.width
-    memcpy(canvas.pixels, canvas.pixels - length, length)
-    canvas.pixels += length
+        paint(entries, indices, 8, width, pixels)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.cpn.main.tables.table_kernels import collect_pixels, fill_slots, index_pixels
+from pillow_nncodec.cpn.main.tables.table_kernels import collect_pixels, index_pixels, new_index
 from pillow_nncodec.picture import Samples
 
 Keys = NDArray[np.uint64]
@@ -28,31 +28,22 @@ def entries_of(keys: Keys, like: Samples) -> Entries:
 def distinct_keys(samples: Samples, limit: int) -> Keys | None:
     """The pixels that occur, in order of first appearance; None if there are more than `limit`."""
     count, size = _count_and_size(samples)
-    limit = min(limit, count, 1 << 8 * size)
-    slots, bits = _empty_slots(limit)
-    keys = np.empty(limit, np.uint64)
-    found = collect_pixels(np.ascontiguousarray(samples), size, count, slots, bits, keys, limit)
-    return keys[:found] if found <= limit else None
+    found = collect_pixels(np.ascontiguousarray(samples), size, count, limit)
+    return None if found is None else found.view(KEY).astype(np.uint64)
 
 
 class Indexer:
     """Gives pixels the index that goes with their key, or ABSENT."""
 
     def __init__(self, keys: Keys, indices: NDArray[Any]) -> None:
-        self.slots, self.bits = _empty_slots(len(keys))
-        fill_slots(self.slots, self.bits, keys.astype(np.uint64), indices.astype(np.uint16), len(keys))
+        self.memory = new_index(keys.astype(KEY), indices.astype(np.uint16))
 
     def __call__(self, samples: Samples) -> NDArray[np.uint16]:
         count, size = _count_and_size(samples)
         indices = np.empty(samples.shape[:-1], np.uint16)
-        index_pixels(self.slots, self.bits, np.ascontiguousarray(samples), size, count, indices)
+        index_pixels(self.memory, np.ascontiguousarray(samples), size, count, indices)
         return indices
 
 
 def _count_and_size(samples: Samples) -> tuple[int, int]:
     return samples.size // samples.shape[-1], samples.shape[-1] * samples.itemsize
-
-
-def _empty_slots(keys: int) -> tuple[NDArray[np.uint64], int]:
-    bits = (3 * keys + 1).bit_length()
-    return np.zeros(2 << bits, np.uint64), bits

@@ -2,8 +2,9 @@
 
 from cython import cfunc, nogil
 
+from pillow_nncodec.core.arena import Arena, take
 from pillow_nncodec.native.arithmetic import magnitude
-from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, declare, i32, i64, memcpy, void, writable
+from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, declare, i32, i64, memcpy, sizeof, void
 
 
 class Sorter(Struct):
@@ -20,11 +21,16 @@ class Split(Struct):
 
 
 @cfunc
-def open_sorter(sorter: Ref[Sorter], points: object, count: i32, orders: object) -> void:
-    """`orders` has two rows of `count`, of which the first will hold the result."""
-    sorter.points = cast(Ptr[i32], writable(points, 16 * count))
-    sorter.order = cast(Ptr[i32], writable(orders, 8 * count))
-    sorter.spare = sorter.order + count
+@nogil
+def carve_sorter(sorter: Ref[Sorter], arena: Ref[Arena], count: i32) -> void:
+    sorter.points = cast(Ptr[i32], take(arena, sizeof(i32) * 4 * count))
+    sorter.order = cast(Ptr[i32], take(arena, sizeof(i32) * count))
+    sorter.spare = cast(Ptr[i32], take(arena, sizeof(i32) * count))
+
+
+@cfunc
+@nogil
+def start_sorter(sorter: Ref[Sorter], count: i32) -> void:
     for at in range(count):
         sorter.order[at] = at
 
@@ -41,7 +47,7 @@ def mean_of(sorter: Ref[Sorter], low: i32, high: i32, axis: i32) -> i32:
 @cfunc
 @nogil
 def plan_split(sorter: Ref[Sorter], low: i32, high: i32) -> Split:
-    """Along the axis on which the points lie furthest from their mean, or by halving if they are all equal."""
+    """N16: along the axis on which the points lie furthest from their mean, or by halving if they are all equal."""
     plan = declare(Split)
     widest: i64 = -1
     for axis in range(4):
@@ -58,7 +64,7 @@ def plan_split(sorter: Ref[Sorter], low: i32, high: i32) -> Split:
 @cfunc
 @nogil
 def split_points(sorter: Ref[Sorter], low: i32, high: i32, split: Ref[Split]) -> void:
-    """Fill in `middle` and `threshold`. The left side is never empty, and each side keeps its order."""
+    """N16: fill in `middle` and `threshold`. The left side is never empty, and each side keeps its order."""
     mean = mean_of(sorter, low, high, split.axis)
     if split.halving:
         split.middle, split.threshold = (low + high + 1) >> 1, mean
@@ -67,7 +73,7 @@ def split_points(sorter: Ref[Sorter], low: i32, high: i32, split: Ref[Split]) ->
     moved: i32 = 0
     below: i32 = 0
     above: i32 = 1 << 30
-    for at in range(low, high):
+    for at in range(low, high):  # with no branch, as the side cannot be predicted
         number = order[at]
         value = sorter.points[4 * number + split.axis]
         is_right: i32 = value > mean

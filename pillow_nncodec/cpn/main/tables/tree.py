@@ -1,20 +1,44 @@
-"""The tree over a table's entries. An entry's index is its place among the leaves, from the left.
+"""A table and the tree over its entries. An entry's index is its place among the leaves, from the left.
 
-A node cuts its entries along one axis into up to eight branches, by three levels of forks. Fork 1 is the first, forks
-2f and 2f + 1 lie under fork f, and the numbers 8 to 15 are the branches.
+A node cuts its entries along one axis into up to eight branches, by three levels of forks:
+
+                  1
+          2               3            forks
+      4       5       6       7
+    8   9  10  11  12  13  14  15      branches
 """
 
 from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.layout import BRANCHES
-from pillow_nncodec.cpn.main.tables.splitting import Sorter, Split, plan_split, split_points
+from pillow_nncodec.core.arena import Arena, take
+from pillow_nncodec.cpn.main.tables.colour_space import AXES, ENTRY_BYTES, ColourSpace, position_of
+from pillow_nncodec.cpn.main.tables.splitting import Sorter, Split, carve_sorter, plan_split, split_points, start_sorter
+from pillow_nncodec.cpn.main.work import NODE_GROWTH_WORK, SORT_WORK
 from pillow_nncodec.native.arithmetic import bit_length, log_steps
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, declare, i16, i32, memset, sizeof, u16, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    Struct,
+    address,
+    array,
+    cast,
+    declare,
+    i16,
+    i32,
+    i64,
+    memset,
+    sizeof,
+    u8,
+    u16,
+    u64,
+    void,
+)
 
-DEEPEST: Final = 8  # nodes with this many above them just halve their entries
-POINT_BITS: Final = 13
+BRANCHES: Final = 8  # of a node: its forks then fill one vector of 16-bit lanes, with lane 0 to spare
+DEEPEST: Final = 8  # a node under this many just halves its entries, so no leaf lies under more than 14
+POINT_BITS: Final = 13  # a prediction, which can overshoot, and its distance from a threshold then fit 16 bits
 
 
 class Node(Struct):
@@ -32,65 +56,113 @@ class Node(Struct):
     size: i32  # that number, in half octaves
 
 
-class Tree(Struct):
-    sorter: Sorter
-    nodes: Ptr[Node]  # room for one fewer than the entries
+class Table(Struct):
+    """The Grossberg layer. Its arrays are by index."""
+
     count: i32
+    entries: Ptr[u64]
+    points: Ptr[i16]  # AXES coordinates each, from 0 to below 2**POINT_BITS
+    levels: Ptr[i16]  # luma plus alpha: one coordinate that stands for all
+    nodes: Ptr[Node]  # fewer than the entries
+    origin: Annotated[Ptr[i32], AXES]  # a point is its position less this, shifted right
+    shift: i32
+    # Only while it is built:
+    sorter: Sorter
+    node_count: i32
+    work: i64
 
 
 @cfunc
 @nogil
-def fit_points(points: Ptr[i32], count: i32, origin: Ptr[i32]) -> i32:
-    """Move the points to start at 0 on each axis, and shrink them to POINT_BITS. Return the shift."""
+def carve_table(table: Ref[Table], arena: Ref[Arena], most: i32) -> void:
+    table.entries = cast(Ptr[u64], take(arena, ENTRY_BYTES * most))
+    table.points = cast(Ptr[i16], take(arena, sizeof(i16) * AXES * most))
+    table.levels = cast(Ptr[i16], take(arena, sizeof(i16) * most))
+    table.nodes = cast(Ptr[Node], take(arena, sizeof(Node) * most))
+    carve_sorter(address(table.sorter), arena, most)
+
+
+@cfunc
+@nogil
+def build_table(table: Ref[Table], space: Ref[ColourSpace], entries: Ptr[u64], count: i32) -> i64:
+    """N15 to N17, for at least one entry. Return the work done."""
+    sorter = address(table.sorter)
+    table.count, table.node_count, table.work = count, 0, SORT_WORK * count
+    for at in range(count):
+        position_of(space, cast(Ptr[u8], entries + at), sorter.points + AXES * at)
+    fit_points(table)
+    start_sorter(sorter, count)
+    grow(table, 0, count, 0)
+    for index in range(count):
+        point = sorter.points + AXES * sorter.order[index]
+        for axis in range(AXES):
+            table.points[AXES * index + axis] = point[axis]
+        table.entries[index], table.levels[index] = entries[sorter.order[index]], point[0] + point[3]
+    return table.work
+
+
+@cfunc
+@nogil
+def fit_points(table: Ref[Table]) -> void:
+    """N15: move the positions to start at 0 on each axis, and shrink them to POINT_BITS."""
+    points, count = table.sorter.points, table.count
     extent: i32 = 0
-    for axis in range(4):
+    for axis in range(AXES):
         least = greatest = points[axis]
         for at in range(count):
-            least, greatest = min(least, points[4 * at + axis]), max(greatest, points[4 * at + axis])
-        origin[axis], extent = least, max(extent, greatest - least)
-    shift: i32 = max(bit_length(extent) - POINT_BITS, 1)
-    for at in range(4 * count):
-        points[at] = (points[at] - origin[at & 3]) >> shift
-    return shift
+            least, greatest = min(least, points[AXES * at + axis]), max(greatest, points[AXES * at + axis])
+        table.origin[axis], extent = least, max(extent, greatest - least)
+    table.shift = max(bit_length(extent) - POINT_BITS, 1)
+    for at in range(count):
+        to_point(table, points + AXES * at)
+
+
+@cfunc
+@inline
+@nogil
+def to_point(table: Ref[Table], position: Ptr[i32]) -> void:
+    for axis in range(AXES):
+        position[axis] = (position[axis] - table.origin[axis]) >> table.shift
 
 
 @cfunc
 @nogil
-def grow(tree: Ref[Tree], low: i32, high: i32, depth: i32) -> i32:
-    """Sort a stretch of the order into leaf order, and return its branch. Nodes are numbered as they are begun."""
+def grow(table: Ref[Table], low: i32, high: i32, depth: i32) -> i32:
+    """N16, N17: sort a stretch of the order into leaf order, and return its branch."""
     if high - low < 2:
         return ~low
-    number = tree.count
-    tree.count += 1
-    node: Ref[Node] = address(tree.nodes[number])
+    number = table.node_count
+    table.node_count += 1
+    table.work += NODE_GROWTH_WORK + SORT_WORK * (high - low)
+    node: Ref[Node] = address(table.nodes[number])
     memset(node, 0, sizeof(Node))
     split = declare(Split)
-    split = plan_split(address(tree.sorter), low, high)
+    split = plan_split(address(table.sorter), low, high)
     split.halving |= depth >= DEEPEST
     node.axis, node.least = split.axis, 1 << POINT_BITS
     greatest: i32 = 0
     for at in range(low, high):
-        value = tree.sorter.points[4 * tree.sorter.order[at] + node.axis]
+        value = table.sorter.points[AXES * table.sorter.order[at] + node.axis]
         node.least, greatest = min(node.least, value), max(greatest, value)
     node.scale, node.size = 65536 // (greatest - node.least + 1), log_steps(greatest - node.least + 1, 1)
-    grow_fork(tree, node, split, 1, low, high, depth)
+    grow_fork(table, node, split, 1, low, high, depth)
     return number
 
 
 @cfunc
 @nogil
-def grow_fork(tree: Ref[Tree], node: Ref[Node], split: Split, fork: i32, low: i32, high: i32, depth: i32) -> void:
+def grow_fork(table: Ref[Table], node: Ref[Node], split: Split, fork: i32, low: i32, high: i32, depth: i32) -> void:
     if fork >= BRANCHES:
-        node.branches[fork - BRANCHES] = grow(tree, low, high, depth + 1)
+        node.branches[fork - BRANCHES] = grow(table, low, high, depth + 1)
         return
-    split_points(address(tree.sorter), low, high, address(split))
+    split_points(address(table.sorter), low, high, address(split))
     node.last_left[fork] = split.middle - 1
-    grow_fork(tree, node, split, 2 * fork, low, split.middle, depth)
+    grow_fork(table, node, split, 2 * fork, low, split.middle, depth)
     if split.middle < high:
         node.thresholds[fork], node.two_sided[fork] = split.threshold, -1
         node.lone_left[fork] = -1 if split.middle - low == 1 else 0
         node.lone_right[fork] = -1 if high - split.middle == 1 else 0
-        grow_fork(tree, node, split, 2 * fork + 1, split.middle, high, depth)
+        grow_fork(table, node, split, 2 * fork + 1, split.middle, high, depth)
 
 
 @cfunc
@@ -102,10 +174,14 @@ def root_of(entries: i32) -> i32:
 
 @cfunc
 @nogil
-def leaf_for(nodes: Ptr[Node], root: i32, point: Ptr[i32]) -> i32:
-    branch = root
+def leaf_for(table: Ref[Table], space: Ref[ColourSpace], entry: Ptr[u8]) -> i32:
+    """N37: where the thresholds lead a colour."""
+    point = declare(array(i32, AXES))
+    position_of(space, entry, point)
+    to_point(table, point)
+    branch = root_of(table.count)
     while branch >= 0:
-        node: Ref[Node] = address(nodes[branch])
+        node: Ref[Node] = address(table.nodes[branch])
         fork: i32 = 1
         while fork < BRANCHES:
             fork = 2 * fork + (node.two_sided[fork] != 0 and point[node.axis] > node.thresholds[fork])

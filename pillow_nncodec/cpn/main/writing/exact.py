@@ -2,13 +2,12 @@
 
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, MAX_ENTRIES, SHARP, UNIFORM
-from pillow_nncodec.cpn.main.sections import model_sections
 from pillow_nncodec.cpn.main.tables.pixel_keys import Keys, entries_of
-from pillow_nncodec.cpn.main.tables.reference import refer_to
-from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table, refer_to
 from pillow_nncodec.cpn.main.writing.colours import find_colours
-from pillow_nncodec.cpn.main.writing.models import exact_models
+from pillow_nncodec.cpn.main.writing.methods import exact_methods
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
+from pillow_nncodec.cpn.main.writing.sections import model_sections
 from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, size_of, uniform_section
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
@@ -24,24 +23,24 @@ def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | No
     if len(entries) == 1:
         grid = choose_grid(picture.width, picture.height, SHARP)
         return Coded(grid, model_sections(entries, space, SHARP), [[]] * grid.tiles, exact=True)
-    table = Table(entries, space)
+    table = Table.of(entries, space)
     rows = min(picture.height, max(1, _SURVEYED_PIXELS // picture.width))
     top = (picture.height - rows) // 2
     surveyed = table.indices_of(picture.samples[top : top + rows, :_SURVEYED_PIXELS])
 
-    def code_with(model: int) -> Coded:
+    def code_with(method: int) -> Coded:
         def code_tile(box: Box) -> list[Section]:
             is_surveyed = surveyed.shape == box.shape == picture.samples.shape[:2]
             indices = surveyed if is_surveyed else table.indices_of(picture.samples[box.slices])
-            if model == UNIFORM:
+            if method == UNIFORM:
                 return [uniform_section(indices, len(table))]
-            return [modelled_section(indices, table, model)]
+            return [modelled_section(indices, table, method)]
 
-        grid = choose_grid(picture.width, picture.height, model)
+        grid = choose_grid(picture.width, picture.height, method)
         tiles = map_threads(code_tile, grid.boxes(), threads)
-        return Coded(grid, model_sections(entries, space, model), tiles, exact=True)
+        return Coded(grid, model_sections(entries, space, method), tiles, exact=True)
 
-    best = min(map(code_with, exact_models(surveyed, table, effort)), key=size_of)
+    best = min(map(code_with, exact_methods(surveyed, table, effort)), key=size_of)
     return code_with(UNIFORM) if gains_nothing(best.tiles, best.grid, len(table)) else best
 
 
@@ -61,8 +60,8 @@ def code_change(picture: Picture, previous: Samples, colours: Keys, threads: int
     def code_tile(box: Box) -> list[Section]:
         reference = refer_to(previous[box.slices], entries, space, bool(settings & INHERITING))
         assert reference is not None
-        table, earlier = reference
-        return [modelled_section(table.indices_of(picture.samples[box.slices]), table, MATCHING, earlier)]
+        table, before_indices = reference
+        return [modelled_section(table.indices_of(picture.samples[box.slices]), table, MATCHING, before_indices)]
 
     tiles = map_threads(code_tile, grid.boxes(), threads)
     return Coded(grid, model_sections(entries, space, settings), tiles, exact=True, uses_previous=True)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
-from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table, unsigned
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing.writing_vector_kernels import chain_entries
 from pillow_nncodec.native.dispatch import fastest
 
@@ -16,9 +16,9 @@ def storage_order(entries: Entries, space: ColourSpace) -> Entries:
     if bands == 1 or count < 2:
         return np.sort(entries, axis=0)
     if count > _WINDOW:  # so that the window holds similar colours
-        entries = Table(entries, space).entries
+        entries = Table.of(entries, space).entries
     coded = np.zeros((4, count), np.int32)
-    coded[:bands] = unsigned(entries).T
+    coded[:bands] = entries.T
     if bands >= 3:
         coded[1:3] = np.diff(coded[:3], axis=0)
     order = np.arange(count, dtype=np.int32)

@@ -1,11 +1,11 @@
-"""How much of a picture the match model would foresee, where the other models must pay for an escape."""
+"""How much of a picture the match method would foresee, where the other models must pay for an escape."""
 
 from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.coding.neighbours import four
 from pillow_nncodec.cpn.main.hashing import GOLDEN
-from pillow_nncodec.cpn.main.model.neighbours import four
 from pillow_nncodec.native.arithmetic import log_steps
 from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, isize, u16, u32, u64, void
 

@@ -1,4 +1,4 @@
-"""A tile's indices as a section, and what sections cost."""
+"""Lists and tiles as streams, and what sections cost."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -7,33 +7,51 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.cpn.main.model.coding_kernels import write_indices, write_uniform
-from pillow_nncodec.cpn.main.model.memory import TileMemory
-from pillow_nncodec.cpn.main.tables.table import Table
+from pillow_nncodec.core.trained import trained
+from pillow_nncodec.cpn.main.coding.encode_kernels import new_tile, write_indices, write_list, write_uniform
+from pillow_nncodec.cpn.main.decoder import TRAINED_FILE
+from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
+from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.picture import Grid
 from pillow_nncodec.profile import Coded
 
 _Indices = NDArray[np.uint16]
+_Bytes = NDArray[np.uint8]
 _WORTH_MODELLING = 0.98  # of the size under UNIFORM, which decodes many times faster
 
 
-def indices_section(write: Callable[[NDArray[np.uint8]], int], pixels: int) -> Section:
+def _written(write: Callable[[_Bytes], int], likely_size: int) -> bytes:
     """`write` starts afresh each time, and returns the length used or -1 if it ran out of room."""
-    stream = np.empty(3 * pixels + 64, np.uint8)
-    while (length := write(stream)) < 0:
-        stream = np.empty(4 * stream.size, np.uint8)
-    return Section(Kind.INDICES, stream[:length].tobytes())
+    room = np.empty(likely_size + 64, np.uint8)
+    while (length := write(room)) < 0:
+        room = np.empty(4 * room.size, np.uint8)
+    return room[:length].tobytes()
 
 
-def modelled_section(indices: _Indices, table: Table, model: int, earlier: _Indices | None = None) -> Section:
-    def write(stream: NDArray[np.uint8]) -> int:
-        return write_indices(TileMemory(indices.shape, table, model, earlier), indices, stream, stream.size)
+def list_stream(entries: Entries, space: ColourSpace) -> bytes:
+    packed = np.ascontiguousarray(entries)
+    return _written(lambda room: write_list(space, packed, trained(TRAINED_FILE), room)[0], 2 * packed.nbytes)
+
+
+def indices_section(write: Callable[[_Bytes], int], pixels: int) -> Section:
+    return Section(Kind.INDICES, _written(write, 3 * pixels))
+
+
+def fresh_tile(shape: tuple[int, ...], table: Table, method: int, previous: _Indices | None = None) -> _Bytes:
+    """`previous` holds the indices of the frame before."""
+    memory: _Bytes = new_tile(table.memory, method, shape[1], shape[0], previous, trained(TRAINED_FILE))
+    return memory
+
+
+def modelled_section(indices: _Indices, table: Table, method: int, previous: _Indices | None = None) -> Section:
+    def write(room: _Bytes) -> int:
+        return write_indices(fresh_tile(indices.shape, table, method, previous), indices, room)
 
     return indices_section(write, indices.size)
 
 
 def uniform_section(indices: _Indices, entries: int) -> Section:
-    return indices_section(lambda room: write_uniform(entries, indices, indices.size, room, room.size), indices.size)
+    return indices_section(lambda room: write_uniform(entries, indices, indices.size, room), indices.size)
 
 
 def size_of(coded: Coded) -> int:

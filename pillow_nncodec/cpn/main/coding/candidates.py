@@ -4,12 +4,12 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.coding.matching import Match
+from pillow_nncodec.cpn.main.coding.neighbours import Neighbours
+from pillow_nncodec.cpn.main.coding.octaves import half_octaves
+from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.cpn.main.hashing import hashed
 from pillow_nncodec.cpn.main.layout import MATCHING
-from pillow_nncodec.cpn.main.model.matching import Match
-from pillow_nncodec.cpn.main.model.neighbours import Around
-from pillow_nncodec.cpn.main.model.octaves import half_octaves
-from pillow_nncodec.cpn.main.model.state import Tile
 from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, u16, u64, void
 
@@ -18,14 +18,14 @@ LIKELY: Final = 32768  # a match with this chance is tried first
 
 
 class Pixel(Struct):
-    around: Around
+    neighbours: Neighbours
     match: Match
     west: i32
     north: i32
-    offered: Annotated[Ptr[i32], TURNS]  # the candidates, with repeats; only MATCHING uses turns 1 and 4
+    candidates: Annotated[Ptr[i32], TURNS]  # the candidates, with repeats; only MATCHING uses turns 1 and 4
     rank: i32  # how many have been refused
     level: i32  # the one expected
-    unrest: i32  # how much the neighbours' levels differ, plus 8
+    gradient: i32  # how much the neighbours' levels differ, plus 8
     activity: i32  # the same in half octaves, from 0
 
 
@@ -42,27 +42,27 @@ def successor_of(tile: Ref[Tile], pixel: Ref[Pixel]) -> Ptr[u16]:
 def is_new(pixel: Ref[Pixel], turn: i32) -> bint:
     new: bint = True
     for earlier in range(turn):
-        new &= pixel.offered[earlier] != pixel.offered[turn]
+        new &= pixel.candidates[earlier] != pixel.candidates[turn]
     return new
 
 
 @cfunc
 @inline
 @nogil
-def size_up(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
+def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
     """If an index is already refused, it is offered first: the run's, which is W, or the gated match's."""
     above = tile.plane + tile.at - tile.stride
     pixel.west, pixel.north = tile.plane[tile.at - 1], above[0]
-    pixel.offered[0] = pixel.offered[1] = pixel.offered[4] = pixel.west
-    pixel.offered[2], pixel.offered[3] = pixel.north, above[1]
-    if tile.model == MATCHING:
+    pixel.candidates[0] = pixel.candidates[1] = pixel.candidates[4] = pixel.west
+    pixel.candidates[2], pixel.candidates[3] = pixel.north, above[1]
+    if tile.method == MATCHING:
         likely: i32 = pixel.match.index if pixel.match.chance >= LIKELY else pixel.west
-        pixel.offered[0] = pixel.west if tile.broken else likely
-        pixel.offered[1] = likely if tile.broken else pixel.west
-        pixel.offered[4] = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
+        pixel.candidates[0] = pixel.west if tile.broken else likely
+        pixel.candidates[1] = likely if tile.broken else pixel.west
+        pixel.candidates[4] = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
     w: i32 = tile.levels[pixel.west]
     n: i32 = tile.levels[pixel.north]
     nw: i32 = tile.levels[above[-1]]
     pixel.level = clamp(w + n - nw, min(w, n), max(w, n))
-    pixel.unrest = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[above[1]]) + 8
-    pixel.activity = half_octaves(pixel.unrest) - 6
+    pixel.gradient = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[above[1]]) + 8
+    pixel.activity = half_octaves(pixel.gradient) - 6

@@ -6,8 +6,10 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.c import Ptr, i32, table, u8, u32
 
+# value          1  2  3  4  6  8  12  16  24 ...
+# half octaves   0  2  3  4  5  6   7   8   9
 HALF_OCTAVES: Final[Ptr[u8]] = table(
-    [0, *(2 * value.bit_length() - 4 + (4 * value >> value.bit_length()) for value in range(1, 1 << 16))]
+    2 * top + (2 * value >> top & 1) for value in range(1 << 16) for top in [max(value.bit_length() - 1, 0)]
 )
 
 

@@ -1,4 +1,4 @@
-"""The model UNIFORM: every index is equally likely."""
+"""The method UNIFORM: every index is equally likely."""
 
 from cython import cfunc, inline, nogil
 

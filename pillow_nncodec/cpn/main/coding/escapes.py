@@ -4,13 +4,15 @@ from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.coding.candidates import TURNS, Pixel
+from pillow_nncodec.cpn.main.coding.groups import FORK_LEAN, FORK_NORTH, FORK_WEST
+from pillow_nncodec.cpn.main.coding.logistic import LOGIT_LIMIT, NEVER, chance_of
+from pillow_nncodec.cpn.main.coding.node_weights import NodeWeights, high_half, learn_node_weights, shrink_for
+from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.cpn.main.hashing import hashed
-from pillow_nncodec.cpn.main.layout import BRANCHES, LEAN_PANELS, MATCHING, NORTH_PANELS, WEST_PANELS
-from pillow_nncodec.cpn.main.model.candidates import TURNS, Pixel
-from pillow_nncodec.cpn.main.model.decision import LOGIT_LIMIT, NEVER, chance_of
-from pillow_nncodec.cpn.main.model.panels import Panel, high_half, learn_panel, shrink_for
-from pillow_nncodec.cpn.main.model.state import Tile
-from pillow_nncodec.cpn.main.tables.tree import Node, root_of
+from pillow_nncodec.cpn.main.layout import MATCHING
+from pillow_nncodec.cpn.main.tables.tree import BRANCHES, Node, root_of
+from pillow_nncodec.cpn.main.work import NODE_WORK
 from pillow_nncodec.entropy.range_coder import RangeCoder, narrow
 from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import (
@@ -31,33 +33,33 @@ from pillow_nncodec.native.c import (
     void,
 )
 
-SUMMED: Final = 5  # panels whose means count as they are
+SUMMED: Final = 5  # vectors whose means count as they are
 FULL_LEAN: Final = 16384
 RULED_OUT: Final = 4096  # more than any logit
 
 
-class Hints(Struct):
+class Prediction(Struct):
     """Points near which the pixel's colour is expected."""
 
     near: Annotated[Ptr[i16], 24]  # those of W, WW, NW, N, NN and NE
-    guess: Annotated[Ptr[i16], 4]
+    point: Annotated[Ptr[i16], 4]
     reach: i16  # a guess this far from a threshold has a full lean
     gain: i16
 
 
 class Forks(Struct):
-    """What the model expects at each fork of one node."""
+    """What the method expects at each fork of one node."""
 
-    panels: Annotated[Ptr[Ptr[Panel]], SUMMED]
-    lean_panel: Ptr[Panel]  # its means count in proportion to the leans
+    summed: Annotated[Ptr[Ptr[NodeWeights]], SUMMED]
+    leaning: Ptr[NodeWeights]  # its means count in proportion to the leans
 
 
 @cfunc
 @inline
 @nogil
-def gather_hints(tile: Ref[Tile], pixel: Ref[Pixel], hints: Ref[Hints]) -> void:
+def predict_point(tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction]) -> void:
     points, at, up = tile.points, tile.plane + tile.at, tile.stride
-    near = hints.near
+    near = prediction.near
     memcpy(near, points + 4 * pixel.west, 8)
     memcpy(near + 4, points + 4 * at[-2], 8)
     memcpy(near + 8, points + 4 * at[-up - 1], 8)
@@ -67,13 +69,13 @@ def gather_hints(tile: Ref[Tile], pixel: Ref[Pixel], hints: Ref[Hints]) -> void:
     source = at - (tile.back or tile.offset)
     for axis in range(4):
         w, nw, n, nn, ne = near[axis], near[8 + axis], near[12 + axis], near[16 + axis], near[20 + axis]
-        if tile.model == MATCHING:
+        if tile.method == MATCHING:
             moved = w - points[4 * source[-1] + axis] + n - points[4 * source[-up] + axis]
-            hints.guess[axis] = points[4 * source[0] + axis] + (7 * moved >> 3)
+            prediction.point[axis] = points[4 * source[0] + axis] + (7 * moved >> 3)
         else:
-            hints.guess[axis] = (9 * w + 8 * n - 3 * nw + 4 * ne - 2 * nn) >> 4
-    hints.reach = pixel.unrest >> 2
-    hints.gain = FULL_LEAN // hints.reach
+            prediction.point[axis] = (9 * w + 8 * n - 3 * nw + 4 * ne - 2 * nn) >> 4
+    prediction.reach = pixel.gradient >> 2
+    prediction.gain = FULL_LEAN // prediction.reach
 
 
 @cfunc
@@ -94,42 +96,49 @@ def cells_of(node: Ref[Node], three: Ptr[i16]) -> i32:
 @cfunc
 @inline
 @nogil
-def choose_panels(tile: Ref[Tile], pixel: Ref[Pixel], hints: Ref[Hints], number: i32, forks: Ref[Forks]) -> void:
+def choose_node_weights(
+    tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction], number: i32, forks: Ref[Forks]
+) -> void:
     node: Ref[Node] = address(tile.nodes[number])
-    trained, bits = tile.panels.trained, tile.panels.hash_bits
+    trained, bits = tile.node_groups.trained, tile.node_groups.hash_bits
     name = cast(u64, number) << 18
-    expected = 0 if tile.model == MATCHING else cell_of(node, hints.guess)
-    forks.panels[0] = trained + WEST_PANELS + cells_of(node, hints.near)
-    forks.panels[1] = trained + NORTH_PANELS + cells_of(node, hints.near + 12)
-    forks.panels[2] = tile.panels.hashed + hashed(name + 4 * expected, bits)
-    forks.panels[3] = tile.panels.hashed + hashed(name + (4 * pixel.west + 1), bits)
-    forks.panels[4] = tile.panels.hashed + hashed(name + (4 * pixel.north + 2), bits)
-    unease = pixel.match.misfit if tile.model == MATCHING else min(pixel.activity >> 2, 3)
+    expected = 0 if tile.method == MATCHING else cell_of(node, prediction.point)
+    forks.summed[0] = trained + FORK_WEST + cells_of(node, prediction.near)
+    forks.summed[1] = trained + FORK_NORTH + cells_of(node, prediction.near + 12)
+    forks.summed[2] = tile.node_groups.hashed + hashed(name + 4 * expected, bits)
+    forks.summed[3] = tile.node_groups.hashed + hashed(name + (4 * pixel.west + 1), bits)
+    forks.summed[4] = tile.node_groups.hashed + hashed(name + (4 * pixel.north + 2), bits)
+    unease = pixel.match.mismatch if tile.method == MATCHING else min(pixel.activity >> 2, 3)
     room = clamp((node.size - pixel.activity + 4) >> 1, 0, 7)
-    forks.lean_panel = trained + LEAN_PANELS + 16 * unease + 8 * (node.axis > 0) + room
+    forks.leaning = trained + FORK_LEAN + 16 * unease + 8 * (node.axis > 0) + room
 
 
 @cfunc
 @inline
 @nogil
 def weigh_forks(
-    node: Ref[Node], pixel: Ref[Pixel], hints: Ref[Hints], forks: Ref[Forks], leans: Ptr[i16], logits: Ptr[i16]
+    node: Ref[Node],
+    pixel: Ref[Pixel],
+    prediction: Ref[Prediction],
+    forks: Ref[Forks],
+    leans: Ptr[i16],
+    logits: Ptr[i16],
 ) -> void:
-    guess, reach, gain = hints.guess[node.axis], hints.reach, hints.gain
+    guess, reach, gain = prediction.point[node.axis], prediction.reach, prediction.gain
     lowest: i16 = -LOGIT_LIMIT
     for fork in range(BRANCHES):
         beyond: i16 = guess - node.thresholds[fork]
         leans[fork] = max(min(beyond, reach), cast(i16, -reach)) * gain
-        total: i16 = 4 * high_half(forks.lean_panel[0].means[fork], leans[fork])
-        for panel in range(SUMMED):
-            total += forks.panels[panel][0].means[fork]
+        total: i16 = 4 * high_half(forks.leaning[0].means[fork], leans[fork])
+        for vector in range(SUMMED):
+            total += forks.summed[vector][0].means[fork]
         last: u16 = node.last_left[fork]
         first: u16 = last + 1
         left_refused: i16 = 0
         right_refused: i16 = 0
         for turn in range(TURNS):
-            left_refused |= -1 if last == cast(u16, pixel.offered[turn]) else 0
-            right_refused |= -1 if first == cast(u16, pixel.offered[turn]) else 0
+            left_refused |= -1 if last == cast(u16, pixel.candidates[turn]) else 0
+            right_refused |= -1 if first == cast(u16, pixel.candidates[turn]) else 0
         logit: i16 = total >> 4
         logit += left_refused & node.lone_left[fork] & RULED_OUT
         logit -= right_refused & node.lone_right[fork] & RULED_OUT
@@ -142,13 +151,13 @@ def weigh_forks(
 @nogil
 def learn_forks(forks: Ref[Forks], leans: Ptr[i16], errors: Ptr[i16]) -> void:
     shrinks = declare(array(i16, BRANCHES))
-    leaning = declare(array(i16, BRANCHES))
+    lean_errors = declare(array(i16, BRANCHES))
     for fork in range(BRANCHES):
         shrinks[fork] = shrink_for(errors[fork])
-        leaning[fork] = 2 * high_half(2 * errors[fork], leans[fork])
-    for panel in range(SUMMED):
-        learn_panel(address(forks.panels[panel][0]), errors, shrinks)
-    learn_panel(address(forks.lean_panel[0]), leaning, shrinks)
+        lean_errors[fork] = 2 * high_half(2 * errors[fork], leans[fork])
+    for vector in range(SUMMED):
+        learn_node_weights(address(forks.summed[vector][0]), errors, shrinks)
+    learn_node_weights(address(forks.leaning[0]), lean_errors, shrinks)
 
 
 @cfunc
@@ -168,17 +177,18 @@ def code_side(coder: Ref[RangeCoder], chance: i32, right: i32) -> i32:
 @inline
 @nogil
 def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
-    hints = declare(Hints)
+    prediction = declare(Prediction)
     forks = declare(Forks)
     leans = declare(array(i16, BRANCHES))
     logits = declare(array(i16, BRANCHES))
     errors = declare(array(i16, BRANCHES))
-    gather_hints(tile, pixel, address(hints))
+    predict_point(tile, pixel, address(prediction))
     branch = root_of(tile.entries)
     while branch >= 0:
         node: Ref[Node] = address(tile.nodes[branch])
-        choose_panels(tile, pixel, address(hints), branch, address(forks))
-        weigh_forks(node, pixel, address(hints), address(forks), leans, logits)
+        choose_node_weights(tile, pixel, address(prediction), branch, address(forks))
+        weigh_forks(node, pixel, address(prediction), address(forks), leans, logits)
+        tile.work += NODE_WORK
         memset(errors, 0, 2 * BRANCHES)
         fork: isize = 1
         for _level in range(3):

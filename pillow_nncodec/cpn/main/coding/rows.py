@@ -4,16 +4,17 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.layout import MARGIN, ROW_REPEAT, TAG
-from pillow_nncodec.cpn.main.model.amounts import decide_in
-from pillow_nncodec.cpn.main.model.neighbours import LANES
-from pillow_nncodec.cpn.main.model.state import Tile
+from pillow_nncodec.cpn.main.coding.golomb import decide_in
+from pillow_nncodec.cpn.main.coding.groups import ROW_REPEAT
+from pillow_nncodec.cpn.main.coding.neighbours import LANES
+from pillow_nncodec.cpn.main.coding.plane import MARGIN, TAG
+from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.entropy.range_coder import RangeCoder
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, i32, isize, memcmp, memcpy, u16, void
 
 NO_REPEAT: Final = 0
 AS_ABOVE: Final = 1
-AS_EARLIER: Final = 2
+AS_PREVIOUS: Final = 2
 
 
 @cfunc
@@ -37,9 +38,9 @@ def begin_row(coder: Ref[RangeCoder], tile: Ref[Tile], wanted: Ptr[u16]) -> i32:
     tile.west = (row[-tile.stride] & TAG) * LANES
     fill_places(tile, tile.at - MARGIN, row[-tile.stride], MARGIN)
     tile.x, tile.broken = 0, False
-    kind: i32 = AS_EARLIER if tile.back else AS_ABOVE
+    kind: i32 = AS_PREVIOUS if tile.back else AS_ABOVE
     while kind != NO_REPEAT:
-        offset = tile.back if kind == AS_EARLIER else tile.stride
+        offset = tile.back if kind == AS_PREVIOUS else tile.stride
         same: bint = not coder.decoding and memcmp(wanted, row - offset, 2 * tile.width) == 0
         trained = ROW_REPEAT + 16 * (kind - 1) + (tile.repeats & 15)
         if decide_in(coder, address(tile.weights), tile.repeats & 0xFFFF, trained, 253 + kind, same):

@@ -1,4 +1,4 @@
-"""The encoder's choice of a frame's model."""
+"""The encoder's choice of a frame's method."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ _NEEDED_REPEATS = (0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # by effort. Matching saves ab
 _NEEDED_GAIN = {SHARP: 1.05, TWO_TONE: 1.2}  # on a band; over the whole picture there is more to find
 
 
-def exact_models(indices: NDArray[np.uint16], table: Table, effort: int) -> list[int]:
+def exact_methods(indices: NDArray[np.uint16], table: Table, effort: int) -> list[int]:
     """The models worth trying in full, going by some of the picture's indices.
 
     Matching takes half as long again to code and to decode, so at the usual efforts it must promise a gain.
@@ -36,10 +36,10 @@ def exact_models(indices: NDArray[np.uint16], table: Table, effort: int) -> list
     if indices.size < _WORTH_A_TRIAL:
         return [MATCHING]
     band = busiest_band(indices)
-    plain_size, matching_size = (len(modelled_section(band, table, model).payload) for model in (plain, MATCHING))
+    plain_size, matching_size = (len(modelled_section(band, table, method).payload) for method in (plain, MATCHING))
     return [MATCHING if plain_size > _NEEDED_GAIN[plain] * matching_size else plain]
 
 
-def lossy_model(samples: Samples, effort: int) -> int:
+def lossy_method(samples: Samples, effort: int) -> int:
     is_graphic = sameness(samples) > (0.4 if effort >= 7 else 0.8) or repetition(samples) > _REPETITIVE
     return MATCHING if is_graphic else SMOOTH

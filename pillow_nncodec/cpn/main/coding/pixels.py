@@ -2,13 +2,14 @@
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.cpn.main.coding.candidates import Pixel, is_new, list_candidates, successor_of
+from pillow_nncodec.cpn.main.coding.decision import Decision, decide
+from pillow_nncodec.cpn.main.coding.escapes import code_escape
+from pillow_nncodec.cpn.main.coding.flags import flag_decision, tone_decision
+from pillow_nncodec.cpn.main.coding.matching import SURE, find_match, learn_match
+from pillow_nncodec.cpn.main.coding.state import Tile, put_index
 from pillow_nncodec.cpn.main.layout import MATCHING, TWO_TONE
-from pillow_nncodec.cpn.main.model.candidates import Pixel, is_new, size_up, successor_of
-from pillow_nncodec.cpn.main.model.decision import Decision, decide
-from pillow_nncodec.cpn.main.model.escapes import code_escape
-from pillow_nncodec.cpn.main.model.flags import flag_decision, tone_decision
-from pillow_nncodec.cpn.main.model.matching import SURE, find_match, learn_match
-from pillow_nncodec.cpn.main.model.state import Tile, put_index
+from pillow_nncodec.cpn.main.work import FLAG_WORK, GATE_WORK, TONE_WORK
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_bit
 from pillow_nncodec.native.c import Ref, address, bint, declare, i32, void
 
@@ -23,9 +24,10 @@ def accepts(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], turn: i3
     if pixel.rank == tile.entries - 1:
         return True
     decision = declare(Decision)
-    flag_decision(tile, pixel, pixel.offered[turn], address(decision))
+    flag_decision(tile, pixel, pixel.candidates[turn], address(decision))
     pixel.rank += 1
-    return decide(coder, address(decision), index == pixel.offered[turn])
+    tile.work += FLAG_WORK
+    return decide(coder, address(decision), index == pixel.candidates[turn])
 
 
 @cfunc
@@ -33,22 +35,22 @@ def accepts(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], turn: i3
 @nogil
 def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], first_refused: bint, index: i32) -> i32:
     """The turns are written out, so that each has its own code and the processor predicts each by itself."""
-    size_up(tile, pixel)
+    list_candidates(tile, pixel)
     pixel.rank = 0
     if first_refused:
         pixel.rank = 1
     elif accepts(coder, tile, pixel, 0, index):
-        return pixel.offered[0]
-    if tile.model == MATCHING and accepts(coder, tile, pixel, 1, index):
-        return pixel.offered[1]
+        return pixel.candidates[0]
+    if tile.method == MATCHING and accepts(coder, tile, pixel, 1, index):
+        return pixel.candidates[1]
     if accepts(coder, tile, pixel, 2, index):
-        return pixel.offered[2]
+        return pixel.candidates[2]
     if accepts(coder, tile, pixel, 3, index):
-        return pixel.offered[3]
-    if tile.model == MATCHING and accepts(coder, tile, pixel, 4, index):
-        return pixel.offered[4]
+        return pixel.candidates[3]
+    if tile.method == MATCHING and accepts(coder, tile, pixel, 4, index):
+        return pixel.candidates[4]
     index = code_escape(coder, tile, pixel, index)
-    if tile.model == MATCHING:
+    if tile.method == MATCHING:
         successor_of(tile, pixel)[0] = index
     return index
 
@@ -57,10 +59,11 @@ def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], fi
 @inline
 @nogil
 def code_tone(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
+    tile.work += TONE_WORK
     if tile.broken:
         return 1 - (tile.west >> 56)
     decision = declare(Decision)
-    tone_decision(tile, address(pixel.around), address(decision))
+    tone_decision(tile, address(pixel.neighbours), address(decision))
     return decide(coder, address(decision), index == 1)
 
 
@@ -68,16 +71,17 @@ def code_tone(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index:
 @inline
 @nogil
 def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
-    """`pixel.around` is filled in."""
-    if tile.model == MATCHING:
-        find_match(tile, address(pixel.around), address(pixel.match))
+    """`pixel.neighbours` is filled in."""
+    if tile.method == MATCHING:
+        tile.work += GATE_WORK
+        find_match(tile, address(pixel.neighbours), address(pixel.match))
 
 
 @cfunc
 @inline
 @nogil
 def is_gated(tile: Ref[Tile], pixel: Ref[Pixel]) -> bint:
-    return tile.model == MATCHING and not tile.broken and pixel.match.chance >= SURE
+    return tile.method == MATCHING and not tile.broken and pixel.match.chance >= SURE
 
 
 @cfunc
@@ -86,12 +90,12 @@ def is_gated(tile: Ref[Tile], pixel: Ref[Pixel]) -> bint:
 def code_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> void:
     match = address(pixel.match)
     gated = is_gated(tile, pixel)
-    if tile.model == TWO_TONE:
+    if tile.method == TWO_TONE:
         index = code_tone(coder, tile, pixel, index)
     elif gated and code_bit(coder, match.chance, index == match.index):
         index = match.index
     else:
         index = code_modelled(coder, tile, pixel, gated or tile.broken, index)
-    if tile.model == MATCHING:
+    if tile.method == MATCHING:
         learn_match(tile, match, index == match.index)
     put_index(tile, index)

@@ -8,14 +8,14 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.layout import TAG
+from pillow_nncodec.cpn.main.coding.plane import TAG
 from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, u8, u16, u64, void
 
 LANES: Final[u64] = 0x0101010101010101
 QUARTERS: Final[u64] = 0x0001000100010001
 
 
-class Around(Struct):
+class Neighbours(Struct):
     west: u64  # the eight pixels before
     first: u64  # in the row above, from three to the left to four to the right
     second: u64  # two rows up
@@ -34,12 +34,12 @@ def eight(at: Ptr[u8]) -> u64:
 @cfunc
 @inline
 @nogil
-def look_around(around: Ref[Around], at: Ptr[u8], stride: isize, west: u64) -> void:
+def load_neighbours(neighbours: Ref[Neighbours], at: Ptr[u8], stride: isize, west: u64) -> void:
     """`west` is `eight(at - 8)`, which the caller may have at hand: loading what was just stored is slow."""
-    around.west = west
-    around.first = eight(at - stride - 3)
-    around.second = eight(at - 2 * stride - 3)
-    around.third = eight(at - 3 * stride - 3)
+    neighbours.west = west
+    neighbours.first = eight(at - stride - 3)
+    neighbours.second = eight(at - 2 * stride - 3)
+    neighbours.third = eight(at - 3 * stride - 3)
 
 
 @cfunc
@@ -53,18 +53,18 @@ def unequal(first: u64, second: u64) -> u64:
 @cfunc
 @inline
 @nogil
-def near_shape(around: Ref[Around], index: i32) -> u64:
+def near_pattern(neighbours: Ref[Neighbours], index: i32) -> u64:
     """Which neighbours differ from `index`: in each byte, bit 0 for `west`, 1 for `first` and 2 for `second`."""
     word = (index & TAG) * LANES
-    return unequal(around.west, word) + 2 * unequal(around.first, word) + 4 * unequal(around.second, word)
+    return unequal(neighbours.west, word) + 2 * unequal(neighbours.first, word) + 4 * unequal(neighbours.second, word)
 
 
 @cfunc
 @inline
 @nogil
-def shape_of(around: Ref[Around], index: i32) -> u64:
+def pattern_of(neighbours: Ref[Neighbours], index: i32) -> u64:
     """The same, with bit 3 for `third`."""
-    return near_shape(around, index) + 8 * unequal(around.third, (index & TAG) * LANES)
+    return near_pattern(neighbours, index) + 8 * unequal(neighbours.third, (index & TAG) * LANES)
 
 
 @cfunc

@@ -1,0 +1,1 @@
+"""The contexts and syntax of spec/cpn.md. One copy serves both directions."""

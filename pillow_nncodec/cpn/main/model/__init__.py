@@ -1,1 +1,0 @@
-"""The entropy model of spec/cpn.md. One copy serves both directions."""
