@@ -51,6 +51,11 @@ PLAIN_SPELLINGS = {
 }
 _UNIT = "unit"
 _MANGLED = re.compile(rf"\b(?:__pyx_[eft]_{len(_UNIT)}{_UNIT}|nncodec)_(\w+)")  # enumerator, function, type; constant
+_DEFINITION = re.compile(
+    r"""^(?: typedef \s .* ; | static \s const \s .* = .* ;
+           | (?:static|struct|enum) \s .* \{ \ * \n (?: (?!\}) .* \n )* \} ;? )  # any inner brace is indented""",
+    re.MULTILINE | re.VERBOSE,
+)
 _OF_CPYTHON = re.compile(r"\b(?:_*Py[A-Z_x]|__pyx|__PYX|PY_|CYTHON_)\w*")
 
 Definitions = dict[str, str]  # by name in C
@@ -112,9 +117,8 @@ def _translated(unit: Unit) -> str:
 
 
 def _top_level(c: str) -> Iterator[str]:
-    """Cython indents all of a declaration but its first and last lines, and any preprocessor line."""
-    c = re.sub(r"/\*.*?\*/", "", c, flags=re.DOTALL)
-    for found in re.finditer(r"^(?:static|struct|typedef|enum) .*(?:; *$|\{ *\n(?:(?!\}).*\n)*\};?)", c, re.MULTILINE):
+    """Each definition, and no forward declaration."""
+    for found in _DEFINITION.finditer(re.sub(r"/\*.*?\*/", "", c, flags=re.DOTALL)):
         yield "\n".join(line.rstrip() for line in found[0].splitlines() if line.strip())
 
 
@@ -131,7 +135,6 @@ def _definitions(unit: Unit) -> Definitions:
             text = re.sub(macro, plain, text)
         if foreign := _OF_CPYTHON.search(text):
             raise LinkError(f"{name} in {unit.owners[name]} needs CPython: its C has {foreign[0]}")
-        found.pop(c_names[name], None)  # a forward declaration, whose place in the order would be too early
         found[c_names[name]] = text
     for name, c_name in c_names.items():
         if c_name not in found:
