@@ -1,23 +1,16 @@
 """Code one group of bands of one tile, by whichever method suits it."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pillow_nncodec.blas import single_threaded_blas
-from pillow_nncodec.bound.constants import STREAMS
-from pillow_nncodec.bound.fitting import can_fit, fit_weights, plain_weights
-from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Bands, Method, Prediction
-from pillow_nncodec.bound.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
-from pillow_nncodec.bound.matched_kernels import code_matched
-from pillow_nncodec.bound.predicted_vector_kernels import code_predicted
+from pillow_nncodec.bound.encoding.fitting import can_fit, fit_weights, plain_weights
+from pillow_nncodec.bound.encoding.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
+from pillow_nncodec.bound.encoding.sections import Prediction, matched_section, predicted_section
+from pillow_nncodec.bound.encoding.taps import stored_weights
 from pillow_nncodec.bound.survey import REPETITIVE, pixel_repeats
-from pillow_nncodec.bound.taps import stored_weights
-from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.entropy.sequence import pack_integers
-from pillow_nncodec.native.dispatch import fastest
+from pillow_nncodec.container.sections import Section
 from pillow_nncodec.picture import Grid, Samples
 
 
@@ -60,15 +53,15 @@ def choose_grid(height: int, width: int, bands: int) -> Grid:
 def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: float = 0) -> Section:
     """No sample will be off by more than `step // 2`. About `finer_share` of them are coded with `step - 2`."""
     plain = index_plainly(np.ascontiguousarray(samples))
-    if not plain.ranges.tops.any():
-        return _matched(plain)
+    if not plain.tops.any():
+        return matched_section(plain)
     indexed = skip_unused_values(plain) if step == 1 else plain
     repeats, is_small = pixel_repeats(plain.samples), samples.size <= _SMALL_TILE
     sections = []
     if repeats > (_SMALL_FEWEST_REPEATS if is_small else REPETITIVE) or samples.size <= _TINY_TILE:
-        sections.append(_matched(indexed if step == 1 else snap_to_levels(plain, step)))
+        sections.append(matched_section(indexed if step == 1 else snap_to_levels(plain, step)))
         is_sparse = 8 * len(sections[0].payload) < _MATCHED_SUFFICES * samples.size
-        if is_sparse or indexed.ranges.tops.max() == 1 or (is_small and repeats > _SMALL_ENOUGH_REPEATS):
+        if is_sparse or indexed.tops.max() == 1 or (is_small and repeats > _SMALL_ENOUGH_REPEATS):
             return sections[0]
     sections.append(_predicted(indexed, _EFFORTS[effort - 1], step, finer_share))
     return min(sections, key=lambda section: len(section.payload))
@@ -76,36 +69,7 @@ def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: floa
 
 def match_bands(samples: Samples) -> Section:
     """Exactly, by the matched method. On a graphic it is quick, and seldom beaten."""
-    return _matched(skip_unused_values(index_plainly(np.ascontiguousarray(samples))))
-
-
-def _section(method: Method, indexed: Indexed, body: bytes) -> Section:
-    lows, mapped = indexed.ranges.lows.copy(), np.zeros_like(indexed.ranges.lows)
-    gaps: list[NDArray[np.int64]] = []
-    for band, levels in indexed.levels.items():
-        lows[band], mapped[band] = levels[0], 1
-        gaps.append(np.diff(levels) - 1)
-    ranges = pack_integers([lows, indexed.ranges.tops, mapped])
-    packed_gaps = pack_integers(np.concatenate(gaps)) if gaps else b""
-    fields = {"ranges_length": len(ranges), "ranges": ranges, "gaps_length": len(packed_gaps), "gaps": packed_gaps}
-    return Section(Kind.RESIDUALS, RESIDUALS.build({"method": method, **fields, "body": body}))
-
-
-def _write_streams(write: Callable[[NDArray[np.uint8]], list[int]], count: int, capacity: int) -> list[bytes]:
-    """Buffers are sized for any ordinary tile, and grow for one that is not."""
-    buffers = np.empty((count, capacity + 64), np.uint8)
-    lengths = write(buffers)
-    if min(lengths) < 0:
-        return _write_streams(write, count, 4 * capacity)
-    return [buffer[:length].tobytes() for buffer, length in zip(buffers, lengths, strict=True)]
-
-
-def _matched(indexed: Indexed) -> Section:
-    if not indexed.ranges.tops.any():
-        return _section(Method.MATCHED, indexed, b"")
-    bands = Bands(indexed.samples, indexed.ranges)
-    (stream,) = _write_streams(lambda out: [code_matched(bands, out[0], False)], 1, 2 * bands.samples.nbytes)
-    return _section(Method.MATCHED, indexed, stream)
+    return matched_section(skip_unused_values(index_plainly(np.ascontiguousarray(samples))))
 
 
 def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float) -> Section:
@@ -117,23 +81,13 @@ def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float)
         effort = effort._replace(rounds=1)
     if can_fit(indexed.samples):
         with single_threaded_blas():
-            weights = fit_weights(indexed.samples, indexed.ranges, history, step, effort.points, effort.rounds)
+            weights = fit_weights(indexed.samples, indexed.lows, history, step, effort.points, effort.rounds)
     else:
         history = min(history, 1)
         weights = plain_weights(bands, history)
-    prediction = Prediction(history, effort.rate, step, _diagonals_holding(finer_share, width, height), weights)
-    streams = _predicted_streams(indexed, prediction)
-    packed = pack_integers(weights[stored_weights(bands, history)])
-    fields = {
-        "history": history,
-        "rate": prediction.rate,
-        "finer_diagonals": prediction.finer_diagonals,
-        "weights_length": len(packed),
-        "weights": packed,
-        "lengths": [len(stream) for stream in streams[:-1]],
-        "streams": b"".join(streams),
-    }
-    return _section(Method.PREDICTED, indexed, PREDICTED.build(fields))
+    finer_diagonals = _diagonals_holding(finer_share, width, height)
+    prediction = Prediction(history, effort.rate, step, finer_diagonals, stored_weights(weights, history))
+    return predicted_section(indexed, prediction)
 
 
 def _diagonals_holding(share: float, width: int, height: int) -> int:
@@ -144,8 +98,3 @@ def _diagonals_holding(share: float, width: int, height: int) -> int:
     diagonals = np.arange(width + 2 * (height - 1))
     lengths = np.minimum(diagonals >> 1, height - 1) + 1 - (np.maximum(diagonals - width + 2, 0) >> 1)
     return int(np.searchsorted(lengths.cumsum(), share * width * height)) + 1
-
-
-def _predicted_streams(indexed: Indexed, prediction: Prediction) -> list[bytes]:
-    bands, kernel = Bands(indexed.samples, indexed.ranges), fastest(code_predicted)
-    return _write_streams(lambda out: kernel(bands, prediction, out, False), STREAMS, bands.samples.nbytes // 2)

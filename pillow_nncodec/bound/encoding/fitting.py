@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.bound.constants import WEIGHT_BITS
-from pillow_nncodec.bound.layout import Ranges
-from pillow_nncodec.bound.taps import Tap, taps_for
+from pillow_nncodec.bound.encoding.taps import Tap, taps_for
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.sampling import scattered_points
 
@@ -32,11 +31,11 @@ def can_fit(samples: Samples) -> bool:
 
 
 def fit_weights(
-    samples: Samples, ranges: Ranges, history: int, step: int, points: int, rounds: int
+    samples: Samples, lows: NDArray[np.int32], history: int, step: int, points: int, rounds: int
 ) -> NDArray[np.int32]:
     """Weights from about `points` pixels, for neighbours that will have been quantised by `step`."""
     bands, taps = samples.shape[2], taps_for(history)
-    around = _neighbours(samples, ranges, points, history, step)
+    around = _neighbours(samples, lows, points, history, step)
     basis = _basis(history)
     weights = np.zeros((bands, len(taps) + 1), np.int32)
     at_once = max(1, _VALUES_AT_ONCE // (len(taps) * around[0, 0].shape[1]))
@@ -55,7 +54,7 @@ def fit_weights(
 
 
 def _neighbours(
-    samples: Samples, ranges: Ranges, points: int, history: int, step: int
+    samples: Samples, lows: NDArray[np.int32], points: int, history: int, step: int
 ) -> dict[tuple[int, int] | None, NDArray[np.float32]]:
     """For each offset, a (history + bands, points) array of indices; under None, those to be predicted."""
     if samples.shape[1] == 1:
@@ -70,7 +69,7 @@ def _neighbours(
     pixels = samples.reshape(-1, bands).take(y * (width - 2) + diagonals, 0)
     values = np.zeros((len(offsets), history + bands, len(rows)), np.float32)
     indices = values[:, history:]
-    np.subtract(pixels.transpose(0, 2, 1), ranges.lows[:, None], out=indices, dtype=np.float32)
+    np.subtract(pixels.transpose(0, 2, 1), lows[:, None], out=indices, dtype=np.float32)
     found: dict[tuple[int, int] | None, NDArray[np.float32]] = {None: indices[0].copy()}
     if step > 1:
         indices += (

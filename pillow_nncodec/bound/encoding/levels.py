@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.bound.layout import Ranges
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.sampling import scattered_pixels
 
@@ -17,14 +16,15 @@ class Indexed(NamedTuple):
     """A tile's bands, with the samples of those in `levels` replaced by their indices."""
 
     samples: Samples
-    ranges: Ranges
+    lows: NDArray[np.int32]  # a sample is its band's low plus its index
+    tops: NDArray[np.int32]  # the highest indices
     levels: dict[int, NDArray[np.int64]]
 
 
 def index_plainly(samples: Samples) -> Indexed:
     # Reducing over rows first keeps NumPy's inner loops long.
     lows, highs = samples.min(0).min(0).astype(np.int32), samples.max(0).max(0).astype(np.int32)
-    return Indexed(samples, Ranges(lows, highs - lows), {})
+    return Indexed(samples, lows, highs - lows, {})
 
 
 def skip_unused_values(plain: Indexed) -> Indexed:
@@ -42,7 +42,7 @@ def skip_unused_values(plain: Indexed) -> Indexed:
 def snap_to_levels(plain: Indexed, step: int) -> Indexed:
     """Move each sample by at most `step // 2`. A band's commonest value stays as it is."""
     tables = {}
-    for band in range(len(plain.ranges.tops)):
+    for band in range(len(plain.tops)):
         counts = _histogram(plain, band)
         anchor, values = counts.argmax(), np.arange(len(counts))
         snapped = np.clip(anchor + (values - anchor + step // 2) // step * step, 0, len(counts) - 1)
@@ -51,7 +51,7 @@ def snap_to_levels(plain: Indexed, step: int) -> Indexed:
 
 
 def _histogram(plain: Indexed, band: int) -> NDArray[np.intp]:
-    return np.bincount(np.subtract(plain.samples[:, :, band], plain.ranges.lows[band], dtype=np.intp).ravel())
+    return np.bincount(np.subtract(plain.samples[:, :, band], plain.lows[band], dtype=np.intp).ravel())
 
 
 def _gappy_bands(plain: Indexed) -> list[int]:
@@ -67,7 +67,7 @@ def _remap(plain: Indexed, tables: dict[int, tuple[NDArray[np.intp], NDArray[np.
     """`tables` gives a band's histogram, and the level for each of its bins."""
     if not tables:
         return plain
-    samples, lows, tops = plain.samples.copy(), plain.ranges.lows.copy(), plain.ranges.tops.copy()
+    samples, lows, tops = plain.samples.copy(), plain.lows.copy(), plain.tops.copy()
     levels = {}
     for band, (counts, snapped) in tables.items():
         used = np.unique(snapped[counts > 0])
@@ -76,4 +76,4 @@ def _remap(plain: Indexed, tables: dict[int, tuple[NDArray[np.intp], NDArray[np.
         indices = (np.searchsorted(used, snapped) + lows[band]).astype(samples.dtype)
         samples[:, :, band] = indices.take(np.subtract(samples[:, :, band], lows[band], dtype=np.intp))
         tops[band] = len(used) - 1
-    return Indexed(samples, Ranges(lows, tops), levels)
+    return Indexed(samples, lows, tops, levels)

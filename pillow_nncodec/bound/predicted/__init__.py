@@ -1,0 +1,1 @@
+"""The predicted method, for photographs and measurements: linear prediction, and residuals in adaptive CDFs."""

@@ -1,0 +1,75 @@
+"""The predicted method's settings and memory."""
+
+from typing import Final
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.bound.constants import SET_BANDS
+from pillow_nncodec.bound.predicted.batches import ResidualStreams
+from pillow_nncodec.bound.predicted.diagonals import GUTTER, Diagonals, lay_out_diagonals
+from pillow_nncodec.bound.predicted.lanes import FEATURES, TRACES
+from pillow_nncodec.bound.raster import Raster
+from pillow_nncodec.core.arena import Arena, take
+from pillow_nncodec.entropy.sequences import IntegerSequence
+from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, i16, i32, i64, isize, sizeof, u16, void
+
+# Diagonals that each ring keeps, as a power of two. Traces are read up to four diagonals back, and weights one.
+TRACE_RING: Final = 8
+WEIGHT_RING: Final = 2
+
+
+class PredictedCoder(Struct):
+    # From the caller, before `lay_out_predicted`:
+    history: i32
+    rate: i32
+    step: i32
+    finer_diagonals: i64  # up to 35 bits
+    # The fixed filters, band after band (B17):
+    packed_weights: Ref[IntegerSequence]  # decoding; the caller starts it
+    given_weights: Ptr[i32]  # encoding
+    streams: Ref[ResidualStreams]
+    diagonals: Diagonals
+    plane_count: isize
+    planes: Ptr[u16]  # the indices of the latest bands, in rotation
+    source: Ptr[u16]  # encoding: the band's indices before quantisation
+    fixed_errors: Ptr[i16]  # planes, as in `Neighbourhood`
+    last_fixed_errors: Ptr[i16]
+    surprises: Ptr[u16]
+    traces: Ptr[i32]  # rings of diagonals
+    weights: Ptr[i32]
+    rows: Ptr[u16]  # one of each band of a set
+
+
+@cfunc
+@inline
+@nogil
+def ring_bytes(coder: Ref[PredictedCoder], depth: isize, items: isize) -> isize:
+    return (depth * items * coder.diagonals.pitch + GUTTER) * sizeof(i32)
+
+
+@cfunc
+@inline
+@nogil
+def plane_of(coder: Ref[PredictedCoder], band: isize) -> Ptr[u16]:
+    return coder.planes + band % coder.plane_count * coder.diagonals.plane_size
+
+
+@cfunc
+@nogil
+def lay_out_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Ref[Arena], decoding: bint) -> void:
+    """B15: every other diagonal of a single column would be empty, so this turns such a raster into a row."""
+    if raster.width == 1:
+        raster.width, raster.height, raster.surface.pixel_stride = raster.height, 1, raster.surface.row_stride
+    lay_out_diagonals(address(coder.diagonals), raster.width, raster.height, arena)
+    plane_bytes: i64 = coder.diagonals.plane_size * sizeof(u16)
+    coder.plane_count = min(max(coder.history + 1, SET_BANDS if decoding else 1), raster.bands)
+    coder.packed_weights = cast(Ref[IntegerSequence], take(arena, sizeof(IntegerSequence) if decoding else 0))
+    coder.streams = cast(Ref[ResidualStreams], take(arena, sizeof(ResidualStreams)))
+    coder.traces = cast(Ptr[i32], take(arena, ring_bytes(coder, TRACE_RING, TRACES)))
+    coder.weights = cast(Ptr[i32], take(arena, ring_bytes(coder, WEIGHT_RING, FEATURES)))
+    coder.rows = cast(Ptr[u16], take(arena, SET_BANDS * raster.width * sizeof(u16)))
+    coder.planes = cast(Ptr[u16], take(arena, coder.plane_count * plane_bytes))
+    coder.source = cast(Ptr[u16], take(arena, 0 if decoding else plane_bytes))
+    coder.fixed_errors = cast(Ptr[i16], take(arena, plane_bytes))
+    coder.last_fixed_errors = cast(Ptr[i16], take(arena, plane_bytes))
+    coder.surprises = cast(Ptr[u16], take(arena, plane_bytes))
