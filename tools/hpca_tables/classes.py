@@ -1,13 +1,12 @@
-"""IntraPCA: each class's predictor by ridge regression, and its eigenbasis by PCA of what is left."""
+"""IntraPCA: each class's predictor by ridge regression, and its KLT by PCA of what is left."""
 
 import numpy as np
 
 from pillow_nncodec.hpca.main import constants as k
 from pillow_nncodec.hpca.main.search_tables import exact_cosines, mirror_order, swapped_features
-from pillow_nncodec.hpca.main.shapes import SHAPES, Shape
-from pillow_nncodec.hpca.main.tables import ShapeTables
+from pillow_nncodec.hpca.main.table_views import Shape, ShapeTables
 
-BORROWED_BLOCKS = 20  # each class is drawn toward the mean of all by this many blocks' worth
+SHRINKAGE_BLOCKS = 20  # each class is drawn toward the mean of all by this many blocks' worth
 
 
 class ClassTrainer:
@@ -15,18 +14,18 @@ class ClassTrainer:
 
     def __init__(self, shape: Shape, own: ShapeTables, variances: np.ndarray) -> None:
         self.shape, self.own, self.variances = shape, own, variances
-        size = shape.features + shape.eigen_size
+        size = shape.features + shape.klt_size
         self.moments = np.zeros((shape.tables, size, size))
         self.weights = np.zeros(shape.tables)
         self.blocks = np.zeros(shape.tables)
 
     def split(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Example rows as table numbers, features and coefficients."""
+        """Block rows as table numbers, features and coefficients."""
         first = 4 + k.MAX_FEATURES
         return (
             rows[:, 1].astype(int),
             rows[:, 4 : 4 + self.shape.features],
-            rows[:, first : first + self.shape.eigen_size],
+            rows[:, first : first + self.shape.klt_size],
         )
 
     def seed(self, rows: np.ndarray) -> None:
@@ -64,7 +63,7 @@ class ClassTrainer:
                 self.own.predictors[number] / np.float32(2**self.shape.prediction_shift)
             )
             # Bits grow with the logarithm of energy, so a strong block must not count for more than a weak one.
-            weights = 1 / (np.sum(residuals**2, axis=1) + self.shape.eigen_size * 0.4)
+            weights = 1 / (np.sum(residuals**2, axis=1) + self.shape.klt_size * 0.4)
             joined = np.hstack([features[chosen], values[chosen]]) * np.sqrt(weights)[:, None]
             self.moments[number] += joined.T @ joined
             self.weights[number] += weights.sum()
@@ -72,15 +71,15 @@ class ClassTrainer:
 
     def refit(self) -> None:
         count, scale = self.shape.features, 2**self.shape.prediction_shift
-        pooled = self.moments.sum(axis=0) / self.blocks.sum() * BORROWED_BLOCKS
+        pooled = self.moments.sum(axis=0) / self.blocks.sum() * SHRINKAGE_BLOCKS
         for number, moments in enumerate(self.moments + pooled):
-            if number == 0 and self.shape == SHAPES[k.PLAIN_SHAPE]:  # stays as it is in the blank tables
+            if number == 0 and self.shape.number == k.DCT_SHAPE:  # stays as it is in the blank tables
                 self._note_variances(number, moments.diagonal()[count:])
                 continue
             inputs = moments[:count, :count]
             predictor = np.linalg.solve(inputs + 0.3 / scale**2 * 128 * np.eye(count), moments[:count, count:])
             self.own.predictors[number] = np.rint(predictor * scale).clip(-127, 127)
-            to_residual = np.vstack([-(self.own.predictors[number] / scale), np.eye(self.shape.eigen_size)])
+            to_residual = np.vstack([-(self.own.predictors[number] / scale), np.eye(self.shape.klt_size)])
             variances, vectors = np.linalg.eigh(to_residual.T @ moments @ to_residual)
             self.own.bases[number] = np.rint(vectors.T[::-1] * 128).clip(-127, 127)
             self._note_variances(number, variances[::-1])
@@ -92,7 +91,7 @@ class ClassTrainer:
 def _orientation(shape: Shape, scan: np.ndarray, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The direction of each block's gradients, and how much they agree."""
     width, height = 1 << shape.log_width, 1 << shape.log_height
-    cosines, low = exact_cosines(), scan[: shape.eigen_size]
+    cosines, low = exact_cosines(), scan[: shape.klt_size]
     waves = (
         cosines[shape.log_height - 2, low >> 6, :height, None] * cosines[shape.log_width - 2, low & 63, None, :width]
     )

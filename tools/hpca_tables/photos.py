@@ -1,25 +1,25 @@
 """Random crops of the training photos, coded by the real encoder."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
+from pillow_nncodec.container.frames import FrameHeader
+from pillow_nncodec.hpca.main.adaptive_quantisation import step_table
 from pillow_nncodec.hpca.main.colour_fit import fit_colours
-from pillow_nncodec.hpca.main.efforts import Effort
-from pillow_nncodec.hpca.main.looks import step_table
-from pillow_nncodec.hpca.main.metric import GREY_WEIGHT, choose_metric
+from pillow_nncodec.hpca.main.metric import choose_metric
 from pillow_nncodec.hpca.main.search_tables import Hints, SearchTables
-from pillow_nncodec.hpca.main.tables import Tables
-from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
-from pillow_nncodec.hpca.main.workspace import Workspace
-from pillow_nncodec.picture import Colour
+from pillow_nncodec.hpca.main.table_views import TableViews
+from pillow_nncodec.hpca.main.tile_encoder import FrameModel, TileEncoder
+from pillow_nncodec.picture import Colour, Grid
 
 SIDE = 384
 JPEG_SHARE = 0.1
 STEPS = (3.0, 28.0)  # in 8-bit levels: about 44 to 28 dB
+HEADER = FrameHeader(Grid(SIDE, SIDE, SIDE, SIDE), Colour.RGB, np.dtype(np.uint8), 3)
 
 
 class Photos:
@@ -44,7 +44,7 @@ class Photos:
         return np.asarray(Image.open(file))
 
     def jobs(
-        self, count: int, tables: Tables, hints: Hints, effort: Effort, visual_share: float
+        self, count: int, tables: TableViews, hints: Hints, effort: Mapping[str, float], visual_share: float
     ) -> Iterator[TileEncoder]:
         """Encoders that are loaded and ready to run."""
         search_tables = SearchTables(tables, hints)
@@ -53,9 +53,8 @@ class Photos:
             visual = self._random.random() < visual_share
             step = STEPS[0] * (STEPS[1] / STEPS[0]) ** self._random.random() ** 0.8 * (0.8 if visual else 1)
             fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "visual" if visual else "psnr"), step)
-            space = Workspace(tables, SIDE, SIDE, step_table(len(fit.matrix), step * fit.scale, visual))
-            job = TileEncoder(space, search_tables, effort)
-            job.load(samples, fit._replace(overshoot=0))
+            steps = step_table(len(fit.matrix), step * fit.scale, visual)
+            job = TileEncoder(FrameModel(HEADER, fit._replace(overshoot=0), steps, search_tables), samples, effort)
             if visual:
-                job.follow_masking(fit.scale * GREY_WEIGHT)
+                job.follow_masking()
             yield job

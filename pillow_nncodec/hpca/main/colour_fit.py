@@ -1,12 +1,15 @@
-"""InterPCA: the picture's own colour axes and means, and how many components are worth coding."""
+"""The colour KLT (InterPCA): the picture's own axes and means, and how many components are worth coding."""
 
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.hpca.main.constants import FEW_BANDS, MAX_DROP, MAX_ROW_SUM, MAX_SHIFT
 from pillow_nncodec.hpca.main.metric import Matrix, Metric
-from pillow_nncodec.hpca.main.model import FEW_BANDS, MAX_PRECISION_DROP, MAX_ROW_SUM, MAX_SHIFT, Axes
+from pillow_nncodec.hpca.main.parameter_writer import Axes
+from pillow_nncodec.linalg.factors import eigh, right_singular_vectors, solve
+from pillow_nncodec.linalg.products import gram, matmul
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Grid, Samples
 from pillow_nncodec.sampling import scattered_points
@@ -31,9 +34,9 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
     centred, differences = metric.apply(pixels - means), metric.apply(differences)
     if bands > FEW_BANDS:
         kept = _paying_axes(samples, metric, means, centred, step, threads)
-        vectors = kept @ _detail_axes(differences @ kept, _NO_DAMPING * step)
+        vectors = matmul(kept, _detail_axes(matmul(differences, kept), _NO_DAMPING * step))
         # Rounding an eigenvector loses a share of its component's energy; this balances that against its bits.
-        energies = np.mean((centred @ vectors) ** 2, axis=0) * height * width
+        energies = np.mean(matmul(centred, vectors) ** 2, axis=0) * height * width
         precisions = np.minimum(2.2 * step / np.sqrt(energies + 1e-9), 0.5 / np.sqrt(bands))
     elif np.ptp(pixels, axis=1).any() or not all(
         np.array_equal(samples[..., 0], samples[..., b]) for b in range(1, bands)
@@ -42,7 +45,7 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
         precisions = np.full(bands, 1 / 32)
     else:
         grey = metric.apply(np.ones((1, bands))).T
-        vectors, precisions = grey / np.linalg.norm(grey), np.zeros(1)
+        vectors, precisions = grey / np.sqrt(np.sum(grey**2)), np.zeros(1)
     return _quantise(vectors, precisions, metric, means)._replace(overshoot=_overshoot(pixels, metric, step))
 
 
@@ -63,17 +66,10 @@ def _sample_pairs(samples: Samples) -> tuple[Matrix, Matrix]:
     return pixels, samples[np.minimum(rows + down, height - 1), np.minimum(columns + 1 - down, width - 1)] - pixels
 
 
-def principal_axes(rows: Matrix) -> Matrix:
-    """Eigenvectors as columns, strongest first; no more of them than there are rows."""
-    if len(rows) < rows.shape[1]:
-        return np.linalg.svd(rows, full_matrices=False)[2].T
-    return np.linalg.eigh(rows.T @ rows)[1][:, ::-1]
-
-
 def _detail_axes(differences: Matrix, step: float) -> Matrix:
     """The axes of local differences, which are what costs bits. Damping keeps a few hard edges from deciding them."""
     damped = differences / np.sqrt(np.einsum("ij,ij->i", differences, differences)[:, None] + step**2)
-    vectors = np.linalg.eigh(damped.T @ damped)[1][:, ::-1]
+    vectors = eigh(gram(damped))[1][:, ::-1]
     signed: Matrix = vectors * np.where(vectors.sum(axis=0) < 0, -1, 1)
     return signed
 
@@ -85,12 +81,12 @@ def _paying_axes(
 
     Every pixel is looked at, and at three scales: a rare spectrum or a faint wide pattern has little variance.
     """
-    vectors = principal_axes(centred)
+    vectors = right_singular_vectors(centred)
     to_steps = (metric.apply_transposed(vectors.T).T / step).astype(np.float32)
     height, width, bands = samples.shape
 
     def savings(box: Box) -> NDArray[np.float64]:
-        amounts = (samples[box.slices] - means.astype(np.float32)) @ to_steps
+        amounts = matmul(samples[box.slices] - means.astype(np.float32), to_steps)
         total: NDArray[np.float64] = np.zeros(amounts.shape[2])
         for _ in range(3):
             total += np.maximum(amounts**2 - 5, 0).sum(axis=(0, 1))
@@ -107,7 +103,7 @@ def _paying_axes(
 
 def _quantise(vectors: Matrix, precisions: Matrix, metric: Metric, means: Matrix) -> ColourFit:
     """Round `vectors`, which are orthonormal in the metric, each to about its precision."""
-    scale = _SPAN / (np.abs(metric.apply_transposed(vectors.T)) @ (metric.highs - metric.lows + 1)).max()
+    scale = _SPAN / matmul(np.abs(metric.apply_transposed(vectors.T)), metric.highs - metric.lows + 1).max()
     ideal = metric.undo(vectors.T).T / scale
     row_lengths = metric.band_units / scale
     row_sums = np.maximum(np.abs(ideal).sum(axis=1), row_lengths)
@@ -115,10 +111,10 @@ def _quantise(vectors: Matrix, precisions: Matrix, metric: Metric, means: Matrix
     if np.ptp(shifts) <= 1 or np.ptp(row_lengths) == 0:
         shifts[:] = shifts.min()
     finest = np.min(row_lengths * 2**shifts)
-    drops = np.floor(np.log2(np.maximum(precisions * finest, 1))).clip(0, MAX_PRECISION_DROP).astype(np.int32)
+    drops = np.floor(np.log2(np.maximum(precisions * finest, 1))).clip(0, MAX_DROP).astype(np.int32)
     stored = np.rint(ideal * 2 ** shifts[:, None] / 2.0**drops).astype(np.int32) << drops
     rounded = metric.apply((stored / 2 ** shifts[:, None]).T)
-    matrix = metric.apply_transposed(np.linalg.inv(rounded @ rounded.T) @ rounded)
+    matrix = metric.apply_transposed(solve(gram(rounded.T), rounded))
     extremes = int(metric.lows.min()), int(metric.highs.max())
     axes = Axes(np.ascontiguousarray(stored), drops, shifts.astype(np.int32), means.astype(np.int32), *extremes)
     return ColourFit(axes, np.ascontiguousarray(matrix, np.float32), scale)

@@ -2,16 +2,17 @@
 
 import numpy as np
 
-from pillow_nncodec.hpca.main.colour_fit import principal_axes
-from pillow_nncodec.hpca.main.model import FEW_BANDS
+from pillow_nncodec.hpca.main.constants import FEW_BANDS
 from pillow_nncodec.hpca.main.search_tables import exact_cosines
+from pillow_nncodec.linalg.factors import right_singular_vectors
+from pillow_nncodec.linalg.products import matmul
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.sampling import scattered_points
 
 _SIDE = 8
 _MAX_VALUES = 1 << 17
 _ROUNDING = 1 / 12
-_LOST_SHARE = 0.66  # prediction and mending recover the rest, except in the noise of many bands
+_LOST_SHARE = 0.66  # prediction and deblocking recover the rest, except in the noise of many bands
 _KEPT_ERROR = 0.3  # in squared steps
 
 
@@ -26,9 +27,9 @@ class DistortionCurve:
         columns = np.minimum(lefts[:, None, None] + np.arange(_SIDE), width - 1)
         pixels = samples[rows, columns].reshape(-1, bands).astype(np.float64)
         pixels -= pixels.mean(axis=0)
-        patches = (principal_axes(pixels).T @ pixels.T).reshape(-1, _SIDE, _SIDE)
+        patches = matmul(right_singular_vectors(pixels).T, pixels.T).reshape(-1, _SIDE, _SIDE)
         cosines = exact_cosines()[1, :_SIDE, :_SIDE]
-        energies = np.sort((cosines @ patches @ cosines.T).astype(np.float32).ravel() ** 2)
+        energies = np.sort(matmul(cosines, matmul(patches, cosines.T)).astype(np.float32).ravel() ** 2)
         self._steps = 2.0 ** np.arange(-4, 24, 0.25)
         lost = np.searchsorted(energies, (self._steps**2).astype(np.float32))
         lost_energy = np.append(0, energies.cumsum(dtype=np.float64))[lost]

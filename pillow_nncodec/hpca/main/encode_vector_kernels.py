@@ -1,23 +1,34 @@
-"""The stages of encoding one tile. `job` is a TileEncoder."""
+"""The stages of encoding one tile, for `TileEncoder`. `memory` is what `new_search` gave."""
 
-from typing import Any
+from typing import Any, Final
 
+import numpy as np
 from cython import cfunc, nogil
 
+from pillow_nncodec.core.interface import Model, Surface
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
-from pillow_nncodec.hpca.main.blocks.setup import open_tile
-from pillow_nncodec.hpca.main.blocks.state import Tile
+from pillow_nncodec.hpca.main.blocks.state import Cell
 from pillow_nncodec.hpca.main.blocks.steps import code_offsets
-from pillow_nncodec.hpca.main.blocks.symbols import reset_distributions
 from pillow_nncodec.hpca.main.blocks.tree import code_node
-from pillow_nncodec.hpca.main.constants import EXAMPLE_WORDS, LESSON_WORDS, ROOT, ROOT_LOG
-from pillow_nncodec.hpca.main.search.colour import Input, fill_sources
-from pillow_nncodec.hpca.main.search.examples import add_examples
+from pillow_nncodec.hpca.main.constants import SB_LOG, SB_SIZE, SHAPES, SLOTS
+from pillow_nncodec.hpca.main.output.deblocking import deblock_planes
+from pillow_nncodec.hpca.main.search.colour import fill_sources, measure_error
+from pillow_nncodec.hpca.main.search.constants import BLOCK_ROW_WORDS, SPLIT_ROW_WORDS
+from pillow_nncodec.hpca.main.search.layout import select_source, source_plane, start_search
 from pillow_nncodec.hpca.main.search.masking import measure_cells
-from pillow_nncodec.hpca.main.search.partition import PLAN_WORDS, plan_node
-from pillow_nncodec.hpca.main.search.setup import open_notebook, open_search, select_source, source_planes
+from pillow_nncodec.hpca.main.search.opening import (
+    first_in,
+    open_model,
+    open_search,
+    point_at_rows,
+    point_at_samples,
+    point_at_tables,
+)
+from pillow_nncodec.hpca.main.search.partition import plan_node
 from pillow_nncodec.hpca.main.search.state import Search
 from pillow_nncodec.hpca.main.search.texture import measure_texture
+from pillow_nncodec.hpca.main.search.training import add_block_rows, note_deblocking
+from pillow_nncodec.hpca.main.tables import Shape, place_shapes
 from pillow_nncodec.native.c import (
     NULL,
     Ptr,
@@ -27,75 +38,139 @@ from pillow_nncodec.native.c import (
     cast,
     declare,
     f32,
+    i16,
     i32,
+    memcpy,
     readable,
+    sizeof,
     u8,
+    u16,
+    u32,
     void,
     writable,
 )
 
+WORST_BYTES_PER_SAMPLE: Final = 6  # an escaped index has at most 35 bits, and its block's other fields add a few
 
-def load_samples(job: Any, samples: Any, axes: Any, matrix: Any, overshoot: f32, scratch: Any) -> None:
-    """Fill the job's source planes from C-contiguous samples."""
-    tile = declare(Tile)
-    picture = declare(Input)
-    open_tile(address(tile), job.space)
-    picture.bands = len(axes.means)
-    picture.pitch = max(samples.shape[2], picture.bands)
-    picture.sample_bytes = samples.itemsize
-    picture.is_signed = samples.dtype.kind == "i"
-    picture.lowest, picture.highest, picture.overshoot = axes.lowest, axes.highest, overshoot
-    picture.matrix = cast(Ptr[f32], readable(matrix, 4 * picture.bands * tile.components))
-    picture.means = cast(Ptr[i32], readable(axes.means, 4 * picture.bands))
-    picture.samples = cast(Ptr[u8], readable(samples, picture.pitch * tile.width * tile.height * picture.sample_bytes))
-    picture.values = cast(Ptr[f32], writable(scratch, 4 * picture.bands * ROOT))
-    sources = source_planes(address(tile), job)
+
+def shape_directory() -> tuple[list[Any], int]:
+    """Each `Shape` as a dictionary, and the size of the table file."""
+    shapes = declare(array(Shape, SHAPES))
+    size = place_shapes(shapes)
+    return [shapes[number] for number in range(SHAPES)], size
+
+
+def new_model(header: Any, section: bytes, trained: Any) -> object:
+    """`header` is a `FrameHeader`. The caller keeps `trained` alive."""
+    return open_model(header, section, trained)
+
+
+def new_search(model: Any, width: i32, height: i32, tables: Any, effort: Any) -> object:
+    """`effort` is a dictionary of the fields of an `Effort`. The caller keeps `model` and `tables` alive."""
+    memory = open_search(cast(Ref[Model], first_in(model)), width, height)
+    search = cast(Ref[Search], first_in(memory))
+    point_at_tables(search, tables)
+    search.effort = effort
+    start_search(search, cast(Ptr[u16], readable(tables.rates, SLOTS * sizeof(u16))))
+    return memory
+
+
+def load_samples(memory: Any, samples: Any, matrix: Any, overshoot: f32) -> None:
+    search = cast(Ref[Search], first_in(memory))
+    picture = declare(Surface)
+    point_at_samples(search, samples, address(picture))
+    weights = cast(Ptr[f32], readable(matrix, search.tile.components * search.tile.parameters.bands * sizeof(f32)))
     with nogil:
-        fill_sources(address(tile), address(picture), sources)
+        fill_sources(search, address(picture), weights, overshoot)
 
 
-def cell_variances(job: Any, variances: Any) -> None:
+def cell_variances(memory: Any) -> Any:
     """Of the first source plane."""
-    tile = declare(Tile)
-    open_tile(address(tile), job.space)
-    source = source_planes(address(tile), job)
-    target = cast(Ptr[f32], writable(variances, 4 * tile.cell_count))
+    search = cast(Ref[Search], first_in(memory))
+    tile = search.tile
+    variances = np.empty((tile.cell_count // tile.cell_stride, tile.cell_stride), np.float32)
+    target = cast(Ptr[f32], writable(variances, tile.cell_count * sizeof(f32)))
     with nogil:
-        measure_cells(address(tile), source, target)
+        measure_cells(tile, source_plane(search, 0), target)
+    return variances
+
+
+def set_offsets(memory: Any, offsets: Any) -> None:
+    """The first component's step offsets, which the others repeat."""
+    search = cast(Ref[Search], first_in(memory))
+    memcpy(search.tile.all_offsets, readable(offsets, search.tile.qg_count), search.tile.qg_count)
+    search.has_offsets = True
 
 
 @cfunc
 @nogil
 def encode_plane(coder: Ref[RangeCoder], search: Ref[Search]) -> void:
-    plan = declare(array(i32, PLAN_WORDS))
     tile = search.tile
-    for y in range(0, tile.height, ROOT):
-        for x in range(0, tile.width, ROOT):
+    code_offsets(coder, tile, search.has_offsets and not tile.secondary)
+    for y in range(0, tile.height, SB_SIZE):
+        for x in range(0, tile.width, SB_SIZE):
             words: i32 = 0
             if search.guide == NULL:
                 measure_texture(search, x, y)
-            plan_node(search, x, y, ROOT_LOG, plan, address(words))
-            code_node(coder, tile, x, y, ROOT_LOG, plan)
-            if search.examples.room:
-                add_examples(search, plan, words)
+            plan_node(search, x, y, SB_LOG, search.plan, address(words))
+            code_node(coder, tile, x, y, SB_LOG, search.plan)
+            if search.block_rows.room:
+                add_block_rows(search, search.plan, words)
 
 
-def encode_planes(job: Any, stream: Any, examples: Any, lessons: Any) -> tuple[int, int]:
-    """Code the source planes, leaving them decoded in the workspace. Returns the bytes and training rows written."""
+def encode_planes(memory: Any, guide: Any) -> Any:
+    """The `C` payload, once. The planes are left decoded. `guide` is None, or an earlier pass's `chosen_cells`."""
     coder = declare(RangeCoder)
-    tile = declare(Tile)
-    search = declare(Search)
-    open_tile(address(tile), job.space)
-    open_search(address(search), address(tile), job)
-    sources = source_planes(address(tile), job)
-    offset_modes = cast(Ptr[i32], readable(job.offset_modes, 4 * tile.components))
-    open_notebook(address(search.examples), examples, EXAMPLE_WORDS)
-    open_notebook(address(search.lessons), lessons, LESSON_WORDS)
+    search = cast(Ref[Search], first_in(memory))
+    tile = search.tile
+    guides: Ptr[Cell] = NULL
+    if guide is not None:
+        guides = cast(Ptr[Cell], readable(guide, tile.components * tile.cell_count * sizeof(Cell)))
+    stream = np.empty(WORST_BYTES_PER_SAMPLE * tile.components * tile.plane_size, np.uint8)
     start_coder(address(coder), cast(Ptr[u8], writable(stream, len(stream))), len(stream), False)
     with nogil:
-        reset_distributions(tile.models)
         for component in range(tile.components):
-            select_source(address(search), sources, component)
-            code_offsets(address(coder), address(tile), offset_modes[component])
-            encode_plane(address(coder), address(search))
-    return finish_encoding(address(coder)), search.examples.count + search.lessons.count
+            select_source(search, component)
+            search.guide = guides + component * tile.cell_count if guides != NULL else NULL
+            encode_plane(address(coder), search)
+    return stream[: finish_encoding(address(coder))].tobytes()
+
+
+def chosen_cells(memory: Any) -> Any:
+    tile = cast(Ref[Search], first_in(memory)).tile
+    cells = np.empty(tile.components * tile.cell_count * sizeof(Cell), np.uint8)
+    memcpy(writable(cells, len(cells)), tile.all_cells, len(cells))
+    return cells
+
+
+def squared_error(memory: Any, samples: Any) -> int:
+    """Once, after `encode_planes`, as deblocking moves the planes."""
+    search = cast(Ref[Search], first_in(memory))
+    picture = declare(Surface)
+    point_at_samples(search, samples, address(picture))
+    with nogil:
+        total = measure_error(search, deblock_planes(search.tile), address(picture))
+    return total
+
+
+def watch(memory: Any, block_rows: Any, split_rows: Any, tally: Any) -> None:
+    """For training: arrays that `encode_planes` is to fill. The caller keeps them alive."""
+    search = cast(Ref[Search], first_in(memory))
+    point_at_rows(address(search.block_rows), block_rows, BLOCK_ROW_WORDS)
+    point_at_rows(address(search.split_rows), split_rows, SPLIT_ROW_WORDS)
+    search.tile.cdfs.tally = cast(Ptr[u32], writable(tally, SLOTS * sizeof(u32)))
+
+
+def rows_filled(memory: Any) -> tuple[int, int]:
+    search = cast(Ref[Search], first_in(memory))
+    return search.block_rows.count, search.split_rows.count
+
+
+def deblocking_rows(memory: Any, component: i32) -> Any:
+    """For training, after `encode_planes`: what `note_deblocking` says, as [y][x][3]."""
+    search = cast(Ref[Search], first_in(memory))
+    if not 0 <= component < search.tile.components:
+        raise ValueError(f"there is no component {component}")
+    rows = np.empty((search.tile.height, search.tile.width, 3), np.int16)
+    note_deblocking(search, component, cast(Ptr[i16], writable(rows, rows.nbytes)))
+    return rows

@@ -3,22 +3,18 @@
 from dataclasses import dataclass, field
 
 import numpy as np
-from numpy.typing import NDArray
 
-from pillow_nncodec.blas import single_threaded_blas
+from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.hpca.main import constants as k
+from pillow_nncodec.hpca.main.adaptive_quantisation import step_table
 from pillow_nncodec.hpca.main.colour_fit import ColourFit, fit_colours
 from pillow_nncodec.hpca.main.distortion import DistortionCurve
 from pillow_nncodec.hpca.main.efforts import EFFORTS
 from pillow_nncodec.hpca.main.hidden import fill_hidden
-from pillow_nncodec.hpca.main.looks import step_table
-from pillow_nncodec.hpca.main.metric import GREY_WEIGHT, choose_metric
-from pillow_nncodec.hpca.main.model import build_model
+from pillow_nncodec.hpca.main.metric import choose_metric
 from pillow_nncodec.hpca.main.search_tables import trained_search_tables
-from pillow_nncodec.hpca.main.tables import trained_tables
-from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
-from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.hpca.main.tile_encoder import FrameModel, TileEncoder
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Colour, Grid, Picture, Samples
@@ -32,7 +28,7 @@ _STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.3)
 _HURRIED_STEPS = (8, 5.5, 3.2)
 _TILE_PIXELS = 768 * 704
 _TILE_SAMPLES = 1 << 23
-_REUSE_RATIO = 1.3  # steps this close share their colour axes and trees
+_REUSE_RATIO = 1.3  # steps this close share their colour axes and partitions
 
 
 @dataclass
@@ -41,7 +37,7 @@ class _Analysis:
 
     step: float
     fit: ColourFit
-    trees: dict[int, NDArray[np.uint8]] = field(default_factory=dict)
+    guides: dict[int, object] = field(default_factory=dict)  # each tile's `chosen_cells`
 
 
 class Encoder:
@@ -62,16 +58,15 @@ class Encoder:
     def encode(self) -> Coded:
         quality = DEFAULT_QUALITY if self._options.quality is None else self._options.quality
         step = float(np.exp(np.interp(quality, _QUALITIES, np.log(_STEPS))))
-        return self._encode_at(step * self._metric.span / 255, self._options.effort)
+        return self._encode_at(step * self._metric.span / 255, self._options.effort, measured=False)
 
     def encode_near(self, mean_squared_error: float) -> Coded:
         if self._curve is None:
-            with single_threaded_blas():
-                self._curve = DistortionCurve(self._colours)
+            self._curve = DistortionCurve(self._colours)
         step = self._curve.step_for(mean_squared_error)
         # Fine steps take longest and gain least from searching, and a promise needs several passes in little time.
         hurry = sum(step * 255 < limit * self._metric.span for limit in _HURRIED_STEPS)
-        return self._encode_at(step, max(self._options.effort - hurry, 1))
+        return self._encode_at(step, max(self._options.effort - hurry, 1), measured=True)
 
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         return self.encode_near(largest_error / 8**rung)
@@ -79,37 +74,36 @@ class Encoder:
     def holds_exactly(self) -> bool:
         return False
 
-    def _encode_at(self, step: float, effort: int) -> Coded:
-        search_tables = trained_search_tables()
+    def _encode_at(self, step: float, effort: int, *, measured: bool) -> Coded:
         analysis = self._analysis
         if analysis is None or not 1 / _REUSE_RATIO < step / analysis.step < _REUSE_RATIO:
-            with single_threaded_blas():
-                fit = fit_colours(self._colours, self._metric, step, self._options.threads)
+            fit = fit_colours(self._colours, self._metric, step, self._options.threads)
             analysis = self._analysis = _Analysis(step, fit)
-        fit, trees = analysis.fit, analysis.trees
+        picture, grid, fit, guides = self._picture, self._grid, analysis.fit, analysis.guides
+        header = FrameHeader(grid, picture.colour, picture.samples.dtype, picture.bands)
         steps = step_table(len(fit.matrix), step * fit.scale, self._visual)
-        hides = self._picture.colour.has_alpha and not self._picture.keep_hidden
+        model = FrameModel(header, fit, steps, trained_search_tables())
+        hides = picture.colour.has_alpha and not picture.keep_hidden
 
-        def encode_tile(tile: int) -> list[Section]:
-            box = self._grid.box(tile)
-            samples = self._picture.samples[box.slices]
-            space = Workspace(trained_tables(), samples.shape[1], samples.shape[0], steps)
-            job = TileEncoder(space, search_tables, EFFORTS[effort], trees.get(tile))
-            job.load(fill_hidden(samples) if hides else samples, fit)
+        def encode_tile(tile: int) -> tuple[list[Section], int]:
+            box = grid.box(tile)
+            samples = picture.samples[box.slices]
+            job = TileEncoder(model, fill_hidden(samples) if hides else samples, EFFORTS[effort])
             if self._visual:
-                seams = box.left > 0, box.top > 0, box.right < self._grid.width, box.bottom < self._grid.height
-                job.follow_masking(fit.scale * GREY_WEIGHT, seams)
-            stream, _ = job.encode()
-            trees[tile] = space.cells[..., 0].copy()
-            return [Section(Kind.COEFFICIENTS, stream)]
+                job.follow_masking((box.left > 0, box.top > 0, box.right < grid.width, box.bottom < grid.height))
+            sections = [Section(Kind.COEFFICIENTS, job.encode(guides.get(tile)))]
+            if not measured:
+                return sections, 0
+            guides[tile] = job.chosen_cells()
+            return sections, job.squared_error(samples)
 
-        tiles = map_threads(encode_tile, range(self._grid.tiles), self._options.threads)
-        return Coded(self._grid, [build_model(fit.axes, steps)], tiles)
+        tiles, errors = zip(*map_threads(encode_tile, range(grid.tiles), self._options.threads), strict=True)
+        return Coded(grid, [model.section], tiles, squared_error=sum(errors) if measured else None)
 
 
 def tile_grid(width: int, height: int, bands: int) -> Grid:
-    """Tiles of about equal size, as square as the picture allows, and cut between roots."""
-    roots = max(min(_TILE_PIXELS, _TILE_SAMPLES // bands) // k.ROOT**2, 1)
-    across, down = -(-width // k.ROOT), -(-height // k.ROOT)
-    _, _, tall, wide = Grid.even(down, across, roots, roots)  # transposed, to settle the height first
-    return Grid(width, height, min(wide * k.ROOT, width), min(tall * k.ROOT, height))
+    """Tiles of about equal size, as square as the picture allows, and cut between superblocks."""
+    superblocks = max(min(_TILE_PIXELS, _TILE_SAMPLES // bands) // k.SB_SIZE**2, 1)
+    across, down = -(-width // k.SB_SIZE), -(-height // k.SB_SIZE)
+    _, _, tall, wide = Grid.even(down, across, superblocks, superblocks)  # transposed, to settle the height first
+    return Grid(width, height, min(wide * k.SB_SIZE, width), min(tall * k.SB_SIZE, height))

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.linalg.factors import inverse
+from pillow_nncodec.linalg.products import matmul
 from pillow_nncodec.picture import Colour, Samples
 
 Matrix = NDArray[np.float64]
@@ -27,7 +29,7 @@ class Metric:
     def band_units(self) -> Matrix:
         """How far each band can move for one unit of error."""
         units: Matrix = (
-            1 / self.weights if self.weights.ndim == 1 else np.linalg.norm(np.linalg.inv(self.weights), axis=1)
+            1 / self.weights if self.weights.ndim == 1 else np.sqrt(np.sum(inverse(self.weights) ** 2, axis=1))
         )
         return units
 
@@ -36,13 +38,13 @@ class Metric:
         return max(float(self.highs.max() - self.lows.min()), 1)
 
     def apply(self, rows: Matrix) -> Matrix:
-        return rows * self.weights if self.weights.ndim == 1 else rows @ self.weights.T
+        return rows * self.weights if self.weights.ndim == 1 else matmul(rows, self.weights.T)
 
     def apply_transposed(self, rows: Matrix) -> Matrix:
-        return rows * self.weights if self.weights.ndim == 1 else rows @ self.weights
+        return rows * self.weights if self.weights.ndim == 1 else matmul(rows, self.weights)
 
     def undo(self, rows: Matrix) -> Matrix:
-        return rows / self.weights if self.weights.ndim == 1 else rows @ np.linalg.inv(self.weights).T
+        return rows / self.weights if self.weights.ndim == 1 else matmul(rows, inverse(self.weights).T)
 
 
 def choose_metric(samples: Samples, colour: Colour, tune: str) -> Metric:

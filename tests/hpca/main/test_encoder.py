@@ -5,6 +5,7 @@ import io
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -18,12 +19,9 @@ from pillow_nncodec import decode
 from pillow_nncodec.arrays import picture_of
 from pillow_nncodec.entropy.sequence import unpack_integers
 from pillow_nncodec.hpca.main import constants
-from pillow_nncodec.hpca.main.decode_vector_kernels import mend_tile
 from pillow_nncodec.hpca.main.encoder import Encoder, tile_grid
 from pillow_nncodec.hpca.main.hidden import fill_hidden
-from pillow_nncodec.hpca.main.looks import step_table
-from pillow_nncodec.hpca.main.tables import trained_tables
-from pillow_nncodec.hpca.main.workspace import Workspace
+from pillow_nncodec.hpca.main.table_views import TABLE_BYTES
 from pillow_nncodec.native.cpu_kernels import instruction_sets
 from pillow_nncodec.options import Options
 
@@ -54,11 +52,11 @@ def test_more_effort_gives_less_error_for_its_bytes():
 
 
 def test_the_psnr_tune_has_less_error_in_fewer_bytes():
-    for_looks = lossy(PHOTO)
+    visual = lossy(PHOTO)
     for_numbers = max(
-        (data for q in range(20, 80, 2) if len(data := lossy(PHOTO, quality=q, tune="psnr")) < len(for_looks)), key=len
+        (data for q in range(20, 80, 2) if len(data := lossy(PHOTO, quality=q, tune="psnr")) < len(visual)), key=len
     )
-    assert squared_error(PHOTO, for_numbers) < squared_error(PHOTO, for_looks)
+    assert squared_error(PHOTO, for_numbers) < squared_error(PHOTO, visual)
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 5000), (5000, 1), (3, 67), (65, 63)])
@@ -95,13 +93,6 @@ def test_a_former_jpeg_is_cheaper_on_its_own_grid():
     on, off = (lossy(array, quality=92, tune="psnr") for array in (on_grid, off_grid))
     assert len(on) < 0.9 * len(off)
     assert squared_error(on_grid, on) < squared_error(off_grid, off)
-
-
-def test_a_kernel_refuses_memory_that_is_too_small():
-    space = Workspace(trained_tables(), 8, 8, step_table(1, 10, False))
-    space.height = 1000
-    with pytest.raises(ValueError, match="a kernel needs"):
-        mend_tile(space)
 
 
 def test_grey_in_colour_costs_one_component_and_stays_grey():
@@ -163,7 +154,7 @@ def test_tiles_are_legal(size):
     grid = tile_grid(*size)
     assert grid.tile_width % 64 == 0 or grid.tile_width == grid.width
     assert grid.tile_height % 64 == 0 or grid.tile_height == grid.height
-    assert -(-grid.tile_width // 64) * -(-grid.tile_height // 64) * size[2] <= constants.MAX_TILE_ROOTS
+    assert -(-grid.tile_width // 64) * -(-grid.tile_height // 64) * size[2] <= constants.MAX_TILE_SUPERBLOCKS
 
 
 def test_bytes_do_not_depend_on_threads():
@@ -193,4 +184,53 @@ def test_every_instruction_set_decodes_the_same_pixels(tmp_path):
 
 
 def test_the_table_file_is_under_a_megabyte():
-    assert trained_tables().data.size <= 1_000_000
+    assert TABLE_BYTES <= 1_000_000
+
+
+@pytest.mark.parametrize(("dtype", "bands"), [("uint8", 1), ("uint8", 3), ("uint8", 4), ("int16", 2), ("uint16", 7)])
+def test_the_encoder_knows_the_error_that_a_decoder_gives(dtype, bands):
+    array = (
+        sample_arrays.make("smooth", (70, 131, bands), dtype)
+        ^ sample_arrays.make("noise", (70, 131, bands), dtype) & 15
+    )
+    picture = picture_of(array)
+    colours = np.s_[..., : bands - picture.colour.has_alpha]
+    encoder = Encoder(picture, Options(tune="psnr"), None)
+    for coded in (encoder.encode_near(9), encoder.encode_near(10), encoder.encode_coarse(255**2, 1)):
+        decoded = decode(file_of(picture, coded)).reshape(array.shape)
+        assert coded.squared_error == np.sum((decoded[colours] - array[colours].astype(np.int64)) ** 2) > 0
+    assert encoder.encode().squared_error is None
+
+
+def test_bytes_do_not_depend_on_strides():
+    planar = np.moveaxis(np.moveaxis(PHOTO, 2, 0).copy(), 0, 2)
+    flipped = PHOTO[::-1, ::-1, ::-1].copy()[::-1, ::-1, ::-1]
+    picture = picture_of(PHOTO)
+    first, *others = (
+        Encoder(replace(picture, samples=samples), Options(), None).encode().tiles
+        for samples in (PHOTO, planar, flipped)
+    )
+    assert others == [first, first]
+
+
+SMALL_STACK = """
+import sys, threading
+import numpy as np
+from pillow_nncodec import decode, encode
+
+def work():
+    for array in (np.load(name) for name in sys.argv[1:]):
+        for effort in (1, 5, 9):
+            for options in ({"quality": 90}, {"psnr": 36}):
+                print(decode(encode(array, "hpca", effort=effort, threads=1, **options)).shape == array.shape)
+
+threading.stack_size(128 * 1024)
+threading.Thread(target=work).start()
+"""
+
+
+def test_a_thread_with_a_small_stack_can_encode_and_decode(tmp_path):
+    np.save(tmp_path / "photo.npy", PHOTO)
+    np.save(tmp_path / "cube.npy", mixture(40))
+    printed = subprocess.check_output([sys.executable, "-c", SMALL_STACK, *tmp_path.iterdir()], text=True)
+    assert printed.split() == ["True"] * 12

@@ -1,4 +1,14 @@
-"""The decoded lines above and to the left of a block, and the features drawn from them."""
+"""H22 to H24: a block's border, which is its intra reference samples, and the features drawn from it.
+
+    f f f f f f f f              n  the near line
+  c n n n n n n n n b b b b      f  the far line
+f n +-------------+              b  the beyond line, as long as the shorter side
+f n |             |              c  the corner
+f n |             |
+f n +-------------+
+  b
+  :
+"""
 
 from typing import Annotated
 
@@ -7,13 +17,14 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, Tile
 from pillow_nncodec.hpca.main.constants import (
     BEYOND_FEATURES,
+    CCP_BITS,
     CELL_LOG,
-    GAIN_BITS,
     NEAR_FEATURES,
     PEAK,
-    ROOT,
+    SB_SIZE,
     SLOPE_FEATURES,
 )
+from pillow_nncodec.hpca.main.tables import LINE_FREQUENCIES
 from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import (
     Ptr,
@@ -34,9 +45,9 @@ from pillow_nncodec.native.c import (
 
 
 class Side(Struct):
-    near: Annotated[Ptr[i32], 2 * ROOT]  # the adjoining line, and its continuation past the block
-    far: Annotated[Ptr[i32], ROOT + 16]  # the line behind it
-    rises: Annotated[Ptr[i32], ROOT]  # the first less the second
+    near: Annotated[Ptr[i32], 2 * SB_SIZE]  # the adjoining line, and its continuation past the block
+    far: Annotated[Ptr[i32], SB_SIZE + 16]  # the line behind it
+    rises: Annotated[Ptr[i32], SB_SIZE]  # the first less the second
     total: i32  # of the adjoining line
     along: i32  # sums of products of the gradients along and across the side
     across: i32
@@ -47,22 +58,22 @@ class Side(Struct):
 @cfunc
 @inline
 @nogil
-def borrowed(first: i32, previous: i32, first_gain: i32, previous_gain: i32) -> i32:
-    """The share of a sample that comes from earlier components."""
-    return (first * first_gain + previous * previous_gain + (1 << (GAIN_BITS - 1))) >> GAIN_BITS
+def ccp_prediction(first: i32, previous: i32, first_factor: i32, previous_factor: i32) -> i32:
+    """H21: what the first plane's sample and the previous plane's predict of this one's."""
+    return (first * first_factor + previous * previous_factor + (1 << (CCP_BITS - 1))) >> CCP_BITS
 
 
 @cfunc
 @inline
 @nogil
 def read_line(size: i32, tile: Ref[Tile], block: Ref[Block], own: Ptr[i16], pitch: isize, line: Ptr[i32]) -> void:
-    """Samples less their borrowed share."""
-    first_gain, previous_gain = block.gains[0], block.gains[1]
-    if first_gain or previous_gain:
+    """H22: samples less their cross-component prediction."""
+    first_factor, previous_factor = block.factors[0], block.factors[1]
+    if first_factor or previous_factor:
         first = own - tile.component * tile.plane_size
         previous = own - tile.plane_size
         for index in range(size):
-            share = borrowed(first[index * pitch], previous[index * pitch], first_gain, previous_gain)
+            share = ccp_prediction(first[index * pitch], previous[index * pitch], first_factor, previous_factor)
             line[index] = clamp(own[index * pitch] - share, -PEAK, PEAK)
     else:
         for index in range(size):
@@ -83,7 +94,7 @@ def repeat_after(size: i32, known: i32, line: Ptr[i32], last: i32) -> void:
 def read_side_of(
     size: i32, tile: Ref[Tile], block: Ref[Block], on_top: bint, known: i32, filler: i32, side: Ref[Side]
 ) -> void:
-    """The first `known` samples are decoded. With none, `filler` stands for them all."""
+    """H22, and H24's gradients. The first `known` samples are decoded. With none, `filler` stands for them all."""
     stride = tile.stride
     start = tile.plane + block.y * stride + block.x
     near: Ptr[i32] = side.near
@@ -106,6 +117,7 @@ def read_side_of(
         repeat_after(size, known, far, last_far)
     repeat_after(size, known - size, near + size, filler)
 
+    # Gradients have 11 bits and a sign, so 63 of their products stay below 2**28.
     total: i32 = 0
     along_sum: i32 = 0
     across_sum: i32 = 0
@@ -144,31 +156,31 @@ def read_side(
 @inline
 @nogil
 def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i32, mean: i32) -> i32:
-    """Returns the sum of their magnitudes."""
-    near = declare(array(i32, 16))
-    slope = declare(array(i32, 16))
-    beyond = declare(array(i32, 16))
+    """H23. Returns the sum of their magnitudes. No sum of products passes 32,766 * 65,536."""
+    near = declare(array(i32, LINE_FREQUENCIES))
+    slope = declare(array(i32, LINE_FREQUENCIES))
+    beyond = declare(array(i32, LINE_FREQUENCIES))
     size: i32 = 1 << log_side
     shift: i32 = 10 + (log_side & 6)
     beyond_shift: i32 = 10 + (log_beyond & 6)
-    for frequency in range(16):
+    for frequency in range(LINE_FREQUENCIES):
         near[frequency] = slope[frequency] = 1 << shift >> 1
         beyond[frequency] = 1 << beyond_shift >> 1
     # Found a vector at a time, so that each can be spread over the lanes straight from memory.
     for start in range(0, 2 * size, 8):
         for lane in range(8):
             side.near[start + lane] -= mean
-    cosines = tile.line_cosines + (log_side - 2) * ROOT * 16
+    cosines = tile.tables.line_cosines + (log_side - CELL_LOG) * SB_SIZE * LINE_FREQUENCIES
     for index in range(size):
-        for frequency in range(16):
+        for frequency in range(LINE_FREQUENCIES):
             near[frequency] += side.near[index] * cosines[frequency]
             slope[frequency] += side.rises[index] * cosines[frequency]
-        cosines += 16
-    cosines = tile.line_cosines + (log_beyond - 2) * ROOT * 16
+        cosines += LINE_FREQUENCIES
+    cosines = tile.tables.line_cosines + (log_beyond - CELL_LOG) * SB_SIZE * LINE_FREQUENCIES
     for index in range(1 << log_beyond):
-        for frequency in range(16):
+        for frequency in range(LINE_FREQUENCIES):
             beyond[frequency] += side.near[size + index] * cosines[frequency]
-        cosines += 16
+        cosines += LINE_FREQUENCIES
     # A short line's missing frequencies have cosines of 0, and so add nothing.
     roughness: i32 = 0
     for lane in range(cast(i32, 16)):
@@ -180,6 +192,7 @@ def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
             slope_feature,
             beyond_feature,
         )
+        # Each mask is all ones in the lanes that are features.
         roughness += magnitude(near_feature) & (lane - NEAR_FEATURES) >> 31
         roughness += magnitude(slope_feature) & (lane - SLOPE_FEATURES) >> 31
         roughness += magnitude(beyond_feature) & (lane - BEYOND_FEATURES) >> 31
@@ -203,7 +216,15 @@ def append_features(side: Ref[Side], size: i32, extra: i32, out: Ptr[i32]) -> Pt
 @inline
 @nogil
 def direction_of(first: Ref[Side], second: Ref[Side]) -> i32:
-    """0 for no clear direction, else one of eight directions at one of two strengths."""
+    """H24: from the structure tensor of the gradients. 0 for no clear direction, else a sector at one of two strengths.
+
+    `cosine` and `sine` are those of twice the gradients' angle. A sector spans 45 degrees of that,
+    as tan(22.5) is near 2/5:
+
+        6 2 4      sine
+        1 . 0       |
+        7 3 5       +-- cosine
+    """
     xx: i64 = first.along + second.across
     yy: i64 = first.across + second.along
     cosine: i64 = xx - yy
@@ -225,6 +246,7 @@ def direction_of(first: Ref[Side], second: Ref[Side]) -> i32:
 @cfunc
 @nogil
 def read_border(tile: Ref[Tile], block: Ref[Block], border: Ref[Border]) -> void:
+    """H22 to H24: fill `border`, and the block's roughness and direction."""
     sides = declare(array(Side, 2))
     corner = declare(i32)
     top: Ref[Side] = address(sides[0])
@@ -238,9 +260,9 @@ def read_border(tile: Ref[Tile], block: Ref[Block], border: Ref[Border]) -> void
     if x or y:
         # Where a side is missing, the first sample of the other stands for the corner.
         read_line(1, tile, block, tile.plane + max(y - 1, 0) * tile.stride + max(x - 1, 0), 1, address(corner))
-    known: i32 = min(tile.row_reach[(y >> CELL_LOG) - 1], tile.width, x + width + extra) - x if y else 0
+    known: i32 = min(tile.decoded_right[(y >> CELL_LOG) - 1], tile.width, x + width + extra) - x if y else 0
     read_side(block.log_width, tile, block, True, known, corner, top)
-    known = min(tile.column_reach[(x >> CELL_LOG) - 1], tile.height, y + height + extra) - y if x else 0
+    known = min(tile.decoded_bottom[(x >> CELL_LOG) - 1], tile.height, y + height + extra) - y if x else 0
     read_side(block.log_height, tile, block, False, known, corner, left)
 
     border.mean = ((top.total >> block.log_width) + (left.total >> block.log_height)) >> 1

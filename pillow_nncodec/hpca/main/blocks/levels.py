@@ -1,7 +1,11 @@
-"""A block's quantised coefficients, coded from the last to the first along an eight-state trellis.
+"""H25 to H27: a block's levels, coded from the last to the first with dependent quantisation.
 
-Even states reconstruct at even multiples of the step, odd states at odd multiples and zero. A level is held as
-that multiple, with its sign.
+There are eight states. Even states reconstruct at even multiples of the
+step, and odd states at odd multiples and zero. The stream holds a quantisation index; a level is the signed multiple.
+
+    index              0  1  2  3        state                   0  1  2  3  4  5  6  7
+    even quantiser     0  2  4  6        after an even index     0  7  1  6  2  5  3  4
+    odd quantiser      0  1  3  5        after an odd index      2  5  3  4  0  7  1  6
 """
 
 from typing import Final
@@ -9,17 +13,18 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
-from pillow_nncodec.hpca.main.blocks.state import (
-    MAGNITUDE_STRIDE,
-    MAX_ACTIVITY,
-    Block,
-    Tile,
-    scan_of,
-    shape_of,
-    size_group,
+from pillow_nncodec.hpca.main.blocks.cdfs import Cdfs, code_symbol
+from pillow_nncodec.hpca.main.blocks.state import Block, Tile, scan_of, shape_of, size_group
+from pillow_nncodec.hpca.main.constants import (
+    ACTIVITIES,
+    FREQUENCIES,
+    INDEX_SLOTS,
+    MAX_COEFFICIENTS,
+    NARROW,
+    POSITIONS,
+    SIZE_GROUPS,
 )
-from pillow_nncodec.hpca.main.blocks.symbols import NARROW, Distributions, code_symbol
-from pillow_nncodec.hpca.main.constants import ACTIVITIES, FREQUENCIES, MAX_COEFFICIENTS, RANK_SLOTS
+from pillow_nncodec.hpca.main.tables import SCAN_STRIDE
 from pillow_nncodec.native.arithmetic import bit_length, log_steps, magnitude
 from pillow_nncodec.native.c import (
     Ptr,
@@ -32,6 +37,7 @@ from pillow_nncodec.native.c import (
     i32,
     isize,
     memset,
+    table,
     u8,
     u16,
     u32,
@@ -39,82 +45,84 @@ from pillow_nncodec.native.c import (
     void,
 )
 
-ESCAPE: Final = 96
-MAX_RANK: Final = ESCAPE + (1 << 16) - 2
+ESCAPE: Final = 96  # H13: the first index that has no symbol of its own
+MAX_INDEX: Final = ESCAPE + (1 << 16) - 2
 TRANSITIONS: Final[u64] = 0x6413750246315720  # one hexadecimal digit for each 2 * state + parity
-MAGNITUDE_LIMIT: Final = 63
-OPENING_AMOUNT: Final = MAX_ACTIVITY - 1  # no magnitudes come to this, so it marks a block's first rank
+MAGNITUDE_LIMIT: Final = 63  # H26
+TEMPLATE_SUMS: Final = 1024  # above 7 magnitudes of 63 and a running mean of 8 more
+LAST_COEFFICIENT: Final = TEMPLATE_SUMS - 1  # no magnitudes come to this, so it marks the index that is coded first
+ACTIVITY_SLOTS: Final = 2 * NARROW  # a CDF for each quantiser
+
+# H26, as offsets in slots. The activity counts quarter octaves of 4 + the sum at first, and half octaves from 14 on.
+SLOTS_BY_POSITION: Final[Ptr[u16]] = table(
+    min(position.bit_length(), POSITIONS - 1) * ACTIVITIES * ACTIVITY_SLOTS for position in range(MAX_COEFFICIENTS)
+)
+SLOTS_BY_SUM: Final[Ptr[u16]] = table(
+    ACTIVITY_SLOTS * (ACTIVITIES - 1 if total == LAST_COEFFICIENT else min(steps, 7 + (steps >> 1)))
+    for total in range(TEMPLATE_SUMS)
+    for value in [min(total, 255) + 4]
+    for steps in [4 * (value.bit_length() - 4) + (value >> value.bit_length() - 3)]
+)
 
 
 @cfunc
 @inline
 @nogil
-def next_state(state: i32, rank: i32) -> i32:
-    return TRANSITIONS >> (8 * state + 4 * (rank & 1)) & 7
+def next_state(state: i32, quant_index: i32) -> i32:
+    return TRANSITIONS >> (8 * state + 4 * (quant_index & 1)) & 7
 
 
 @cfunc
 @inline
 @nogil
-def token_of(rank: i32) -> i32:
+def token_of(quant_index: i32) -> i32:
     """0 to 7 stand for themselves, 8 to 14 for half an octave each, and 15 for the rest."""
-    return rank if rank < 8 else min(log_steps(rank, 1) + 2, 15)
+    return quant_index if quant_index < 8 else min(log_steps(quant_index, 1) + 2, 15)
 
 
 @cfunc
 @inline
 @nogil
-def code_rank(coder: Ref[RangeCoder], models: Ref[Distributions], slot: isize, rank: i32) -> i32:
-    token = code_symbol(NARROW, coder, models, slot, 16, token_of(rank))
+def code_index(coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, quant_index: i32) -> i32:
+    """H13: a quantisation index, or the magnitude of a CCP factor."""
+    token = code_symbol(NARROW, coder, cdfs, slot, 16, token_of(quant_index))
     if token < 8:
         return token
     if token < 15:
         bits = (token >> 1) - 2
-        return ((2 + (token & 1)) << bits) + code_raw(coder, bits, rank & ((1 << bits) - 1))
-    excess = max(rank - ESCAPE + 1, 1)
+        return ((2 + (token & 1)) << bits) + code_raw(coder, bits, quant_index & ((1 << bits) - 1))
+    excess = max(quant_index - ESCAPE + 1, 1)
     bits = code_raw(coder, 4, bit_length(excess) - 1)
     return ESCAPE - 1 + (1 << bits) + code_raw(coder, bits, excess - (1 << bits))
 
 
 @cfunc
+@inline
 @nogil
-def fill_context_tables(tile: Ref[Tile]) -> void:
-    for index in range(MAX_COEFFICIENTS):
-        tile.positions[index] = min(bit_length(index), 7) * ACTIVITIES * 32
-    for amount in range(MAX_ACTIVITY):
-        steps = log_steps(min(amount, 255) + 4, 2) - 8
-        tile.activities[amount] = 32 * min(steps, 7 + (steps >> 1))
-    tile.activities[OPENING_AMOUNT] = 32 * (ACTIVITIES - 1)
+def index_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
+    return INDEX_SLOTS + (SIZE_GROUPS * tile.secondary + size_group(block)) * POSITIONS * ACTIVITIES * ACTIVITY_SLOTS
 
 
 @cfunc
 @inline
 @nogil
-def rank_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
-    return RANK_SLOTS + (4 * tile.later + size_group(block)) * 8 * ACTIVITIES * 32
+def activity_slots(around: Ptr[u8], mean: i32) -> i32:
+    """H26: the running mean, plus this template of the magnitudes at higher frequencies than `*`.
 
-
-@cfunc
-@inline
-@nogil
-def position_slots(tile: Ref[Tile], index: isize) -> i32:
-    return tile.positions[index]
-
-
-@cfunc
-@inline
-@nogil
-def activity_slots(tile: Ref[Tile], around: Ptr[u8], mean: i32) -> i32:
-    """From the magnitudes coded so far: five neighbours in frequency, and a running mean."""
-    amount: u32 = 2 * (around[1] + around[MAGNITUDE_STRIDE]) + around[2] + around[MAGNITUDE_STRIDE + 1]
-    amount += around[2 * MAGNITUDE_STRIDE] + mean
-    return tile.activities[amount]
+    * 2 1
+    2 1
+    1
+    """
+    total: u32 = 2 * (around[1] + around[SCAN_STRIDE]) + around[2] + around[SCAN_STRIDE + 1]
+    total += around[2 * SCAN_STRIDE] + mean
+    return SLOTS_BY_SUM[total]
 
 
 @cfunc
 @inline
 @nogil
 def updated_recent(recent: i32, size: i32) -> i32:
+    """H26: 128 times a running mean of the magnitudes, which forgets an eighth at each."""
     return recent - (recent >> 3) + 16 * size
 
 
@@ -124,42 +132,43 @@ def updated_recent(recent: i32, size: i32) -> i32:
 def code_levels_as(
     decoding: bint, shared: Ptr[RangeCoder], tile: Ref[Tile], block: Ref[Block], levels: Ptr[i32]
 ) -> void:
+    """H25 to H27. The coder is copied to a local, which stays in registers."""
     local = shared[0]
     local.decoding = decoding
     coder: Ref[RangeCoder] = address(local)
-    models = tile.models
+    cdfs = tile.cdfs
     nonzero = declare(array(u16, MAX_COEFFICIENTS))
     shape = shape_of(tile, block)
     scan = scan_of(tile, shape)
-    slots: isize = rank_slots(tile, block)
+    slots: isize = index_slots(tile, block)
     last: isize = block.count - 1
     magnitudes: Ptr[u8] = tile.magnitudes
     signs: isize = 0
     state: u32 = 0
     recent: i32 = 0
     latest: i32 = 0
-    mean: i32 = OPENING_AMOUNT
+    mean: i32 = LAST_COEFFICIENT
     quantiser: isize = 0
-    for index in range(last, -1, -1):
-        around: Ptr[u8] = magnitudes + scan[index]
-        slot: isize = slots + position_slots(tile, index) + activity_slots(tile, around, mean) + 16 * quantiser
-        rank: u32 = code_rank(coder, models, slot, 0 if decoding else (magnitude(levels[index]) + 1) >> 1)
-        coded: u32 = rank != 0
-        size: u32 = 2 * rank - (quantiser & coded)
+    for position in range(last, -1, -1):
+        around: Ptr[u8] = magnitudes + scan[position]
+        slot: isize = slots + SLOTS_BY_POSITION[position] + activity_slots(around, mean) + NARROW * quantiser
+        quant_index: u32 = code_index(coder, cdfs, slot, 0 if decoding else (magnitude(levels[position]) + 1) >> 1)
+        coded: u32 = quant_index != 0
+        size: u32 = 2 * quant_index - (quantiser & coded)
         if decoding:
-            levels[index] = size
-        # The mean lags by one, so that the next context need not wait for this rank.
+            levels[position] = size
+        # The mean lags by one, so that the next context need not wait for this index.
         recent = updated_recent(recent, latest)
         mean = recent >> 4
         latest = min(size, cast(u32, MAGNITUDE_LIMIT))
         around[0] = latest
-        nonzero[signs] = index
+        nonzero[signs] = position
         signs += coded
         quantiser = next_state(state, 0) & 1  # the same for either parity
-        state = next_state(state, rank)
-    for row in range(tile.tables[shape.spans_at + 2 * last + 1]):
-        memset(magnitudes + row * MAGNITUDE_STRIDE, 0, FREQUENCIES)
-    done: isize = 0
+        state = next_state(state, quant_index)
+    for row in range(tile.trained[shape.spans_at + 2 * last + 1]):
+        memset(magnitudes + row * SCAN_STRIDE, 0, FREQUENCIES)
+    done: isize = 0  # H27
     while done < signs:
         count = min(signs - done, 16)
         negative: u32 = 0

@@ -1,11 +1,12 @@
-"""Quantiser steps: one per component, scaled by place and by frequency."""
+"""H15 to H17: quantiser steps. Each component has one, and each quantisation group an offset from it."""
 
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.numbers import NumberModel, code_signed
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
+from pillow_nncodec.entropy.sequences import INTEGER_WORK
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
-from pillow_nncodec.hpca.main.constants import OFFSET_LIMIT, ZONE_LOG
+from pillow_nncodec.hpca.main.constants import OFFSET_LIMIT, QG_LOG
 from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i8, i32, i64, memcpy, memset, sizeof, void
 
@@ -14,7 +15,7 @@ from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i8,
 @inline
 @nogil
 def scaled_step(step: i32, offset: i32) -> i32:
-    """`step` times 2 ** (offset / 4). Steps are in 16ths of a plane's unit."""
+    """H17: `step` times 2 ** (offset / 4). Steps are in 16ths of a plane's unit, and the result is below 2**23."""
     quarter = offset & 3
     factor: i64 = 256 if quarter == 0 else 304 if quarter == 1 else 362 if quarter == 2 else 431
     scaled: i32 = step * factor >> (8 - (offset >> 2))
@@ -25,38 +26,38 @@ def scaled_step(step: i32, offset: i32) -> i32:
 @inline
 @nogil
 def block_step(tile: Ref[Tile], block: Ref[Block]) -> i32:
-    """The step at the rounded mean of the offsets under the block."""
-    log_columns = max(block.log_width - ZONE_LOG, 0)
-    log_rows = max(block.log_height - ZONE_LOG, 0)
-    offsets = tile.offsets + (block.y >> ZONE_LOG) * tile.zone_stride + (block.x >> ZONE_LOG)
+    """H17: the step at the rounded mean of the offsets under the block."""
+    log_columns = max(block.log_width - QG_LOG, 0)
+    log_rows = max(block.log_height - QG_LOG, 0)
+    offsets = tile.offsets + (block.y >> QG_LOG) * tile.qg_stride + (block.x >> QG_LOG)
     total: i32 = (1 << (log_columns + log_rows)) >> 1
     for row in range(1 << log_rows):
         for column in range(1 << log_columns):
-            total += offsets[row * tile.zone_stride + column]
+            total += offsets[row * tile.qg_stride + column]
     return scaled_step(tile.step, total >> (log_columns + log_rows))
 
 
 @cfunc
 @nogil
 def code_offsets(coder: Ref[RangeCoder], tile: Ref[Tile], mode: i32) -> void:
-    """Mode 0 repeats the previous component's offsets, or zeros; 1 to 3 code one per 16, 32 or 64 samples."""
+    """H15, H16. Mode 0 repeats the previous component's offsets, or zeros; 1 to 3 code one per 16, 32 or 64 samples."""
     mode = code_raw(coder, 2, mode)
     if mode == 0:
-        if tile.later:
-            memcpy(tile.offsets, tile.offsets - tile.zone_count, tile.zone_count)
+        if tile.secondary:
+            memcpy(tile.offsets, tile.offsets - tile.qg_count, tile.qg_count)
         else:
-            memset(tile.offsets, 0, tile.zone_count)
+            memset(tile.offsets, 0, tile.qg_count)
         return
     models = declare(array(NumberModel, 3))
     memset(models, 0, sizeof(models))
     span: i32 = 1 << (mode - 1)
-    stride = tile.zone_stride
-    for row in range(cast(i32, tile.zone_count // stride)):
+    stride = tile.qg_stride
+    for row in range(cast(i32, tile.qg_count // stride)):
         for column in range(cast(i32, stride)):
             here: Ptr[i8] = tile.offsets + row * stride + column
-            if row & (span - 1) or row << ZONE_LOG >= tile.height:
+            if row & (span - 1) or row << QG_LOG >= tile.height:
                 here[0] = here[-stride]
-            elif column & (span - 1) or column << ZONE_LOG >= tile.width:
+            elif column & (span - 1) or column << QG_LOG >= tile.width:
                 here[0] = here[-1]
             else:
                 left: i32 = here[-1] if column else here[-stride] if row else 0
@@ -64,3 +65,4 @@ def code_offsets(coder: Ref[RangeCoder], tile: Ref[Tile], mode: i32) -> void:
                 expected = (left + above + 1) >> 1
                 change = code_signed(coder, address(models[min(magnitude(left - above), 2)]), here[0] - expected)
                 here[0] = clamp(expected + change, -OFFSET_LIMIT, OFFSET_LIMIT)
+                tile.work += INTEGER_WORK

@@ -1,4 +1,4 @@
-"""The syntax of a root: its tree of splits, and each block's fields."""
+"""H18 to H21: the syntax of a superblock. That is its tree of splits, and each block's fields."""
 
 from typing import Final
 
@@ -6,31 +6,33 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
 from pillow_nncodec.hpca.main.blocks.border import read_border
+from pillow_nncodec.hpca.main.blocks.cdfs import code_symbol
 from pillow_nncodec.hpca.main.blocks.contexts import (
-    NEW_GAINS,
+    NEW_FACTORS,
+    ccp_mode_slot,
     class_slot,
     count_slot,
-    gain_mode_slot,
-    gain_slot,
-    inherit_gains,
-    leave_traces,
+    factor_slot,
+    inherit_factors,
+    record_block,
     split_slot,
 )
-from pillow_nncodec.hpca.main.blocks.levels import code_levels, code_rank
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, shape_of
+from pillow_nncodec.hpca.main.blocks.levels import code_index, code_levels
+from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, levels_of, shape_of, words_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.blocks.symbols import NARROW, WIDE, code_symbol
 from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
-from pillow_nncodec.hpca.main.constants import CELL_LOG, GAIN_LIMIT, SPLITS
+from pillow_nncodec.hpca.main.blocks.work import block_work
+from pillow_nncodec.hpca.main.constants import CCP_LIMIT, CELL_LOG, NARROW, SPLITS, WIDE
 from pillow_nncodec.native.arithmetic import log_steps, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, address, cast, declare, i32, void
 
-# A split's low bit halves the height, and its high bit the width.
+# A split's low bit halves the height, and its high bit the width. The parts of each are coded in this order:
+#   0 0    0 0    0 1    0 1
+#   0 0    1 1    0 1    2 3
 WHOLE: Final = 0
 TWO_ROWS: Final = 1
 TWO_COLUMNS: Final = 2
 QUARTERS: Final = 3
-BLOCK_WORDS: Final = 11  # the size of a Block
 
 
 @cfunc
@@ -79,8 +81,9 @@ def count_bits(token: i32) -> i32:
 @inline
 @nogil
 def code_count(coder: Ref[RangeCoder], tile: Ref[Tile], slot: i32, most: i32, count: i32) -> i32:
+    """H20: how many coefficients are coded, up to `most`."""
     last_token = count_token(most)
-    token = code_symbol(WIDE, coder, tile.models, slot, last_token + 1, count_token(count))
+    token = code_symbol(WIDE, coder, tile.cdfs, slot, last_token + 1, count_token(count))
     if token < 8:
         return token
     if token == last_token:
@@ -92,25 +95,28 @@ def code_count(coder: Ref[RangeCoder], tile: Ref[Tile], slot: i32, most: i32, co
 
 @cfunc
 @nogil
-def code_gains(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block]) -> void:
-    block.gain_mode = code_symbol(NARROW, coder, tile.models, gain_mode_slot(tile, block), 4, block.gain_mode)
-    if block.gain_mode != NEW_GAINS:
-        inherit_gains(tile, block, block.gain_mode, block.gains)
+def code_factors(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block]) -> void:
+    """H21."""
+    block.ccp_mode = code_symbol(NARROW, coder, tile.cdfs, ccp_mode_slot(tile, block), 4, block.ccp_mode)
+    if block.ccp_mode != NEW_FACTORS:
+        inherit_factors(tile, block, block.ccp_mode, block.factors)
         return
     for which in range(min(tile.component, 2)):
-        size = code_rank(coder, tile.models, gain_slot(tile, block, which), magnitude(block.gains[which]))
-        size = min(size, GAIN_LIMIT)
-        block.gains[which] = -size if size and code_raw(coder, 1, block.gains[which] < 0) else size
+        size = code_index(coder, tile.cdfs, factor_slot(tile, block, which), magnitude(block.factors[which]))
+        size = min(size, CCP_LIMIT)
+        block.factors[which] = -size if size and code_raw(coder, 1, block.factors[which] < 0) else size
 
 
 @cfunc
 @nogil
-def code_block(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block], levels: Ptr[i32]) -> void:
+def code_block(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block]) -> void:
+    """H19. A decoder reconstructs the block too; the encoder's search has done so already."""
     border = declare(Border)
+    levels = levels_of(block)
     if coder.decoding:
-        block.gain_mode = block.gains[0] = block.gains[1] = block.count = block.choice = 0
-    if tile.later:
-        code_gains(coder, tile, block)
+        block.ccp_mode = block.factors[0] = block.factors[1] = block.count = block.class_index = 0
+    if tile.secondary:
+        code_factors(coder, tile, block)
     if coder.decoding:
         read_border(tile, block, address(border))
     step = block_step(tile, block)
@@ -118,21 +124,22 @@ def code_block(coder: Ref[RangeCoder], tile: Ref[Tile], block: Ref[Block], level
     slot = count_slot(tile, block, step)
     block.count = code_count(coder, tile, slot, shape.coefficients, block.count)
     slot = class_slot(tile, block, block.count)
-    block.choice = code_symbol(WIDE, coder, tile.models, slot, shape.classes, block.choice)
+    block.class_index = code_symbol(WIDE, coder, tile.cdfs, slot, shape.classes, block.class_index)
     if block.count:
         code_levels(coder, tile, block, levels)
     if coder.decoding:
         reconstruct(tile, block, address(border), levels, step)
-        leave_traces(tile, block)
+        record_block(tile, block)
+        tile.work += block_work(block)
 
 
 @cfunc
 @nogil
 def code_node(coder: Ref[RangeCoder], tile: Ref[Tile], x: i32, y: i32, log_side: i32, plan: Ptr[i32]) -> Ptr[i32]:
-    """Encoding takes blocks from `plan` and returns where it stopped. Decoding uses it as room for one block."""
+    """H18. Encoding takes blocks from `plan` and returns where it stopped. Decoding uses it as room for one block."""
     block: Ref[Block] = cast(Ref[Block], plan)
     split: i32 = WHOLE if coder.decoding else split_shown_by(block.log_width, block.log_height, log_side)
-    split = code_symbol(NARROW, coder, tile.models, split_slot(tile, x, y, log_side), SPLITS, split)
+    split = code_symbol(NARROW, coder, tile.cdfs, split_slot(tile, x, y, log_side), SPLITS, split)
     place = declare(Block)
     for part in range(parts_of(split)):
         place_part(address(place), x, y, log_side, split, part)
@@ -143,7 +150,7 @@ def code_node(coder: Ref[RangeCoder], tile: Ref[Tile], x: i32, y: i32, log_side:
         else:
             block = cast(Ref[Block], plan)
             place_part(block, x, y, log_side, split, part)
-            code_block(coder, tile, block, plan + BLOCK_WORDS)
+            code_block(coder, tile, block)
             if not coder.decoding:
-                plan += BLOCK_WORDS + block.count
+                plan += words_of(block)
     return plan

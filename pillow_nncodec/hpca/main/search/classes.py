@@ -2,10 +2,11 @@
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.hpca.main.blocks.klt import predict, table_number
 from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, shape_of
-from pillow_nncodec.hpca.main.blocks.synthesis import predict, table_number
-from pillow_nncodec.hpca.main.constants import EIGEN_SIZE, MAX_CLASSES, RANKED, RANKING_FEATURES
-from pillow_nncodec.hpca.main.search.state import Search, index_of_least, likely_cost, symbol_price
+from pillow_nncodec.hpca.main.constants import KLT_SIZE, MAX_CLASSES
+from pillow_nncodec.hpca.main.search.constants import RANKED, RANKER_WORDS, RANKING_FEATURES
+from pillow_nncodec.hpca.main.search.state import NEVER, Search, index_of_least, likely_cost, symbol_cost
 from pillow_nncodec.native.arithmetic import as_float
 from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, i16, i32, u32, void
 
@@ -41,43 +42,43 @@ def rank_classes(
     costs = declare(array(f32, MAX_CLASSES))
     shape = shape_of(search.tile, block)
     features: Ptr[i32] = border.features + FEATURE_ROOM * (block.log_width < block.log_height)
-    chosen = search.ranking_features + shape.index * RANKING_FEATURES
+    chosen = search.ranking_features + shape.number * RANKING_FEATURES
     scale *= search.inverse_weights[shape.first_coefficient + RANKED // 4]
     for index in range(RANKED):
         inputs[index] = values[index] * scale
     for index in range(RANKING_FEATURES):
         inputs[RANKED + index] = features[chosen[index]] * scale
-    for choice in range(MAX_CLASSES):
-        costs[choice] = symbol_price(search, slot + choice) * 0.7
-    matrices = search.rankers + shape.index * RANKED * (RANKED + RANKING_FEATURES) * MAX_CLASSES // 2
+    for class_index in range(MAX_CLASSES):
+        costs[class_index] = symbol_cost(search, slot + class_index) * 0.7
+    matrices = search.rankers + shape.number * RANKER_WORDS
     if shape.classes > 16:
         rank_in_lanes(32, matrices, inputs, costs)
     else:
         rank_in_lanes(16, matrices, inputs, costs)
-    for choice in range(MAX_CLASSES):
-        out[choice] = costs[choice] if choice < shape.classes else 1e30
+    for class_index in range(MAX_CLASSES):
+        out[class_index] = costs[class_index] if class_index < shape.classes else NEVER
 
 
 @cfunc
 @inline
 @nogil
 def take_cheapest(costs: Ptr[f32]) -> i32:
-    choice = index_of_least(costs, MAX_CLASSES)
-    costs[choice] = 1e30
-    return choice
+    class_index = index_of_least(costs, MAX_CLASSES)
+    costs[class_index] = NEVER
+    return class_index
 
 
 @cfunc
 @inline
 @nogil
-def project_onto(size: i32, inverse: Ptr[i16], residual: Ptr[f32], out: Ptr[f32]) -> void:
-    sums = declare(array(f32, EIGEN_SIZE))
+def project_onto(size: i32, klt: Ptr[i16], residual: Ptr[f32], out: Ptr[f32]) -> void:
+    sums = declare(array(f32, KLT_SIZE))
     for column in range(size):
         sums[column] = 0
     for row in range(size):
         for column in range(size):
-            sums[column] += residual[row] * inverse[column]
-        inverse += size
+            sums[column] += residual[row] * klt[column]
+        klt += size
     for column in range(size):
         out[column] = sums[column]
 
@@ -88,25 +89,25 @@ def project(
     search: Ref[Search],
     block: Ref[Block],
     border: Ref[Border],
-    choice: i32,
+    class_index: i32,
     values: Ptr[f32],
     scale: f32,
     out: Ptr[f32],
 ) -> void:
     """What the class leaves of the low frequencies, along its eigenvectors, in steps."""
-    prediction = declare(array(i32, EIGEN_SIZE))
-    residual = declare(array(f32, EIGEN_SIZE))
+    prediction = declare(array(i32, KLT_SIZE))
+    residual = declare(array(f32, KLT_SIZE))
     shape = shape_of(search.tile, block)
-    size = shape.eigen_size
-    predict(search.tile, block, border, choice, prediction)
+    size = shape.klt_size
+    predict(search.tile, block, border, class_index, prediction)
     weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
     scale /= 16384
     for index in range(size):
         residual[index] = (values[index] - prediction[index]) * weights[index] * scale
-    inverse = search.inverses + (shape.first_table + table_number(block, choice)) * EIGEN_SIZE * EIGEN_SIZE
+    klt = search.forward_klts + (shape.first_table + table_number(block, class_index)) * KLT_SIZE * KLT_SIZE
     if size == 64:
-        project_onto(64, inverse, residual, out)
+        project_onto(64, klt, residual, out)
     elif size == 32:
-        project_onto(32, inverse, residual, out)
+        project_onto(32, klt, residual, out)
     else:
-        project_onto(16, inverse, residual, out)
+        project_onto(16, klt, residual, out)

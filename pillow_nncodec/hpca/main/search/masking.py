@@ -1,9 +1,9 @@
-"""The statistics from which `looks.py` sets each zone's step."""
+"""The statistics from which `adaptive_quantisation` sets each quantisation group's step."""
 
 from cython import cfunc, nogil
 
 from pillow_nncodec.hpca.main.blocks.state import Tile
-from pillow_nncodec.hpca.main.constants import ROOT
+from pillow_nncodec.hpca.main.constants import SB_SIZE
 from pillow_nncodec.hpca.main.search.texture import sum_of_four
 from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, fabsf, i16, void
 
@@ -11,12 +11,12 @@ from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, fabsf, i16, v
 @cfunc
 @nogil
 def measure_cells(tile: Ref[Tile], source: Ptr[i16], variances: Ptr[f32]) -> void:
-    sums = declare(array(f32, ROOT))
-    squares = declare(array(f32, ROOT))
+    sums = declare(array(f32, SB_SIZE))
+    squares = declare(array(f32, SB_SIZE))
     stride = tile.stride
     for cell in range(0, tile.cell_count, 16):
         top = source + 4 * (cell // tile.cell_stride * stride + cell % tile.cell_stride)
-        for x in range(ROOT):
+        for x in range(SB_SIZE):
             first: f32 = top[x]
             second: f32 = top[stride + x]
             third: f32 = top[2 * stride + x]

@@ -1,18 +1,20 @@
-"""The best tree for a root. Every trial is coded against real decoded neighbours."""
+"""The best partition of a superblock, by RDO. Every trial is coded against real decoded neighbours."""
 
-from typing import Annotated, Final
+from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.contexts import leave_traces, split_slot
-from pillow_nncodec.hpca.main.blocks.state import Block, Border, Cell, cell_at, set_reach
+from pillow_nncodec.hpca.main.blocks.contexts import record_block, split_slot
+from pillow_nncodec.hpca.main.blocks.state import Block, Border, Cell, cell_at, levels_of, mark_decoded, words_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
 from pillow_nncodec.hpca.main.blocks.synthesis import reconstruct
-from pillow_nncodec.hpca.main.blocks.tree import BLOCK_WORDS, QUARTERS, WHOLE, parts_of, place_part, split_shown_by
-from pillow_nncodec.hpca.main.constants import ADVICE_INPUTS, CELL_LOG, LESSON_WORDS, ROOT, SPLITS
-from pillow_nncodec.hpca.main.search.advice import advised_splits, adviser_number, describe_node
+from pillow_nncodec.hpca.main.blocks.tree import QUARTERS, WHOLE, parts_of, place_part, split_shown_by
+from pillow_nncodec.hpca.main.constants import CELL_LOG, SB_LOG, SPLITS
 from pillow_nncodec.hpca.main.search.block import plan_block
-from pillow_nncodec.hpca.main.search.state import Search, symbol_price
+from pillow_nncodec.hpca.main.search.constants import SPLIT_INPUTS, SPLIT_ROW_WORDS
+from pillow_nncodec.hpca.main.search.scratch import Snapshot
+from pillow_nncodec.hpca.main.search.split_predictor import describe_node, likely_splits, split_predictor_number
+from pillow_nncodec.hpca.main.search.state import NEVER, Effort, Search, symbol_cost
 from pillow_nncodec.native.c import (
     NULL,
     Ptr,
@@ -31,9 +33,7 @@ from pillow_nncodec.native.c import (
     void,
 )
 
-ROOT_WORDS: Final = ROOT * ROOT + BLOCK_WORDS * (ROOT * ROOT >> 2 * CELL_LOG)  # the longest plan of a root
 MOST_DROPPED: Final = 800  # about what noise that is not worth coding comes to
-PLAN_WORDS: Final = 4 * ROOT_WORDS  # with room for trials
 
 
 class Node(Struct):
@@ -47,15 +47,11 @@ class Node(Struct):
     split: i32
 
 
-class Snapshot(Struct):
-    samples: Annotated[Ptr[i16], ROOT * ROOT]
-    cells: Annotated[Ptr[Cell], ROOT * ROOT >> 2 * CELL_LOG]
-
-
 @cfunc
 @nogil
-def exchange(search: Ref[Search], node: Ref[Node], snapshot: Ref[Snapshot], saving: bint) -> void:
+def copy_snapshot(search: Ref[Search], node: Ref[Node], saving: bint) -> void:
     """Save or put back what the node's best plan decodes to."""
+    snapshot: Ref[Snapshot] = address(search.scratch.snapshots[SB_LOG - node.log_side])
     tile = search.tile
     side: i32 = 1 << node.log_side
     for row in range(side):
@@ -72,8 +68,9 @@ def exchange(search: Ref[Search], node: Ref[Node], snapshot: Ref[Snapshot], savi
 @cfunc
 @nogil
 def commit(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> void:
-    reconstruct(search.tile, block, border, cast(Ptr[i32], block) + BLOCK_WORDS, block_step(search.tile, block))
-    leave_traces(search.tile, block)
+    """Decode a planned block, as the decoder will."""
+    reconstruct(search.tile, block, border, levels_of(block), block_step(search.tile, block))
+    record_block(search.tile, block)
 
 
 @cfunc
@@ -85,10 +82,10 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
     """
     tile = search.tile
     side: i32 = 1 << node.log_side
-    set_reach(tile, node.x, node.y, side, side, node.x, node.y)
+    mark_decoded(tile, node.x, node.y, side, side, node.x, node.y)
     trial = node.plan + node.words
     words: i32 = 0
-    cost: f32 = symbol_price(search, node.slot + split)
+    cost: f32 = symbol_cost(search, node.slot + split)
     parts: i32 = parts_of(split)
     for part in range(parts):
         block: Ref[Block] = cast(Ref[Block], trial + words)
@@ -98,8 +95,8 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
         if split == QUARTERS and node.log_side - 1 > CELL_LOG:
             cost += plan_node(search, block.x, block.y, node.log_side - 1, trial + words, address(words))
         else:
-            cost += plan_block(search, block, border, trial + words + BLOCK_WORDS)
-            words += BLOCK_WORDS + block.count
+            cost += plan_block(search, block, border)
+            words += words_of(block)
             if split != WHOLE and cost < ceiling and (part < parts - 1 or cost < node.cost):
                 commit(search, block, border)
         if cost >= ceiling:
@@ -120,16 +117,16 @@ def plan_node(search: Ref[Search], x: i32, y: i32, log_side: i32, plan: Ptr[i32]
     tile = search.tile
     node.x, node.y, node.log_side = x, y, log_side
     node.slot = split_slot(tile, x, y, log_side)
-    node.plan, node.words, node.cost, node.split = plan, 0, 1e30, WHOLE
+    node.plan, node.words, node.cost, node.split = plan, 0, NEVER, WHOLE
     if search.guide != NULL:
-        sides: i32 = search.guide[(y >> CELL_LOG) * tile.cell_stride + (x >> CELL_LOG)]
-        try_split(search, address(node), split_shown_by(sides >> 4, sides & 15, log_side), 1e30, address(whole_border))
+        sides: i32 = search.guide[(y >> CELL_LOG) * tile.cell_stride + (x >> CELL_LOG)].sides
+        try_split(search, address(node), split_shown_by(sides >> 4, sides & 15, log_side), NEVER, address(whole_border))
     else:
         search_splits(search, address(node), address(whole_border))
     if node.split == WHOLE:
         commit(search, cast(Ref[Block], plan), address(whole_border))
     side: i32 = 1 << log_side
-    set_reach(tile, x, y, side, side, x + side, y + side)
+    mark_decoded(tile, x, y, side, side, x + side, y + side)
     words[0] += node.words
     return node.cost
 
@@ -138,44 +135,43 @@ def plan_node(search: Ref[Search], x: i32, y: i32, log_side: i32, plan: Ptr[i32]
 @nogil
 def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border]) -> void:
     border = declare(Border)
-    snapshot = declare(Snapshot)
-    inputs = declare(array(f32, ADVICE_INPUTS))
+    inputs = declare(array(f32, SPLIT_INPUTS))
     costs = declare(array(f32, SPLITS))
-    effort = search.effort
+    effort: Ref[Effort] = address(search.effort)
     describe_node(search, node.x, node.y, node.log_side, node.slot, inputs)
-    advised = advised_splits(search, node.log_side, inputs)
+    likely = likely_splits(search, node.log_side, inputs)
     search.dropped = 0
-    learning: bint = search.lessons.room > 0
+    learning: bint = search.split_rows.room > 0
     for untried in range(SPLITS):
-        costs[untried] = 1e30
-    if advised & 1 << WHOLE:
-        costs[WHOLE] = try_split(search, node, WHOLE, 1e30, whole_border)
-        if costs[WHOLE] < effort.split_worth:
-            advised = 0
+        costs[untried] = NEVER
+    if likely & 1 << WHOLE:
+        costs[WHOLE] = try_split(search, node, WHOLE, NEVER, whole_border)
+        if costs[WHOLE] < effort.split_threshold:
+            likely = 0
     saved: i32 = WHOLE
     latest: i32 = WHOLE
     for turn in range(SPLITS):
-        split: i32 = QUARTERS - turn % QUARTERS
-        wanted: bint = advised >> split & 1
+        split: i32 = QUARTERS - turn % QUARTERS  # quarters, both halves, and quarters again as a last resort
+        wanted: bint = likely >> split & 1
         if turn == QUARTERS:
-            # The adviser learned from photographs. On anything else, it must not be what loses detail.
+            # The split predictor learned from photographs. On anything else, it must not be what loses detail.
             wanted = not wanted and search.dropped > MOST_DROPPED
         elif split != QUARTERS:
             wanted = wanted and not too_clear(costs[WHOLE], costs[QUARTERS], effort.halves_margin)
         if wanted:
             if node.split != WHOLE and node.split != saved:
-                exchange(search, node, address(snapshot), True)
+                copy_snapshot(search, node, True)
                 saved = node.split
-            costs[split] = try_split(search, node, split, 1e30 if learning else node.cost, address(border))
+            costs[split] = try_split(search, node, split, NEVER if learning else node.cost, address(border))
             latest = split
     if node.split != WHOLE and node.split != latest:
-        exchange(search, node, address(snapshot), False)
-    if search.lessons.count < search.lessons.room:
-        row = search.lessons.rows + search.lessons.count * LESSON_WORDS
-        search.lessons.count += 1
-        row[0] = adviser_number(search, node.log_side)
+        copy_snapshot(search, node, False)
+    if search.split_rows.count < search.split_rows.room:
+        row = search.split_rows.rows + search.split_rows.count * SPLIT_ROW_WORDS
+        search.split_rows.count += 1
+        row[0] = split_predictor_number(search, node.log_side)
         memcpy(row + 1, inputs, sizeof(inputs))
-        memcpy(row + 1 + ADVICE_INPUTS, costs, sizeof(costs))
+        memcpy(row + 1 + SPLIT_INPUTS, costs, sizeof(costs))
 
 
 @cfunc
@@ -183,4 +179,6 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
 @nogil
 def too_clear(whole: f32, quarters: f32, margin: f32) -> bint:
     """Rectangles seldom win where one of the two square choices is far ahead of the other."""
-    return whole < 1e30 and quarters < 1e30 and (quarters > whole * (1 + margin) or whole > quarters * (1 + 2 * margin))
+    return (
+        whole < NEVER and quarters < NEVER and (quarters > whole * (1 + margin) or whole > quarters * (1 + 2 * margin))
+    )

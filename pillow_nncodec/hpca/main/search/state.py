@@ -1,33 +1,40 @@
-"""What the search knows beyond the tile. Costs are squared errors, in steps, plus a price for each bit."""
+"""What the search knows beyond the tile.
+
+It is rate-distortion optimisation (RDO). A *rate* is in 256ths of a bit. A *cost* is a squared error, in steps, plus
+lambda times the bits.
+"""
 
 from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Tile
-from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, TEXTURE_FEATURES
+from pillow_nncodec.core.interface import FrameInfo
+from pillow_nncodec.hpca.main.blocks.state import Cell, Tile
+from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, SHAPES
+from pillow_nncodec.hpca.main.search.constants import TEXTURE_FEATURES
+from pillow_nncodec.hpca.main.search.scratch import Scratch
 from pillow_nncodec.native.arithmetic import ranked
-from pillow_nncodec.native.c import Ptr, Ref, Struct, f32, fabsf, i16, i32, isize, sqrtf, u8, u32
+from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, f32, fabsf, i16, i32, isize, sqrtf, u16, u32
 
-ALL_COEFFICIENTS: Final = 4080  # of the nine shapes together
-SQUARES: Final = 352  # in a root: 256 + 64 + 16 + 4 + 1, padded to whole vectors
+NEVER: Final[f32] = 1e30  # the cost of what is not allowed, or was not tried
+SQUARES: Final = 352  # in a superblock: 256 + 64 + 16 + 4 + 1, padded to whole vectors
 
 
 class Effort(Struct):
-    """The fields of `efforts.Effort`, in the same order."""
+    """How much is searched. `efforts` has the values."""
 
-    bit_price: f32
-    block_price: f32
-    shortlist: f32
-    finalists: f32
-    doubt: f32
-    whole_bias: f32
-    split_worth: f32
-    halves_margin: f32
-    gains_worth: f32
+    rd_lambda: f32  # the cost of a bit
+    block_penalty: f32  # stands for the time that a block takes to decode
+    shortlist: i32  # classes whose KLT is tried in full
+    finalists: i32  # of those, how many go through the trellis
+    split_margin: f32  # splits are tried if their log odds are this near the favourite's
+    whole_bias: f32  # added to the log odds of not splitting
+    split_threshold: f32  # a block that costs less is not split
+    halves_margin: f32  # rectangles are tried if whole and quarters are this close
+    ccp_threshold: f32  # a block that costs less has no cross-component prediction
 
 
-class Notebook(Struct):
+class TrainingRows(Struct):
     """Rows that training asks for. There is no room otherwise."""
 
     rows: Ptr[f32]
@@ -36,26 +43,33 @@ class Notebook(Struct):
 
 
 class Search(Struct):
+    texture: Annotated[Ptr[f32], TEXTURE_FEATURES * SQUARES]  # of the current superblock
+    inverse_weights: Annotated[Ptr[f32], SHAPES * MAX_COEFFICIENTS]  # from each shape's `first_coefficient`
+    count_codes: Annotated[Ptr[i32], MAX_COEFFICIENTS]  # by count - 1: the rate of its raw bits, plus its symbol
+
     tile: Ref[Tile]
-    effort: Ref[Effort]
-    source: Ptr[i16]  # the current component, laid out as the planes are
-    guide: Ptr[u8]  # the block sides to use in each of its cells, or NULL
-    all_guides: Ptr[u8]
-    cosines: Ptr[f32]  # [log side - 2][frequency][sample]
-    transposed_cosines: Ptr[f32]  # [log side - 2][sample][frequency]
-    inverses: Ptr[i16]  # [table][coefficient][eigenvector], in 16384ths
+    frame: Ref[FrameInfo]
+    effort: Effort
+    scratch: Ref[Scratch]
+    plan: Ptr[i32]  # the current superblock's blocks, each followed by its levels, and room for trials
+    run: Ptr[f32]  # [band][SB_SIZE]: pixels on their way in
+    rates: Ptr[u16]  # [slot]
+    source_memory: Ptr[i16]  # the components before coding, laid out as the planes are
+    source: Ptr[i16]  # the current one
+    has_offsets: bint  # the first component's step offsets are not all 0
+    guide: Ptr[Cell]  # the current component's cells from an earlier pass, whose partition is kept, or NULL
+    dropped: f32  # the error of frequencies that sides of 64 could not code, since it was last cleared
+    block_rows: TrainingRows
+    split_rows: TrainingRows
+
+    # The arrays of `SearchTables`.
+    cosines: Ptr[f32]  # [side][frequency][sample]
+    transposed_cosines: Ptr[f32]  # [side][sample][frequency]
+    forward_klts: Ptr[i16]  # [table][coefficient][eigenvector], in 16384ths
     rankers: Ptr[u32]  # [shape][group of 8 outputs][input][pair of outputs][class]
     ranking_features: Ptr[i32]  # [shape][input]
-    mirrors: Ptr[i32]  # [log side - 2][coefficient]: where a square's transpose has it
-    advisers: Ptr[f32]
-    texture: Annotated[Ptr[f32], TEXTURE_FEATURES * SQUARES]  # of the current root
-    dropped: f32  # the error of frequencies that sides of 64 could not code, since it was last cleared
-    examples: Notebook
-    lessons: Notebook
-    inverse_weights: Annotated[Ptr[f32], ALL_COEFFICIENTS]
-    count_codes: Annotated[Ptr[i32], MAX_COEFFICIENTS]  # by count - 1: 256 * raw bits + token
-    tokens: Annotated[Ptr[u8], 128]
-    raw_costs: Annotated[Ptr[i32], 128]  # of a rank's raw bits and sign
+    mirrors: Ptr[i32]  # [side][coefficient]: where a square's transpose has it
+    split_predictors: Ptr[f32]
 
 
 @cfunc
@@ -79,23 +93,22 @@ def index_of_least(costs: Ptr[f32], count: i32) -> i32:
 @cfunc
 @inline
 @nogil
-def price(search: Ref[Search], cost: i32) -> f32:
-    """`cost` is in 256ths of a bit."""
-    return search.effort.bit_price * cost / 256
+def rate_cost(search: Ref[Search], rate: i32) -> f32:
+    return search.effort.rd_lambda * rate / 256
 
 
 @cfunc
 @inline
 @nogil
-def symbol_price(search: Ref[Search], slot: i32) -> f32:
-    return price(search, search.tile.models.costs[slot])
+def symbol_cost(search: Ref[Search], slot: i32) -> f32:
+    return rate_cost(search, search.rates[slot])
 
 
 @cfunc
 @inline
 @nogil
 def likely_cost(amount: f32) -> f32:
-    """About what a coefficient of this size costs once quantised."""
+    """About what a coefficient of this many steps costs once quantised: the lesser of dropping it and coding it."""
     size = fabsf(amount)
     dropped: f32 = size * (size + 0.18)
     coded: f32 = 0.36 + 0.95 * sqrtf(size)

@@ -1,11 +1,11 @@
-"""Measures of detail for every square in a root, from 4x4 to 64x64."""
+"""Measures of detail for every square in a superblock, from 4x4 to 64x64."""
 
 from typing import Final
 
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.steps import scaled_step
-from pillow_nncodec.hpca.main.constants import ROOT, ZONE_LOG
+from pillow_nncodec.hpca.main.constants import QG_LOG, SB_SIZE
 from pillow_nncodec.hpca.main.search.state import SQUARES, Search
 from pillow_nncodec.native.arithmetic import float_bits
 from pillow_nncodec.native.c import Ptr, Ref, array, bint, declare, f32, fabsf, i16, i32, isize, void
@@ -17,14 +17,20 @@ SUMS: Final = 8  # per sample: level, its square, the three gradient products, t
 @inline
 @nogil
 def square_number(x: i32, y: i32, log_side: i32) -> i32:
-    across: i32 = ROOT >> log_side
-    return (1024 - 4 * across * across) // 3 + ((y & (ROOT - 1)) >> log_side) * across + ((x & (ROOT - 1)) >> log_side)
+    """The 256 squares of 4x4 come first, row by row, then the 64 of 8x8, and so on."""
+    across: i32 = SB_SIZE >> log_side
+    return (
+        (1024 - 4 * across * across) // 3
+        + ((y & (SB_SIZE - 1)) >> log_side) * across
+        + ((x & (SB_SIZE - 1)) >> log_side)
+    )
 
 
 @cfunc
 @inline
 @nogil
 def rough_log(energy: f32) -> f32:
+    """A quarter of log2(4 * energy), with a floor, from the float's own bits."""
     amount: f32 = float_bits(fabsf(energy) + 0.004) - (125 << 23)
     return amount / (1 << 25)
 
@@ -39,44 +45,44 @@ def sum_of_four(values: Ptr[f32]) -> f32:
 @cfunc
 @inline
 @nogil
-def add_row(later: bint, row: Ptr[i16], first: Ptr[i16], stride: isize, origin: i32, columns: Ptr[f32]) -> void:
-    for x in range(ROOT):
+def add_row(secondary: bint, row: Ptr[i16], first: Ptr[i16], stride: isize, origin: i32, columns: Ptr[f32]) -> void:
+    for x in range(SB_SIZE):
         level: f32 = row[x] - origin
         across: f32 = row[x + 1] - row[x]
         down: f32 = row[x + stride] - row[x]
         columns[x] += level
-        columns[ROOT + x] += level * level
-        columns[2 * ROOT + x] += across * across
-        columns[3 * ROOT + x] += down * down
-        columns[4 * ROOT + x] += across * down
-        if later:
+        columns[SB_SIZE + x] += level * level
+        columns[2 * SB_SIZE + x] += across * across
+        columns[3 * SB_SIZE + x] += down * down
+        columns[4 * SB_SIZE + x] += across * down
+        if secondary:
             first_across: f32 = first[x + 1] - first[x]
             first_down: f32 = first[x + stride] - first[x]
-            columns[5 * ROOT + x] += across * first_across + down * first_down
-            columns[6 * ROOT + x] += first_across * first_across + first_down * first_down
+            columns[5 * SB_SIZE + x] += across * first_across + down * first_down
+            columns[6 * SB_SIZE + x] += first_across * first_across + first_down * first_down
 
 
 @cfunc
 @nogil
 def measure_texture(search: Ref[Search], x: i32, y: i32) -> void:
-    """Reads one source sample past the root's right and bottom edges."""
+    """Reads one source sample past the superblock's right and bottom edges."""
     sums = declare(array(f32, SUMS * SQUARES))
     logs = declare(array(f32, SQUARES))
     scales = declare(array(f32, 16))
-    columns = declare(array(f32, (SUMS - 1) * ROOT))
+    columns = declare(array(f32, (SUMS - 1) * SB_SIZE))
     stride = search.tile.stride
     row = search.source + y * stride + x
     first = row - search.tile.component * search.tile.plane_size
-    offsets = search.tile.offsets + (y >> ZONE_LOG) * search.tile.zone_stride + (x >> ZONE_LOG)
+    offsets = search.tile.offsets + (y >> QG_LOG) * search.tile.qg_stride + (x >> QG_LOG)
     step = search.tile.step
-    for zone in range(16):
-        scales[zone] = 16.0 / scaled_step(step, offsets[(zone >> 2) * search.tile.zone_stride + (zone & 3)])
-    origin: i32 = row[ROOT // 2 * (stride + 1)]
-    for cell_row in range(ROOT // 4):
-        for index in range((SUMS - 1) * ROOT):
+    for group in range(16):
+        scales[group] = 16.0 / scaled_step(step, offsets[(group >> 2) * search.tile.qg_stride + (group & 3)])
+    origin: i32 = row[SB_SIZE // 2 * (stride + 1)]
+    for cell_row in range(SB_SIZE // 4):
+        for index in range((SUMS - 1) * SB_SIZE):
             columns[index] = 0
         for _ in range(4):
-            if search.tile.later:
+            if search.tile.secondary:
                 add_row(True, row, first, stride, origin, columns)
             else:
                 add_row(False, row, first, stride, origin, columns)
@@ -84,7 +90,7 @@ def measure_texture(search: Ref[Search], x: i32, y: i32) -> void:
             first += stride
         for kind in range(SUMS - 1):
             for cell in range(16):
-                sums[kind * SQUARES + 16 * cell_row + cell] = sum_of_four(columns + kind * ROOT + 4 * cell) / 16
+                sums[kind * SQUARES + 16 * cell_row + cell] = sum_of_four(columns + kind * SB_SIZE + 4 * cell) / 16
         for cell in range(16):
             sums[7 * SQUARES + 16 * cell_row + cell] = scales[(cell_row >> 2) * 4 + (cell >> 2)]
     for cell in range(256):
@@ -111,6 +117,7 @@ def measure_texture(search: Ref[Search], x: i32, y: i32) -> void:
 @cfunc
 @nogil
 def fill_pyramid(means: Ptr[f32]) -> void:
+    """From the means of the 4x4 squares to those of the larger ones, as `square_number` places them."""
     halve(8, means, means + 256)
     halve(4, means + 256, means + 320)
     halve(2, means + 320, means + 336)
@@ -123,7 +130,7 @@ def fill_pyramid(means: Ptr[f32]) -> void:
 @inline
 @nogil
 def unexplained(mean: Ptr[f32]) -> f32:
-    """The gradient energy that borrowing from the first component would leave."""
+    """The gradient energy that prediction from the first component would leave."""
     shared = mean[5 * SQUARES]
     return mean[2 * SQUARES] + mean[3 * SQUARES] - shared * shared / (mean[6 * SQUARES] + 1000)
 

@@ -2,14 +2,13 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.contexts import cell_behind, neighbour
+from pillow_nncodec.hpca.main.blocks.contexts import collocated_cell, neighbour
 from pillow_nncodec.hpca.main.blocks.tree import WHOLE
-from pillow_nncodec.hpca.main.constants import (
-    ADVICE_HIDDEN,
-    ADVICE_INPUTS,
-    ADVISER_WORDS,
-    FREQUENCY_BANDS,
-    SPLITS,
+from pillow_nncodec.hpca.main.constants import SPLITS, SUBBANDS
+from pillow_nncodec.hpca.main.search.constants import (
+    SPLIT_HIDDEN,
+    SPLIT_INPUTS,
+    SPLIT_PREDICTOR_WORDS,
     TEXTURE_FEATURES,
 )
 from pillow_nncodec.hpca.main.search.state import SQUARES, Search, least
@@ -20,6 +19,7 @@ from pillow_nncodec.native.c import Ptr, Ref, array, cast, declare, f32, i32, vo
 @cfunc
 @nogil
 def describe_node(search: Ref[Search], x: i32, y: i32, log_side: i32, slot: i32, inputs: Ptr[f32]) -> void:
+    """The network's inputs. Their scales and origins only bring each near the range -1 to 1."""
     tile = search.tile
     half: i32 = 1 << log_side >> 1
     features: Ptr[f32] = search.texture
@@ -34,43 +34,43 @@ def describe_node(search: Ref[Search], x: i32, y: i32, log_side: i32, slot: i32,
         inputs += 5
         features += SQUARES
     for split in range(3):
-        inputs[split] = (tile.models.costs[slot + split] - tile.models.costs[slot + 3]) * 0.002
+        inputs[split] = (search.rates[slot + split] - search.rates[slot + 3]) * 0.002
     weights = tile.weights
-    inputs[3] = 1 - cast(f32, weights[FREQUENCY_BANDS // 2]) / weights[FREQUENCY_BANDS - 1]
+    inputs[3] = 1 - cast(f32, weights[SUBBANDS // 2]) / weights[SUBBANDS - 1]
     left = neighbour(tile, x, y, log_side, log_side, False)
     top = neighbour(tile, x, y, log_side, log_side, True)
-    behind = cell_behind(tile, x, y, log_side, log_side) if tile.later else left
-    inputs[4], inputs[5], inputs[6] = left.density * 0.06 - 2, top.density * 0.06 - 2, behind.density * 0.06 - 2
+    collocated = collocated_cell(tile, x, y, log_side, log_side) if tile.secondary else left
+    inputs[4], inputs[5], inputs[6] = left.density * 0.06 - 2, top.density * 0.06 - 2, collocated.density * 0.06 - 2
     inputs[7], inputs[8] = ((left.sides & 15) - log_side) * 0.5, ((top.sides >> 4) - log_side) * 0.5
-    inputs[9], inputs[10] = ((behind.sides & 15) - log_side) * 0.5, ((behind.sides >> 4) - log_side) * 0.5
+    inputs[9], inputs[10] = ((collocated.sides & 15) - log_side) * 0.5, ((collocated.sides >> 4) - log_side) * 0.5
     inputs[11] = 1
 
 
 @cfunc
 @inline
 @nogil
-def adviser_number(search: Ref[Search], log_side: i32) -> i32:
-    return 4 * search.tile.later + log_side - 3
+def split_predictor_number(search: Ref[Search], log_side: i32) -> i32:
+    return 4 * search.tile.secondary + log_side - 3
 
 
 @cfunc
 @nogil
-def advised_splits(search: Ref[Search], log_side: i32, inputs: Ptr[f32]) -> i32:
-    """A bit for each split whose log odds are within the effort's doubt of the favourite's."""
-    hidden = declare(array(f32, ADVICE_HIDDEN))
+def likely_splits(search: Ref[Search], log_side: i32, inputs: Ptr[f32]) -> i32:
+    """A bit for each split whose log odds are within the effort's margin of the favourite's."""
+    hidden = declare(array(f32, SPLIT_HIDDEN))
     odds = declare(array(f32, SPLITS))
-    weights = search.advisers + adviser_number(search, log_side) * ADVISER_WORDS
-    for unit in range(ADVICE_HIDDEN):
+    weights = search.split_predictors + split_predictor_number(search, log_side) * SPLIT_PREDICTOR_WORDS
+    for unit in range(SPLIT_HIDDEN):
         hidden[unit] = 0
-    for pair in range(ADVICE_INPUTS // 2):
-        for unit in range(ADVICE_HIDDEN):
-            hidden[unit] += inputs[2 * pair] * weights[unit] + inputs[2 * pair + 1] * weights[ADVICE_HIDDEN + unit]
-        weights += 2 * ADVICE_HIDDEN
-    for unit in range(ADVICE_HIDDEN):
+    for pair in range(SPLIT_INPUTS // 2):
+        for unit in range(SPLIT_HIDDEN):
+            hidden[unit] += inputs[2 * pair] * weights[unit] + inputs[2 * pair + 1] * weights[SPLIT_HIDDEN + unit]
+        weights += 2 * SPLIT_HIDDEN
+    for unit in range(SPLIT_HIDDEN):
         hidden[unit] = -least(-hidden[unit], 0)
     for split in range(SPLITS):
-        odds[split] = weights[ADVICE_HIDDEN * SPLITS + split]
-    for pair in range(ADVICE_HIDDEN // 2):
+        odds[split] = weights[SPLIT_HIDDEN * SPLITS + split]
+    for pair in range(SPLIT_HIDDEN // 2):
         for split in range(SPLITS):
             odds[split] += hidden[2 * pair] * weights[split] + hidden[2 * pair + 1] * weights[SPLITS + split]
         weights += 2 * SPLITS
@@ -78,7 +78,7 @@ def advised_splits(search: Ref[Search], log_side: i32, inputs: Ptr[f32]) -> i32:
     favourite: i32 = 0
     for split in range(SPLITS):
         favourite = split if odds[split] > odds[favourite] else favourite
-    advised: i32 = 1 << favourite
+    likely: i32 = 1 << favourite
     for split in range(SPLITS):
-        advised |= (odds[split] > odds[favourite] - search.effort.doubt) << split
-    return advised
+        likely |= (odds[split] > odds[favourite] - search.effort.split_margin) << split
+    return likely

@@ -1,19 +1,12 @@
 """The forward DCT, in floating point."""
 
-from typing import Annotated
-
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.state import Block, scan_of, shape_of
-from pillow_nncodec.hpca.main.constants import FREQUENCIES, MAX_COEFFICIENTS, ROOT
+from pillow_nncodec.hpca.main.constants import CELL_LOG, FREQUENCIES, SB_SIZE
+from pillow_nncodec.hpca.main.search.scratch import Spectrum
 from pillow_nncodec.hpca.main.search.state import Search
-from pillow_nncodec.native.c import Ptr, Ref, Struct, array, declare, f32, i16, i32, void
-
-
-class Spectrum(Struct):
-    mean: i32  # taken off before the transform
-    values: Annotated[Ptr[f32], MAX_COEFFICIENTS]  # in scan order
-    beyond: f32  # the energy of the frequencies that a side of 64 drops
+from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, i16, i32, void
 
 
 @cfunc
@@ -49,7 +42,7 @@ def multiply(
     out_pitch: i32,
 ) -> void:
     """A matrix product with `width` columns, four rows at a time."""
-    sums = declare(array(f32, 4 * ROOT))
+    sums = declare(array(f32, 4 * SB_SIZE))
     for _ in range(rows >> 2):
         for x in range(4 * width):
             sums[x] = 0
@@ -72,9 +65,9 @@ def multiply(
 @inline
 @nogil
 def transform_of(width: i32, search: Ref[Search], block: Ref[Block], source: Ptr[i16], spectrum: Ref[Spectrum]) -> void:
-    samples = declare(array(f32, ROOT * ROOT))
-    vertical = declare(array(f32, FREQUENCIES * ROOT))
-    both = declare(array(f32, FREQUENCIES * ROOT))
+    samples = declare(array(f32, SB_SIZE * SB_SIZE))
+    vertical = declare(array(f32, FREQUENCIES * SB_SIZE))
+    both = declare(array(f32, FREQUENCIES * SB_SIZE))
     tile = search.tile
     height: i32 = 1 << block.log_height
     rows = min(height, FREQUENCIES)
@@ -83,10 +76,10 @@ def transform_of(width: i32, search: Ref[Search], block: Ref[Block], source: Ptr
         for x in range(width):
             samples[y * width + x] = source[x] - mean
         source += tile.stride
-    cosines = search.cosines + (block.log_height - 2) * FREQUENCIES * ROOT
-    multiply(width, cosines, ROOT, rows, height, samples, width, vertical, width)
-    cosines = search.transposed_cosines + (block.log_width - 2) * FREQUENCIES * ROOT
-    multiply(min(width, FREQUENCIES), vertical, width, rows, width, cosines, FREQUENCIES, both, ROOT)
+    cosines = search.cosines + (block.log_height - CELL_LOG) * FREQUENCIES * SB_SIZE
+    multiply(width, cosines, SB_SIZE, rows, height, samples, width, vertical, width)
+    cosines = search.transposed_cosines + (block.log_width - CELL_LOG) * FREQUENCIES * SB_SIZE
+    multiply(min(width, FREQUENCIES), vertical, width, rows, width, cosines, FREQUENCIES, both, SB_SIZE)
 
     shape = shape_of(tile, block)
     scan = scan_of(tile, shape)
