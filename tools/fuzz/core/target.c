@@ -19,7 +19,7 @@
 
 enum {
     MOST_SECTIONS = 64,     /* C8 */
-    MOST_SAMPLES = 1 << 14, /* for speed. It still holds several of HPCA's superblocks */
+    MOST_SAMPLES = 1 << 16, /* for speed. It still holds 2x2 of HPCA's superblocks in RGBA */
     MOST_MEMORY = 1 << 25,  /* likewise, for each arena */
     CHECK_EVERY = 8,        /* inputs, of which one is decoded twice */
 };
@@ -137,15 +137,16 @@ static Canvas new_canvas(const Case *test, int layout, uint8_t junk) {
     return (Canvas){{memory + first, strides[ROW], strides[PIXEL], strides[BAND], is_padded}, memory, span};
 }
 
-#define EACH_PIXEL(test, surface)                                  \
-    for (int y = 0; y < (test)->job.height; y++)                   \
-        for (int x = 0; x < (test)->job.width; x++)                \
-            for (uint8_t *pixel = (surface).data + y * (surface).row_stride + x * (surface).pixel_stride; pixel; pixel = 0)
+static uint8_t *pixel_at(struct nncodec_Surface surface, int x, int y) {
+    return surface.data + y * surface.row_stride + x * surface.pixel_stride;
+}
 
 /* The frame before, or the base layer: from one colour to noise, and the same in any layout. */
 static void paint(const Case *test, struct nncodec_Surface surface) {
     int size = sample_size(test), detail = test->said.detail, mask = test->frame.colour == nncodec_BILEVEL ? 1 : -1;
-    EACH_PIXEL(test, surface) {
+    for (int at = 0; at < test->job.width * test->job.height; at++) {
+        int x = at % test->job.width, y = at / test->job.width;
+        uint8_t *pixel = pixel_at(surface, x, y);
         uint64_t colour = mixed(x >> (detail >> 4 & 3), (y >> (detail >> 6)) << 16 | 1 << 30) % (1 << (detail & 15));
         for (int band = 0; band < test->frame.bands; band++) {
             uint16_t sample = mixed(colour, (band + 1) << 16) & mask;
@@ -160,7 +161,8 @@ static void paint(const Case *test, struct nncodec_Surface surface) {
 static uint64_t harvest(const Case *test, Canvas canvas, uint8_t junk, int is_whole) {
     uint64_t hash = 0;
     int size = sample_size(test);
-    EACH_PIXEL(test, canvas.surface) {
+    for (int at = 0; at < test->job.width * test->job.height; at++) {
+        uint8_t *pixel = pixel_at(canvas.surface, at % test->job.width, at / test->job.width);
         for (int band = 0; band < test->frame.bands; band++) {
             uint8_t *sample = pixel + band * canvas.surface.band_stride;
             hash = hashed(hash, sample, size);
@@ -187,7 +189,7 @@ static uint64_t decode_tile(
     Case *test, struct nncodec_Model *model, int64_t work, int turn, uint64_t junk, int is_checked) {
     const Description *said = &test->said;
     struct nncodec_TileJob job = test->job;
-    int uses_previous = test->frame.uses_previous, is_in_place = !(said->flags & IN_PLACE) == turn;
+    int uses_previous = test->frame.uses_previous, is_in_place = said->flags & IN_PLACE ? !turn : turn;
     Canvas out = new_canvas(test, turn ? said->layout + 1 + junk % 127 : said->layout, junk), previous = {0};
     job.out = out.surface;
     if (model->has_base || (uses_previous && is_in_place)) paint(test, job.out);
