@@ -4,7 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.bound.encoding.fitting import can_fit, fit_weights, plain_weights
 from pillow_nncodec.bound.encoding.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
 from pillow_nncodec.bound.encoding.sections import Prediction, matched_section, predicted_section
@@ -80,8 +79,7 @@ def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float)
     if height * width < effort.points:
         effort = effort._replace(rounds=1)
     if can_fit(indexed.samples):
-        with single_threaded_blas():
-            weights = fit_weights(indexed.samples, indexed.lows, history, step, effort.points, effort.rounds)
+        weights = fit_weights(indexed.samples, indexed.lows, history, step, effort.points, effort.rounds)
     else:
         history = min(history, 1)
         weights = plain_weights(bands, history)

@@ -34,7 +34,7 @@ def skip_unused_values(plain: Indexed) -> Indexed:
         counts = _histogram(plain, band)
         used = np.flatnonzero(counts)
         gap_bits = np.log2(np.gradient(used))
-        if (counts[used] - 1) @ gap_bits - 2 * len(used) > _WORTHWHILE_BITS * counts.sum():
+        if ((counts[used] - 1) * gap_bits).sum() - 2 * len(used) > _WORTHWHILE_BITS * counts.sum():
             tables[band] = counts, np.arange(len(counts))
     return _remap(plain, tables)
 

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-import numpy as np
 from cython import cfunc, nogil
 
 from pillow_nncodec.bound.constants import MAX_HISTORY, STREAMS
+from pillow_nncodec.bound.encoding.allocation import allocate
 from pillow_nncodec.bound.matched.rows import MatchedCoder, code_matched, lay_out_matched
 from pillow_nncodec.bound.predicted.bands import code_predicted
 from pillow_nncodec.bound.predicted.state import PredictedCoder, lay_out_predicted
 from pillow_nncodec.bound.predicted.taps import MAX_TAPS, FilterTap, list_taps
 from pillow_nncodec.bound.raster import Raster
-from pillow_nncodec.core.arena import ALIGNMENT, Arena, empty_arena
-from pillow_nncodec.core.describing import describe_arena, describe_surface
+from pillow_nncodec.core.arena import empty_arena
+from pillow_nncodec.core.describing import describe_surface
 from pillow_nncodec.entropy.range_coder import finish_encoding, start_coder
 from pillow_nncodec.native.c import (
     Ptr,
@@ -40,14 +40,6 @@ def describe_source(raster: Ref[Raster], indexed: Any) -> void:
     describe_surface(address(raster.surface), indexed.samples, raster.bands, False)
     raster.lows = cast(Ptr[i32], readable(indexed.lows, raster.bands * sizeof(i32)))
     raster.tops = cast(Ptr[i32], readable(indexed.tops, raster.bands * sizeof(i32)))
-
-
-@cfunc
-def allocate(arena: Ref[Arena]) -> object:
-    """Give an arena the memory that it has measured. The caller keeps the result alive."""
-    memory = np.empty(arena.used + ALIGNMENT, np.uint8)
-    describe_arena(arena, memory, 0)
-    return memory
 
 
 def tap_offsets(bands_back: i32) -> list[tuple[int, int, int]]:
