@@ -8,7 +8,7 @@ from reference_decoder import assert_decoders_agree
 
 from pillow_nncodec import encode, limits
 from pillow_nncodec.measure.fidelity import psnr
-from pillow_nncodec.paper import strips
+from pillow_nncodec.paper.pictures import strips
 from pillow_nncodec.picture import Colour, Picture
 
 both_formats = pytest.mark.parametrize("format", ["cpn", "hpca"])

@@ -12,6 +12,8 @@ from pillow_nncodec.native.dispatch import fastest
 
 Doubles = NDArray[np.float64]
 
+_ROTATIONS_PER_ITEM = 2  # from 1.2 to 1.7 are usual
+
 _diagonalise = fastest(kernels.diagonalise_stack)
 _eliminate = fastest(kernels.eliminate_stack)
 _orthonormalise = fastest(kernels.orthonormalise)
@@ -19,17 +21,26 @@ _orthonormalise = fastest(kernels.orthonormalise)
 
 def eigh(matrices: NDArray[Any]) -> tuple[Doubles, Doubles]:
     """As NumPy's, for a symmetric matrix or a stack: rising eigenvalues, and eigenvectors of any sign as columns."""
-    side, count = _side(matrices), prod(matrices.shape[:-2])
-    values, vectors = np.empty((count, side)), np.empty((count, side, side))
-    _diagonalise(matrices.astype(np.float64, order="C"), count, side, values, vectors, np.empty(2 * side))
-    order = np.arange(count)[:, None], values.argsort(kind="stable")
-    return values[order].reshape(matrices.shape[:-1]), vectors[order].reshape(matrices.shape).mT
+    values, vectors = leading_eigenpairs(matrices, _side(matrices))
+    return values[..., ::-1], vectors[..., ::-1, :].mT
+
+
+def leading_eigenpairs(matrices: NDArray[Any], wanted: int) -> tuple[Doubles, Doubles]:
+    """The largest eigenvalues, falling, and their eigenvectors as rows. Fewer cost less."""
+    side, stack = _side(matrices), matrices.shape[:-2]
+    if wanted > side:
+        raise ValueError(f"a matrix of side {side} has no {wanted} eigenvectors")
+    values, vectors = np.empty((*stack, wanted)), np.empty((*stack, wanted, side))
+    rotations = _ROTATIONS_PER_ITEM * side * side
+    while not _diagonalise(matrices.astype(float, order="C"), prod(stack), side, wanted, values, vectors, rotations):
+        rotations *= 2
+    return values, vectors
 
 
 def right_singular_vectors(rows: NDArray[Any]) -> Doubles:
     """As columns, strongest first, and no more of them than there are rows. The cost follows the shorter side."""
     if len(rows) >= rows.shape[1]:
-        return eigh(gram(rows))[1][:, ::-1]
+        return leading_eigenpairs(gram(rows), rows.shape[1])[1].T
     basis = orthonormal_columns(rows.T)
     return matmul(basis, right_singular_vectors(matmul(rows, basis)))
 

@@ -2,7 +2,14 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from pillow_nncodec.linalg.factors import eigh, inverse, orthonormal_columns, right_singular_vectors, solve
+from pillow_nncodec.linalg.factors import (
+    eigh,
+    inverse,
+    leading_eigenpairs,
+    orthonormal_columns,
+    right_singular_vectors,
+    solve,
+)
 
 
 def noise(*shape):
@@ -56,6 +63,21 @@ def test_eigh_of_a_stack_leaves_it_alone():
     assert_allclose(vectors * values[..., None, :] @ vectors.mT, stack, atol=1e-12)
 
 
+@pytest.mark.parametrize("wanted", [0, 1, 33])
+def test_leading_eigenpairs(wanted):
+    matrix = SYMMETRIC["random"](70)
+    values, vectors = leading_eigenpairs(matrix, wanted)
+    assert_allclose(values, np.linalg.eigvalsh(matrix)[::-1][:wanted], atol=1e-12)
+    assert_allclose(vectors @ matrix @ vectors.T, np.diag(values), atol=1e-12)
+
+
+def test_eigh_lengthens_its_log_of_rotations(monkeypatch):
+    matrix = SYMMETRIC["random"](4)
+    expected = eigh(matrix)[1]
+    monkeypatch.setattr("pillow_nncodec.linalg.factors._ROTATIONS_PER_ITEM", 1)
+    assert (eigh(matrix)[1] == expected).all()
+
+
 def test_eigh_ends_on_nan():
     assert np.isnan(eigh(np.full((5, 5), np.nan))[0]).all()
 
@@ -95,6 +117,7 @@ def test_inverse_pivots():
     [
         (lambda: inverse(np.stack([np.ones((3, 3)), np.eye(3)])), "singular"),
         (lambda: eigh(np.ones((3, 4))), "not square"),
+        (lambda: leading_eigenpairs(np.eye(3), 4), "no 4 eigenvectors"),
         (lambda: solve(np.eye(3), np.ones((1, 3))), "cannot solve"),
         (lambda: orthonormal_columns(np.ones((3, 4))), "cannot be orthogonal"),
     ],

@@ -26,8 +26,8 @@ class Tile:
     block_size: int = 4
     colour_block_size: int = 3
     steps: Sequence[int] = (5, 3, 2)
-    axes: Values = range(-90, 91)
-    weights: Values = ANY
+    colour_eigenvectors: Values = range(-90, 91)
+    elements: Values = ANY  # of the block eigenvectors
     colour_means: Values = range(-30, 31)
     block_means: Values = range(-60, 61)
     scales: Values = range(300, 3000)
@@ -48,7 +48,7 @@ class Tile:
         sizes = uvar(self.block_size, self.colour_block_size)
         return {
             "H": sizes + bytes([components, *self.steps[:components]]) + uvar(*self.ranks),
-            "V": draw(self.axes, colours * components) + draw(self.weights, blocks * total),
+            "V": draw(self.colour_eigenvectors, colours * components) + draw(self.elements, blocks * total),
             "M": draw(self.colour_means, colours) + draw(self.block_means, blocks * sum(map(bool, self.ranks))),
             "C": draw(self.scales, total, 2) + draw(self.coefficients, samples),
         }
@@ -85,7 +85,7 @@ def stage_vectors() -> Iterator[Vector]:
         ("plain-rgb", "Neither stage, on Y, Cb and Cr", "HP13 HP16", Tile(67, 40, [0, 0, 0], steps=[9, 7, 5])),
         ("mixed-three", "A plane of rank 0 between two others", "HP7 HP8 HP10", Tile(ranks=[2, 0, 1])),
         ("mixed-two", "InterPCA, and IntraPCA on the second plane only", "HP7 HP8 HP10", Tile(ranks=[0, 3])),
-        ("one-pixel", "One pixel, with more patterns than samples", "HP9 HP5", Tile(1, 1, [3, 2])),
+        ("one-pixel", "One pixel, with more eigenvectors than samples", "HP9 HP5", Tile(1, 1, [3, 2])),
         ("size-1", "Blocks of one pixel", "HP9 HP3", Tile(9, 5, [2, 1], 3, 1, 1)),
         ("size-4096", "The largest block sizes, which shrink to the tile", "HP9 HP3", Tile(13, 6, [2], 3, 4096, 4096)),
         ("low-blocks", "Blocks that shrink in height only", "HP9", Tile(20, 5, [3], 3, 8, 6)),
@@ -104,12 +104,12 @@ def stage_vectors() -> Iterator[Vector]:
 def arithmetic_vectors() -> Iterator[Vector]:
     grey = Tile(bands=1, steps=[1], block_means=[0])
     extreme = replace(grey, width=4, height=1, block_size=2, ranks=[512], scales=[65535], coefficients=[-128, 127])
-    largest = Tile(8, 1, [2, 2], 3, 8, 2, [0, 0], weights=[127], scales=[65535], coefficients=[127, -128])
+    largest = Tile(8, 1, [2, 2], 3, 8, 2, [0, 0], elements=[127], scales=[65535], coefficients=[127, -128])
     saturated = replace(largest, ranks=[5, 5])
     for name, purpose, rules, tile in [
         (
             "scale-rounding",
-            "Scaled coefficients that end in a half, of both signs, magnified by 64 equal patterns",
+            "Scaled coefficients that end in a half, of both signs, magnified by 64 equal rows",
             "HP11",
             replace(
                 grey,
@@ -117,7 +117,7 @@ def arithmetic_vectors() -> Iterator[Vector]:
                 height=1,
                 block_size=16,
                 ranks=[64],
-                weights=[-128],
+                elements=[-128],
                 scales=[128],
                 coefficients=[*range(-15, 16, 2)],
             ),
@@ -132,28 +132,36 @@ def arithmetic_vectors() -> Iterator[Vector]:
                 height=1,
                 block_size=8,
                 ranks=[1],
-                weights=[64],
+                elements=[64],
                 scales=[1024],
                 coefficients=[*range(-113, 112, 32)],
             ),
         ),
         (
             "axis-rounding",
-            "Products with an axis that end in a half, of both signs, each on the edge between two greys",
+            "Products with a colour eigenvector that end in a half, of both signs, each on the edge between two greys",
             "HP14 HP16",
-            Tile(8, 1, [0], steps=[1], axes=[64, 0, 0], colour_means=[0], coefficients=[*range(-113, 112, 32)]),
+            Tile(
+                8,
+                1,
+                [0],
+                steps=[1],
+                colour_eigenvectors=[64, 0, 0],
+                colour_means=[0],
+                coefficients=[*range(-113, 112, 32)],
+            ),
         ),
         (
             "sum-extremes",
-            "The highest and lowest sums of 512 patterns",
+            "The highest and lowest sums of 512 products",
             "HP12",
-            replace(extreme, weights=[-128] * 512 + [127] * 512, steps=[255], block_means=[127, -128]),
+            replace(extreme, elements=[-128] * 512 + [127] * 512, steps=[255], block_means=[127, -128]),
         ),
         (
             "sum-cancels",
             "A sum that passes 2^29 and comes back, so that clamping it on the way would show",
             "HP12",
-            replace(extreme, weights=[127] * 256 + [-127] * 256, block_means=[100, -100], steps=[9]),
+            replace(extreme, elements=[127] * 256 + [-127] * 256, block_means=[100, -100], steps=[9]),
         ),
         (
             "mean-cancels",
@@ -162,7 +170,7 @@ def arithmetic_vectors() -> Iterator[Vector]:
             replace(
                 extreme,
                 ranks=[4],
-                weights=[127, 127, 127, 127, -128, -128, -128, -128],
+                elements=[127, 127, 127, 127, -128, -128, -128, -128],
                 coefficients=[-128],
                 steps=[255],
                 block_means=[127, -128],
@@ -170,16 +178,21 @@ def arithmetic_vectors() -> Iterator[Vector]:
         ),
         (
             "plane-clamp",
-            "Planes clamped at both ends, and short axes that keep the result in view",
+            "Planes clamped at both ends, and short colour eigenvectors that keep the result in view",
             "HP12 HP14",
-            replace(saturated, axes=range(-2, 3)),
+            replace(saturated, colour_eigenvectors=range(-2, 3)),
         ),
         (
             "plane-clamps-cancel",
             "Two planes clamped at opposite ends, whose sum of -1 shows where the ends lie",
             "HP12 HP14",
             replace(
-                saturated, width=64, block_size=64, colour_block_size=1, weights=[127] * 5 + [-127] * 5, axes=[127]
+                saturated,
+                width=64,
+                block_size=64,
+                colour_block_size=1,
+                elements=[127] * 5 + [-127] * 5,
+                colour_eigenvectors=[127],
             ),
         ),
         (
@@ -188,7 +201,7 @@ def arithmetic_vectors() -> Iterator[Vector]:
             "HP14 HP16",
             replace(
                 saturated,
-                axes=[-128] * 6 + [127] * 6 + [-128, 127, 127] * 2 + [127, -128, -128] * 2,
+                colour_eigenvectors=[-128] * 6 + [127] * 6 + [-128, 127, 127] * 2 + [127, -128, -128] * 2,
                 colour_means=[127] * 3 + [-128] * 3,
             ),
         ),
@@ -196,7 +209,7 @@ def arithmetic_vectors() -> Iterator[Vector]:
             "channels-cancel",
             "Channels past 16 bits that cancel in the colour matrix, so that clamping them would show",
             "HP14 HP16",
-            replace(saturated, axes=[127, -72, -90], colour_means=[0]),
+            replace(saturated, colour_eigenvectors=[127, -72, -90], colour_means=[0]),
         ),
         (
             "largest-step",
@@ -239,7 +252,9 @@ def invalid_vectors() -> Iterator[Vector]:
         yield invalid(name, purpose, rule, data)
     claim = Tile(1, 1, [512], 1, 1).frame(V=b"", M=b"")
     data = build(PAGE, replace(claim, width=4096, height=2048))
-    yield invalid("huge-claim", "No weights for 2^23 blocks of rank 512, whose product is 0 in 32 bits", "HP6", data)
+    yield invalid(
+        "huge-claim", "No eigenvectors for 2^23 blocks of rank 512, whose product is 0 in 32 bits", "HP6", data
+    )
 
 
 def vectors() -> Iterator[Vector]:

@@ -3,19 +3,19 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.container.sections import Section
+from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.cpn.network import grossberg_means
+from pillow_nncodec.cpn.paper.encode_kernels import build_streams
 from pillow_nncodec.cpn.paper.kohonen import KohonenLayer
-from pillow_nncodec.cpn.paper.layout import TILE_KINDS, build_table, index_bytes
-from pillow_nncodec.cpn.paper.stream_kernels import write_indices, write_runs
+from pillow_nncodec.cpn.paper.layout import build_table
 from pillow_nncodec.options import Options
-from pillow_nncodec.paper import check_picture, strips
+from pillow_nncodec.paper.pictures import check_picture, strips
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
 from pillow_nncodec.profile import Coded, Traits
 
-_FEWEST_BITS, _DEFAULT_BITS, _MOST_BITS = 3, 8, 12  # of a colour's number
-_STRIP_PIXELS = 1 << 19
+_FEWEST_BITS, _DEFAULT_BITS, _MOST_BITS = 3, 8, 12  # of an entry's number: its octant and its index
+_STRIP_PIXELS = 1 << 19  # bounds working memory, and gives threads their shares
 
 
 class Encoder:
@@ -43,13 +43,10 @@ class Encoder:
         """The tile's sections, and for each neuron the sum and the number of the pixels it won."""
         bands, bits = self._samples.shape[2], self._index_bits
         pixels = self._samples[box.slices].reshape(-1, bands)
-        count = len(pixels)
         octants, winners = layer.compete(pixels)
-        runs, indices = np.empty(count, np.uint8), np.empty(index_bytes(count, bits), np.uint8)
-        used = write_runs(octants, count, bands, runs)
-        write_indices(winners, count, bits, indices)
+        runs, indices = build_streams(octants, winners, len(pixels), bands, bits)
         means, wins = grossberg_means(octants * np.uint16(1 << bits) + winners, pixels, 1 << bands + bits)
-        return list(map(Section, TILE_KINDS, (runs[:used].tobytes(), indices.tobytes()))), means * wins[:, None], wins
+        return [Section(Kind.OCTANTS, runs), Section(Kind.INDICES, indices)], means * wins[:, None], wins
 
 
 def _colour_bits(options: Options) -> int:

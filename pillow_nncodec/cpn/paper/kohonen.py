@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn import network
-from pillow_nncodec.cpn.paper.stream_kernels import fold
+from pillow_nncodec.cpn.paper.encode_kernels import mirror
 from pillow_nncodec.picture import Samples
 
-_LEAST_STEPS = 1 << 14
-_STEPS_PER_COLOUR = 16
-_RATES = (0.2, 0.02)  # at the first step and at the last
+_LEAST_STEPS = 1 << 14  # of training, each on one pixel: about as many as the paper's pictures have
+_STEPS_PER_COLOUR = 16  # so that in a large table each neuron still wins often enough to settle
+_RATES = (0.2, 0.02)  # of learning, at the first step and at the last
 _STRIDE = 2654435761  # a prime above any number of pixels, so its multiples visit them all, well scattered
 
 
@@ -28,11 +28,11 @@ class KohonenLayer:
         """By distance, each octant that the picture uses gets weights of its own, as brightness is not symmetric."""
         height, width, bands = samples.shape
         if neurons << bands == 256**bands:  # a neuron for every grey, even one too rare to be sampled
-            _, greys = _fold(np.arange(256, dtype=np.uint8)[::-1, None], unit=False)
+            _, greys = _mirrored(np.arange(256, dtype=np.uint8)[::-1, None], unit=False)
             return cls(greys.reshape(2, neurons, 1), by_angle)
         steps = min(max(_LEAST_STEPS, _STEPS_PER_COLOUR * neurons << bands), height * width)
         rows, columns = np.divmod(np.arange(steps, dtype=np.int64) * _STRIDE % (height * width), width)
-        octants, vectors = _fold(samples[rows, columns], by_angle)
+        octants, vectors = _mirrored(samples[rows, columns], by_angle)
         if by_angle:
             return cls(_learn(vectors, neurons, by_angle), by_angle)
         groups = [vectors[octants == octant] for octant in range(1 << bands)]
@@ -41,7 +41,7 @@ class KohonenLayer:
 
     def compete(self, pixels: NDArray[np.uint8]) -> tuple[NDArray[np.uint8], NDArray[np.uint16]]:
         """The octant and the winning neuron of each row of `pixels`."""
-        octants, vectors = _fold(pixels, self.by_angle)
+        octants, vectors = _mirrored(pixels, self.by_angle)
         if self.by_angle:
             return octants, network.winners(self.weights, vectors)
         winners = np.empty(len(pixels), np.uint16)
@@ -51,10 +51,10 @@ class KohonenLayer:
         return octants, winners
 
 
-def _fold(pixels: NDArray[np.uint8], unit: bool) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
+def _mirrored(pixels: NDArray[np.uint8], unit: bool) -> tuple[NDArray[np.uint8], NDArray[np.float32]]:
     count, bands = pixels.shape
     octants, vectors = np.empty(count, np.uint8), np.empty((bands, count), np.float32)
-    fold(np.ascontiguousarray(pixels), count, bands, unit, octants, vectors)
+    mirror(np.ascontiguousarray(pixels), count, bands, unit, octants, vectors)
     return octants, vectors.T
 
 

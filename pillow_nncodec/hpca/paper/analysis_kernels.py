@@ -4,6 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.hpca.paper.blocks import cut_into_blocks
 from pillow_nncodec.native.c import (
     Ptr,
     array,
@@ -69,17 +70,21 @@ def block_statistics(
             scatter[3 * one + other] = product - totals[one] * share * totals[other]
 
 
+def block_grid(height: i32, width: i32, size: i32) -> list[int]:
+    grid = cut_into_blocks(height, width, size)
+    return [grid.height, grid.width, grid.area, grid.down, grid.across, grid.count]
+
+
 def measure_blocks(pixels: object, height: isize, width: isize, size: isize, means: object, scatters: object) -> None:
     """Fill float32 `means` (blocks, 3) and `scatters` (blocks, 3, 3) from RGB pixels."""
-    down: isize = (height + size - 1) // size
-    across: isize = (width + size - 1) // size
+    grid = cut_into_blocks(height, width, size)
     source = cast(Ptr[u8], readable(pixels, 3 * height * width))
-    mean = cast(Ptr[f32], writable(means, 12 * down * across))
-    scatter = cast(Ptr[f32], writable(scatters, 36 * down * across))
+    mean = cast(Ptr[f32], writable(means, 12 * grid.count))
+    scatter = cast(Ptr[f32], writable(scatters, 36 * grid.count))
     with nogil:
-        for block in range(down * across):
-            top: isize = block // across * size
-            left: isize = block % across * size
+        for block in range(grid.count):
+            top: isize = block // grid.across * size
+            left: isize = block % grid.across * size
             corner = source + 3 * (top * width + left)
             rows: isize = min(size, height - top)
             block_statistics(corner, 3 * width, rows, min(size, width - left), mean + 3 * block, scatter + 9 * block)
@@ -101,7 +106,7 @@ def rotate(matrix: Ptr[f32], vectors: Ptr[f32], one: isize, other: isize) -> voi
     """A Jacobi rotation, which zeroes matrix[one, other]."""
     coupling: f32 = matrix[3 * one + other]
     gap: f32 = matrix[4 * other] - matrix[4 * one]
-    if fabsf(coupling) <= 1e-5 * fabsf(gap) + 1e-6:
+    if fabsf(coupling) <= 1e-5 * fabsf(gap) + 1e-6:  # an angle far below what a stored byte can show
         return
     root: f32 = sqrtf(gap * gap + 4 * coupling * coupling)
     tangent: f32 = 2 * coupling / (gap + root if gap >= 0 else gap - root)
@@ -116,7 +121,7 @@ def rotate(matrix: Ptr[f32], vectors: Ptr[f32], one: isize, other: isize) -> voi
 def diagonalise(matrices: object, eigenvectors: object, count: isize) -> None:
     """Leave the eigenvalues of symmetric 3x3 float32 matrices on their diagonals, and the vectors in rows.
 
-    LAPACK takes ten times as long on matrices this small.
+    The general `eigh` takes several times as long on matrices this small.
     """
     matrix = cast(Ptr[f32], writable(matrices, 36 * count))
     vectors = cast(Ptr[f32], writable(eigenvectors, 36 * count))
@@ -132,14 +137,14 @@ def diagonalise(matrices: object, eigenvectors: object, count: isize) -> None:
 
 def project(pixels: object, height: isize, width: isize, size: isize, forms: object, plane: object) -> None:
     """Fill a float32 plane. Each block has a row of `forms`: the weights of R, G and B, and a constant."""
-    across: isize = (width + size - 1) // size
+    grid = cut_into_blocks(height, width, size)
     source = cast(Ptr[u8], readable(pixels, 3 * height * width))
-    form_of = cast(Ptr[f32], readable(forms, 16 * ((height + size - 1) // size) * across))
+    form_of = cast(Ptr[f32], readable(forms, 16 * grid.count))
     out = cast(Ptr[f32], writable(plane, 4 * height * width))
     with nogil:
         for y in range(height):
-            for column in range(across):
-                form = form_of + 4 * (y // size * across + column)
+            for column in range(grid.across):
+                form = form_of + 4 * (y // size * grid.across + column)
                 red, green, blue, constant = form[0], form[1], form[2], form[3]
                 for at in range(y * width + column * size, y * width + min(column * size + size, width)):
                     out[at] = red * source[3 * at] + green * source[3 * at + 1] + blue * source[3 * at + 2] + constant

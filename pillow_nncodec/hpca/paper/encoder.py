@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from pillow_nncodec.blas import single_threaded_blas
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.hpca.paper.constants import MAX_EIGENVECTORS
+from pillow_nncodec.hpca.paper.grid import Blocks
 from pillow_nncodec.hpca.paper.inter import InterPCA, plain_planes
 from pillow_nncodec.hpca.paper.intra import IntraPCA
-from pillow_nncodec.hpca.paper.layout import NO_VALUES, Blocks, Plane, Tile, build_tile
 from pillow_nncodec.hpca.paper.rounding import Floats, stepped_bytes
+from pillow_nncodec.hpca.paper.writing import NO_VALUES, Plane, Tile, build_tile
 from pillow_nncodec.options import Options
-from pillow_nncodec.paper import check_picture, strips
+from pillow_nncodec.paper.pictures import check_picture, strips
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Picture, Samples
 from pillow_nncodec.profile import Coded, Traits
@@ -18,7 +18,7 @@ from pillow_nncodec.profile import Coded, Traits
 _PAPER_BLOCK_SIZE = 16
 _QUICK_BLOCK_SIZE = 8  # for IntraPCA with k left open: a quarter of the work, for about the same bytes
 _DEFAULT_QUALITY = 80
-_PSNR_AT_QUALITY = {0: 22, 10: 27, 50: 33, 80: 37, 90: 40, 100: 44}
+_PSNR_AT_QUALITY = {0: 22, 10: 27, 50: 33, 80: 37, 90: 40, 100: 44}  # a byte for each value allows little more
 _COLOUR_SHARES = {1: 0.08, 2: 0.5}  # of the error allowed, the most that InterPCA may use up at each q
 _LEAST_SHARE = 0.5  # and the least that is left to IntraPCA
 _VISIBLE_SHARE = 1 / 40  # of the error allowed, the gain for which an early component is kept anyway
@@ -44,9 +44,8 @@ class Encoder:
     def encode(self) -> Coded:
         picture = self._picture
         grid = strips(picture, _STRIP_PIXELS, max(self._block_size, self._colour_block_size))
-        with single_threaded_blas():
-            parts = [picture.samples[box.slices] for box in grid.boxes()]
-            return Coded(grid, (), map_threads(self._encode_tile, parts, self._options.threads))
+        parts = [picture.samples[box.slices] for box in grid.boxes()]
+        return Coded(grid, (), map_threads(self._encode_tile, parts, self._options.threads))
 
     def _encode_tile(self, samples: Samples) -> list[Section]:
         pixels = np.ascontiguousarray(samples)
@@ -55,10 +54,10 @@ class Encoder:
             inter = InterPCA(pixels, self._colour_block_size)
             enough = (q for q, share in _COLOUR_SHARES.items() if inter.error(q) <= share * self._allowed_error)
             if components := self._components or next(enough, None):
-                vectors, planes = inter.keep(components)
+                eigenvectors, planes = inter.keep(components)
                 # A q that the caller fixed may put the aim out of reach; IntraPCA then does not chase it.
                 allowed = max(self._allowed_error - inter.error(components), _LEAST_SHARE * self._allowed_error)
-                return build_tile(Tile(*sizes, inter.means, vectors, self._factorise(planes, allowed)))
+                return build_tile(Tile(*sizes, inter.means, eigenvectors, self._factorise(planes, allowed)))
         return build_tile(
             Tile(*sizes, NO_VALUES, NO_VALUES, self._factorise(plain_planes(pixels), self._allowed_error))
         )

@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from paper_files import GREY, PHOTO, round_trip, sections_of
 from skimage import data
-from threadpoolctl import threadpool_limits
 
 from pillow_nncodec.hpca.paper.inter import InterPCA
-from pillow_nncodec.hpca.paper.layout import parse_tile
+from pillow_nncodec.hpca.paper.layout import PARAMETERS
 from pillow_nncodec.measure.fidelity import psnr
 
 TO_YCC = np.array([[0.299, 0.587, 0.114], [-0.168736, -0.331264, 0.5], [0.5, -0.418688, -0.081312]])
@@ -34,8 +33,8 @@ def textbook(samples, n, q, k):
     return np.rint(picture).clip(0, 255).astype(np.uint8)
 
 
-def tile_of(file, samples):
-    return parse_tile(sections_of(file), np.atleast_3d(samples).shape)
+def parameters_of(file):
+    return PARAMETERS.parse(sections_of(file)[0].payload)
 
 
 @pytest.mark.parametrize(
@@ -55,14 +54,9 @@ def test_bytes_cost_little_against_floating_point(samples, n, q, k):
     assert psnr(samples, decoded) == pytest.approx(psnr(samples, textbook(samples, n, q, k)), abs=0.2)
 
 
-def test_iteration_finds_the_same_components_on_any_number_of_threads():
+def test_iteration_finds_the_same_components():
     samples = data.camera()[:500, :500]  # 625 blocks of 400: too large to solve directly
-    files = set()
-    for threads in (1, 2):
-        with threadpool_limits(threads):
-            file, decoded = round_trip(samples, "hpca", block_size=20, eigenvectors=24)
-        files.add(file)
-    assert len(files) == 1
+    _, decoded = round_trip(samples, "hpca", block_size=20, eigenvectors=24)
     assert psnr(samples, decoded) == pytest.approx(psnr(samples, textbook(samples, 20, 1, 24)), abs=0.1)
 
 
@@ -98,18 +92,18 @@ def test_defaults_reach_their_fidelity_and_compress(samples):
 
 
 def test_given_parameters_are_kept_and_the_rest_chosen():
-    tile = tile_of(round_trip(PHOTO, "hpca", block_size=12, components=2)[0], PHOTO)
-    first, second = (len(plane.scales) for plane in tile.planes)
+    tile = parameters_of(round_trip(PHOTO, "hpca", block_size=12, components=2)[0])
+    first, second = tile.ranks
     assert (tile.block_size, tile.colour_block_size) == (12, 12)
     assert first > second
-    tile = tile_of(round_trip(PHOTO, "hpca", eigenvectors=70)[0], PHOTO)
-    assert (tile.block_size, [len(plane.scales) for plane in tile.planes]) == (16, [70])
+    tile = parameters_of(round_trip(PHOTO, "hpca", eigenvectors=70)[0])
+    assert (tile.block_size, tile.ranks) == (16, [70])
 
 
 def test_image_smaller_than_a_block():
     samples = PHOTO[100:110, 100:113]
     file, decoded = round_trip(samples, "hpca", block_size=64, components=2, eigenvectors=64)
-    assert [len(plane.scales) for plane in tile_of(file, samples).planes] == [1, 1]
+    assert parameters_of(file).ranks == [1, 1]
     assert psnr(samples, decoded) > 38
 
 

@@ -1,9 +1,7 @@
-"""What the two paper profiles have in common: they hold 8-bit grey and RGB in strips."""
+"""The pictures that the encoders take, and the strips into which they cut them."""
 
 import numpy as np
 
-from pillow_nncodec.container.frames import FrameHeader
-from pillow_nncodec.errors import MalformedError
 from pillow_nncodec.picture import Colour, Grid, Picture
 
 _COLOURS = (Colour.GREY, Colour.RGB)
@@ -19,11 +17,6 @@ def check_picture(picture: Picture) -> None:
     else:
         return
     raise ValueError(f"profile='paper' holds only 8-bit grey and RGB, not {cause}: use profile='main'")
-
-
-def check_frame(frame: FrameHeader, offset: int, rule: str) -> None:
-    if frame.dtype != np.uint8 or frame.colour not in _COLOURS:
-        raise MalformedError("a frame of the paper profile is not 8-bit grey or RGB", rule=rule, offset=offset)
 
 
 def strips(picture: Picture, pixels: int, unit: int = 1) -> Grid:

@@ -1,0 +1,125 @@
+"""Inverse IntraPCA: with the blocks as its rows, a plane is means + eigenvectors x coefficients."""
+
+from typing import Final
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.hpca.paper.constants import SCALE_BITS, SUM_BITS
+from pillow_nncodec.hpca.paper.fixed_point import rounded
+from pillow_nncodec.hpca.paper.tile import (
+    BLOCK_EIGENVECTORS,
+    BLOCK_MEANS,
+    COEFFICIENTS,
+    SCALES,
+    StoredPlane,
+    StoredTile,
+    stored_values,
+)
+from pillow_nncodec.native.arithmetic import clamp
+from pillow_nncodec.native.c import Ptr, Ref, address, array, declare, i8, i16, i32, isize, memcpy, sizeof, u8, void
+
+CHUNK: Final = 64  # places of a block that are summed at once: half of AVX2's registers
+
+
+@cfunc
+@inline
+@nogil
+def chunked_area(tile: Ref[StoredTile]) -> i32:
+    return (tile.blocks.area + CHUNK - 1) & -CHUNK
+
+
+@cfunc
+@nogil
+def scale_coefficients(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i32]) -> void:
+    """HP11, as [chunk][rank][CHUNK], with zeros past the block's last place."""
+    scales: Ptr[u8] = tile.fields[SCALES].data + plane.scales
+    coefficients = stored_values(tile, COEFFICIENTS, plane.coefficients)
+    area: isize = tile.blocks.area
+    for first in range(0, area, CHUNK):
+        count: isize = min(CHUNK, area - first)
+        for row in range(plane.rank):
+            scale: i32 = scales[2 * row] << 8 | scales[2 * row + 1]
+            for at in range(count):
+                scaled[at] = rounded(coefficients[row * area + first + at] * scale, SCALE_BITS)
+            for at in range(count, CHUNK):
+                scaled[at] = 0
+            scaled += CHUNK
+
+
+@cfunc
+@inline
+@nogil
+def sum_chunk(elements: Ptr[i8], scaled: Ptr[i32], rank: isize, mean: i32, samples: Ptr[i16]) -> void:
+    """HP12. 512 terms of at most 128 * 32767 stay below 2**31."""
+    sums = declare(array(i32, CHUNK))
+    for at in range(CHUNK):
+        sums[at] = 0
+    for row in range(rank):
+        element: i32 = elements[row]
+        # In halves, as gcc would jam a single loop with the next row's, and keep the sums in memory.
+        for at in range(CHUNK // 2):
+            sums[at] += element * scaled[row * CHUNK + at]
+        for at in range(CHUNK // 2, CHUNK):
+            sums[at] += element * scaled[row * CHUNK + at]
+    for at in range(CHUNK):
+        samples[at] = clamp(mean + rounded(sums[at], SUM_BITS), -32768, 32767)
+
+
+@cfunc
+@inline
+@nogil
+def place_chunk(
+    row: Ptr[i16], stride: isize, samples: Ptr[i16], count: isize, x: isize, block_width: isize, visible: isize
+) -> void:
+    """HP9: `count` places of a block, from column `x` of `row` on. Only `visible` of its columns are in the tile."""
+    next_row: isize = block_width - x
+    memcpy(row + min(x, visible), samples, sizeof(i16) * min(count, max(visible - x, 0)))
+    while next_row < count:
+        row += stride
+        memcpy(row, samples + next_row, sizeof(i16) * min(count - next_row, visible))
+        next_row += block_width
+
+
+@cfunc
+@nogil
+def sum_block_row(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i32], top: i32, out: Ptr[i16]) -> void:
+    """HP12. Each chunk of coefficients serves all the blocks while it is in the cache."""
+    grid = address(tile.blocks)
+    width: isize = tile.width
+    rank: isize = plane.rank
+    side: isize = grid.width
+    first_block: isize = top // grid.height * grid.across
+    eigenvectors = stored_values(tile, BLOCK_EIGENVECTORS, plane.eigenvectors + first_block * rank)
+    means = stored_values(tile, BLOCK_MEANS, plane.means + first_block)
+    samples = declare(array(i16, CHUNK))
+    places: isize = min(grid.height, tile.height - top) * side
+    for first in range(0, places, CHUNK):
+        count: isize = min(CHUNK, places - first)
+        y, x = first // side, first % side
+        for block in range(grid.across):
+            sum_chunk(eigenvectors + block * rank, scaled + first * rank, rank, means[block] * plane.step, samples)
+            row, visible = out + y * width + block * side, min(side, width - block * side)
+            # With constants, the paper's block sizes and the encoder's own take one move for each row.
+            if count == CHUNK and visible == side == 8:
+                place_chunk(row, width, samples, CHUNK, 0, 8, 8)
+            elif count == CHUNK and visible == side == 16:
+                place_chunk(row, width, samples, CHUNK, 0, 16, 16)
+            else:
+                place_chunk(row, width, samples, count, x, side, visible)
+
+
+@cfunc
+@nogil
+def inverse_intra_pca(
+    tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i32], top: i32, rows: i32, out: Ptr[i16]
+) -> void:
+    """HP10 or HP12, for `rows` of the plane from `top`, where a block starts."""
+    if plane.rank:
+        y: i32 = 0
+        while y < rows:
+            sum_block_row(tile, plane, scaled, top + y, out + y * tile.width)
+            y += tile.blocks.height
+    else:
+        coefficients, step = stored_values(tile, COEFFICIENTS, plane.coefficients + top * tile.width), plane.step
+        for at in range(rows * tile.width):
+            out[at] = coefficients[at] * step
