@@ -60,6 +60,20 @@ def test_odd_sizes_decode_as_the_specification_says(format, shape, picture):
     assert assert_decoders_agree(file) == [(np.atleast_3d(decoded).tolist(), None)]
 
 
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [
+        ("cpn", {"colors": 1024}),
+        ("hpca", {"block_size": 8, "eigenvectors": 2, "color_block_size": 7}),
+        ("hpca", {"block_size": 16, "eigenvectors": 2, "components": 2}),
+        ("hpca", {"block_size": 6, "eigenvectors": 1, "components": 3}),
+    ],
+)
+def test_several_batches_spans_and_strips_decode_as_the_specification_says(format, options):
+    file, decoded = round_trip(np.tile(PHOTO, (1, 2, 1))[:35, :270], format, **options)
+    assert assert_decoders_agree(file) == [(decoded.tolist(), None)]
+
+
 @both_formats
 def test_memory_layout_does_not_matter(format):
     view = PHOTO[::-2, ::3, ::-1].swapaxes(0, 1)

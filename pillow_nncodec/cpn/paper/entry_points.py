@@ -53,8 +53,9 @@ from pillow_nncodec.paper.pixels import PADDED_BYTES, is_grey_or_rgb, pixel_addr
 MODEL_KINDS: Final[Ptr[u8]] = table(b"TT")
 TILE_KINDS: Final[Ptr[u8]] = table(b"OI")
 BATCH_PIXELS: Final = 2048  # few enough for the first cache. A multiple of 8, so each batch's indices start a byte
+# Measured on the slowest tiles: runs of one pixel, into a surface that is not dense.
 WORK_PER_ENTRY: Final = 3
-WORK_PER_PIXEL: Final = 3
+WORK_PER_PIXEL: Final = 4
 WORK_PER_ROW: Final = 4
 
 

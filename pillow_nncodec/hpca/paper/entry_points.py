@@ -35,6 +35,7 @@ from pillow_nncodec.paper.pixels import is_grey_or_rgb
 
 TILE_KINDS: Final[Ptr[u8]] = table(b"HVMC")
 STRIP_ROWS: Final = 16  # at least: each strip loads its colour blocks anew, and the paper's are this high
+# Measured on the slowest tiles: blocks of one pixel, and coefficients that do not fit the cache.
 WORK_PER_PIXEL: Final = 12
 WORK_PER_ROW: Final = 40
 PRODUCTS_PER_WORK: Final = 4
