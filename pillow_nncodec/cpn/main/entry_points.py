@@ -112,7 +112,7 @@ def cpn_decode_tile(model: Ref[Model], job: Ref[TileJob], arena: Ref[Arena]) -> 
     if is_overdrawn(arena):
         return NEEDS_MEMORY
     head = cast(Ref[Head], model.state)
-    row_work = ROW_WORK + cast(i64, job.width) * (1 + head.space.pixel_bytes)
+    row_work = ROW_WORK + cast(i64, job.width) * (1 + (head.space.pixel_bytes + 1) // 2)
     if not afford(arena, SETUP_WORK + job.height * row_work * (1 + model.frame.uses_previous)):
         return OUT_OF_WORK
 

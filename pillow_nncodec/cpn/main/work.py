@@ -14,15 +14,16 @@ LOOK_UP_WORK: Final = 16  # each pixel that is looked up in the set of colours
 PROBE_WORK: Final = 2  # each collision there
 LEAF_WORK: Final = 150  # each colour's way down the tree
 
-# For the indices. Every pixel is also charged one unit, and one for each of its bytes.
+# For the indices. Every pixel is also charged one unit, and one for every two of its bytes.
 ROW_WORK: Final = 40
 RUN_WORK: Final = 50
 SPAN_SHIFT: Final = 2  # a unit for four places of a span, which is measured anew for every run, however short
 UNIFORM_WORK: Final = 10
 TONE_WORK: Final = 16
 GATE_WORK: Final = 16  # each pixel with MATCHING
-SEARCH_WORK: Final = 50  # each search for a better source, which may miss the cache
-FLAG_WORK: Final = 20
+SEARCH_WORK: Final = 70  # each search for a better source, which may miss the cache
+FLAG_WORK: Final = 22
 NODE_WORK: Final = 50  # each node of an escape
+ENTRIES_SHIFT: Final = 8  # and a unit for 256 entries, as the nodes of a large table miss the cache
 
 PIECE: Final = 1024  # pixels of a row between two checks of the budget: a row alone could take minutes

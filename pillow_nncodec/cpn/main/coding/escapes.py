@@ -12,7 +12,7 @@ from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.cpn.main.hashing import hashed
 from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.cpn.main.tables.tree import BRANCHES, Node, root_of
-from pillow_nncodec.cpn.main.work import NODE_WORK
+from pillow_nncodec.cpn.main.work import ENTRIES_SHIFT, NODE_WORK
 from pillow_nncodec.entropy.range_coder import RangeCoder, narrow
 from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import (
@@ -188,7 +188,7 @@ def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], inde
         node: Ref[Node] = address(tile.nodes[branch])
         choose_node_weights(tile, pixel, address(prediction), branch, address(forks))
         weigh_forks(node, pixel, address(prediction), address(forks), leans, logits)
-        tile.work += NODE_WORK
+        tile.work += NODE_WORK + (tile.entries >> ENTRIES_SHIFT)
         memset(errors, 0, 2 * BRANCHES)
         fork: isize = 1
         for _level in range(3):
