@@ -7,8 +7,8 @@ from conformance.generator.streams import Decision, Steered
 Drawing = Callable[[int, int], int]  # from column and row to an index, modulo the size of the table
 
 
-def amount(value: int, most: int) -> list[int]:
-    """The outcomes that make read_amount return `value`."""
+def golomb(value: int, most: int) -> list[int]:
+    """The outcomes that make read_golomb return `value`."""
     length = value.bit_length()
     outcomes = [1] * length + [0] * (length < most.bit_length())
     return outcomes + [
@@ -24,7 +24,7 @@ def listing(entries: Sequence[Sequence[int]]) -> Steered:
         value = entries[len(decision.variable("entries"))][decision.variable("band")]
         change = (value - decision.variable("expected") + half) % (2 * half) - half
         sign = decision.random.getrandbits(1) if change == -half else int(change < 0)
-        return amount(abs(change), half) + [sign] * (change != 0)
+        return golomb(abs(change), half) + [sign] * (change != 0)
 
     return Steered(choose)
 
@@ -43,9 +43,9 @@ def drawn(drawing: Drawing, *, whim: int = 0) -> Steered:
         if decision.inside("read_run_length"):
             span = decision.variable("span")
             length = next((x for x in range(span) if wanted(tile.x + x) != tile.plane[-1]), span)
-            if decision.inside("read_amount"):
-                return amount(min(length, span - 1), span - 1)
-            return int(length == (span if decision.variable("step") == 252 else decision.variable("foretold")))
+            if decision.inside("read_golomb"):
+                return golomb(min(length, span - 1), span - 1)
+            return int(length == (span if decision.variable("step") == 252 else decision.variable("predicted")))
         if whim and not decision.random.randrange(whim):
             return decision.random.getrandbits(1)
         if decision.inside("read_repeat"):

@@ -35,6 +35,7 @@ def squared_length(a: f32, b: f32, c: f32, d: f32) -> f32:
 @inline
 @nogil
 def mask_for(neurons: i32) -> i32:
+    """The low bits of a distance that `ranked` gives to the neuron's number."""
     mask: i32 = 0
     while mask < neurons - 1:
         mask = 2 * mask + 1

@@ -11,8 +11,8 @@ from conformance.generator.vectors import Vector, invalid, valid
 from conformance.reference import container
 
 PAGE = "cpn"
-MODELS = {"smooth": 0, "sharp": 1, "matching": 2}
-SMOOTH, SHARP, MATCHING = MODELS.values()
+METHODS = {"smooth": 0, "sharp": 1, "matching": 2}
+SMOOTH, SHARP, MATCHING = METHODS.values()
 TWO_TONE, UNIFORM, INHERITING = 3, 4, 8
 GREY, RGB = container.GREY, container.RGB
 Entries = Sequence[Sequence[int]]
@@ -82,35 +82,35 @@ def example() -> bytes:
     return build(PAGE, frame(3, 2, [[255, 255, 255], [255, 0, 0]], SHARP, drawn(lambda x, y: rows[y][x])))
 
 
-def model_vectors() -> Iterator[Vector]:
-    for name, model in MODELS.items():
+def method_vectors() -> Iterator[Vector]:
+    for name, method in METHODS.items():
         for kind, purpose, rules, one in [
-            ("text", "Repeated letters", "N22 N26 N27 N30", frame(90, 30, blend(140), model, drawn(text(140)))),
+            ("text", "Repeated letters", "N22 N26 N27 N30", frame(90, 30, blend(140), method, drawn(text(140)))),
             (
                 "waves",
                 "Gradients, with tags that agree",
                 "N35 N34 N32 N19",
-                frame(47, 30, blend(300), model, drawn(waves)),
+                frame(47, 30, blend(300), method, drawn(waves)),
             ),
-            ("discs", "Large flat shapes", "N21 N22 N23", frame(130, 40, blend(5), model, drawn(discs))),
-            ("whims", "Letters with errors", "N25 N29 N31", frame(70, 30, blend(9), model, drawn(text(9), whim=60))),
-            ("likely", "What the model expects", "N9 N11 N12", frame(40, 30, blend(40), model, Steered(likely))),
-            ("uniform", "All outcomes equally often", "N33 N20", frame(24, 24, blend(7), model, Steered(uniform))),
+            ("discs", "Large flat shapes", "N21 N22 N23", frame(130, 40, blend(5), method, drawn(discs))),
+            ("whims", "Letters with errors", "N25 N29 N31", frame(70, 30, blend(9), method, drawn(text(9), whim=60))),
+            ("likely", "What the contexts expect", "N9 N11 N12", frame(40, 30, blend(40), method, Steered(likely))),
+            ("uniform", "All outcomes equally often", "N33 N20", frame(24, 24, blend(7), method, Steered(uniform))),
         ]:
-            yield valid(f"{name}-{kind}", f"{purpose}, in model {name.upper()}", rules, build(PAGE, one))
+            yield valid(f"{name}-{kind}", f"{purpose}, in method {name.upper()}", rules, build(PAGE, one))
     for kind, purpose, stream in [
         ("text", "Letters with errors", drawn(text(2), whim=300)),
         ("discs", "Large flat shapes", drawn(discs)),
-        ("likely", "What the model expects", Steered(likely)),
+        ("likely", "What the contexts expect", Steered(likely)),
     ]:
         data = build(PAGE, frame(110, 40, blend(2), TWO_TONE, stream))
-        yield valid(f"two-tone-{kind}", f"{purpose}, in model TWO_TONE", "N28 N21", data)
+        yield valid(f"two-tone-{kind}", f"{purpose}, in method TWO_TONE", "N28 N21", data)
     for seed in range(2):
         one = frame(90, 30, blend(2), MATCHING, drawn(text(2, seed), whim=300))
         yield valid(f"matching-two-entries-{seed}", "Matches among two entries", "N29 N24 N30", build(PAGE, one))
     for name, count, stream in (("even", 37, Steered(uniform)), ("last-part", 3, b"\xff" * 9)):
         data = build(PAGE, frame(12, 9, blend(count), UNIFORM, stream))
-        yield valid(f"uniform-{name}", f"{count} entries in model UNIFORM", "N38", data)
+        yield valid(f"uniform-{name}", f"{count} entries in method UNIFORM", "N38", data)
     for name, stream in (("empty", b""), ("ones", b"\xff" * 4000)):
         one = Frame(16, 12, RGB, [("T", bytes([MATCHING, 50]) + stream)], [[("I", stream)]])
         purpose = f"Streams that are {name}, which drive the weights to an extreme"
@@ -134,7 +134,7 @@ def size_vectors() -> Iterator[Vector]:
     stream = drawn(lambda x, y: int(y % 2 and x == ends[y // 2]))
     yield valid("long-runs", "Runs of up to 17 bits", "N13 N22", build(PAGE, frame(70001, 4, blend(2), SHARP, stream)))
     one = frame(900, 9, blend(2), MATCHING, drawn(lambda x, y: int(y % 2 and x % 290 == 289)))
-    yield valid("long-foretold", "Foretold runs of more than 255 pixels", "N22", build(PAGE, one))
+    yield valid("long-foretold", "Predicted runs of more than 255 pixels", "N22", build(PAGE, one))
     tiles = [[("I", drawn(text(30, tile)))] for tile in range(6)]
     one = Frame(50, 25, RGB, [table(blend(30), MATCHING)], tiles, tile_size=(20, 16))
     yield valid("tiles", "Each tile starts afresh", "N9 N10", build(PAGE, one))
@@ -186,16 +186,16 @@ def table_vectors() -> Iterator[Vector]:
 
 def animation_vectors() -> Iterator[Vector]:
     letters = text(20)
-    for name, model in MODELS.items():
+    for name, method in METHODS.items():
         frames = [
             frame(50, 24, blend(20), SHARP, drawn(letters)),
-            following(frame(50, 24, blend(20)[::-1], model, drawn(lambda x, y: letters(x + 2 * (y > 12), y)))),
-            following(frame(50, 24, scattered(5, 3), model + INHERITING, drawn(text(25, shift=1), whim=50))),
-            following(frame(50, 24, [], model + INHERITING, Steered(likely))),
-            following(frame(50, 24, [*blend(12)] * 2, model, Steered(likely, seed=1))),
-            following(frame(50, 24, [[9, 9, 9]], model, Steered(uniform))),
+            following(frame(50, 24, blend(20)[::-1], method, drawn(lambda x, y: letters(x + 2 * (y > 12), y)))),
+            following(frame(50, 24, scattered(5, 3), method + INHERITING, drawn(text(25, shift=1), whim=50))),
+            following(frame(50, 24, [], method + INHERITING, Steered(likely))),
+            following(frame(50, 24, [*blend(12)] * 2, method, Steered(likely, seed=1))),
+            following(frame(50, 24, [[9, 9, 9]], method, Steered(uniform))),
         ]
-        purpose = f"Frames that inherit colours, lack them or have them twice, in model {name.upper()}"
+        purpose = f"Frames that inherit colours, lack them or have them twice, in method {name.upper()}"
         yield valid(f"{name}-frames", purpose, "N36 N37 N18 N20", build(PAGE, *frames))
     first = replace(frame(24, 9, scattered(30, 1, 16), SMOOTH, drawn(waves), GREY), sample_type=2)
     tiles = [[("I", Steered(uniform, seed=tile))] for tile in range(4)]
@@ -222,7 +222,7 @@ def animation_vectors() -> Iterator[Vector]:
     ]
     yield valid("other-frames", "UNIFORM and TWO_TONE after a frame", "N36 N37 N20", build(PAGE, *frames))
     data = build(PAGE, before, following(frame(50, 24, blend(2), TWO_TONE + INHERITING, b"")))
-    yield invalid("two-tones-inherit", "Inheriting in model TWO_TONE", "N7", data)
+    yield invalid("two-tones-inherit", "Inheriting in method TWO_TONE", "N7", data)
 
     plain = Frame(128, 128, GREY, [table([[0]], SHARP)], [[]], sample_type=1)
     every = Steered(script=[1, 0, 0] * 65535)
@@ -246,11 +246,11 @@ def invalid_vectors() -> Iterator[Vector]:
         ("table-empty", "An empty table section", "N4", with_table(b"")),
         ("count-cut", "A count that is cut short", "N4", with_table(b"\0\x82")),
         ("count-padded", "A count that is not in its shortest form", "N4", with_table(b"\0\x82\0")),
-        ("model-5", "Model 5", "N5", with_table(b"\5\2")),
+        ("model-5", "Method 5", "N5", with_table(b"\5\2")),
         ("settings-16", "A reserved bit of the settings", "N5", with_table(b"\x10\2")),
         ("nothing-to-inherit", "Inheriting in the first frame", "N6", with_table(b"\x08\2")),
         ("no-entries", "No entries", "N7", replace(with_table(b"\0\0"), tiles=[[]])),
-        ("three-tones", "Three entries in model TWO_TONE", "N7", with_table(b"\3\3")),
+        ("three-tones", "Three entries in method TWO_TONE", "N7", with_table(b"\3\3")),
         ("five-a-pixel", "Five entries for one pixel", "N7", with_table(b"\0\5", 1)),
         ("too-many-entries", "65,537 entries", "N7", with_table(b"\0" + uvar(65537), 200)),
         ("palette-missing", "A palette frame with no palette", "C10", paletted),
@@ -263,5 +263,5 @@ def invalid_vectors() -> Iterator[Vector]:
 
 def vectors() -> Iterator[Vector]:
     yield valid("example", "The file that the specification walks through", "N14 N17 N20 N30", example())
-    for family in (model_vectors, size_vectors, table_vectors, animation_vectors, invalid_vectors):
+    for family in (method_vectors, size_vectors, table_vectors, animation_vectors, invalid_vectors):
         yield from family()

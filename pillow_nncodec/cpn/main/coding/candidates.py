@@ -13,8 +13,11 @@ from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, u16, u64, void
 
+# N30.   turn        0                 1                2   3    4
+#        MATCHING    the match, or W   W, or the match  N   NE   the frame before, or the successor
+#        the others  W                 -                N   NE   -
 TURNS: Final = 5
-LIKELY: Final = 32768  # a match with this chance is tried first
+LIKELY: Final = 32768  # a match with an even chance is tried first
 
 
 class Pixel(Struct):
@@ -22,10 +25,10 @@ class Pixel(Struct):
     match: Match
     west: i32
     north: i32
-    candidates: Annotated[Ptr[i32], TURNS]  # the candidates, with repeats; only MATCHING uses turns 1 and 4
+    candidates: Annotated[Ptr[i32], TURNS]  # by turn, with repeats
     rank: i32  # how many have been refused
-    level: i32  # the one expected
-    gradient: i32  # how much the neighbours' levels differ, plus 8
+    level: i32  # the one expected: the median of W, N and W + N - NW
+    gradient: i32  # how much the neighbours' levels differ, plus 8 so that a quarter of it can be a divisor
     activity: i32  # the same in half octaves, from 0
 
 
@@ -50,7 +53,7 @@ def is_new(pixel: Ref[Pixel], turn: i32) -> bint:
 @inline
 @nogil
 def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
-    """If an index is already refused, it is offered first: the run's, which is W, or the gated match's."""
+    """N30, N32. An index that is already refused comes first: the run's, which is W, or the gated match's."""
     above = tile.plane + tile.at - tile.stride
     pixel.west, pixel.north = tile.plane[tile.at - 1], above[0]
     pixel.candidates[0] = pixel.candidates[1] = pixel.candidates[4] = pixel.west

@@ -1,4 +1,8 @@
-"""An index that was no candidate, coded as a way down the tree."""
+"""An index that was no candidate, coded as a way down the tree (N33 to N35).
+
+No context depends on the fork, so all the forks of a node are weighed, and learn, in one vector. The three steps
+through the node then have no branches to mispredict.
+"""
 
 from typing import Annotated, Final
 
@@ -34,8 +38,8 @@ from pillow_nncodec.native.c import (
 )
 
 SUMMED: Final = 5  # vectors whose means count as they are
-FULL_LEAN: Final = 16384
-RULED_OUT: Final = 4096  # more than any logit
+FULL_LEAN: Final = 16384  # stands for 1
+RULED_OUT: Final = 4096  # more than any logit, and a power of two so that a mask can select it
 
 
 class Prediction(Struct):
@@ -43,8 +47,8 @@ class Prediction(Struct):
 
     near: Annotated[Ptr[i16], 24]  # those of W, WW, NW, N, NN and NE
     point: Annotated[Ptr[i16], 4]
-    reach: i16  # a guess this far from a threshold has a full lean
-    gain: i16
+    limit: i16  # a prediction this far from a threshold has a full lean
+    gain: i16  # FULL_LEAN over that
 
 
 class Forks(Struct):
@@ -58,6 +62,12 @@ class Forks(Struct):
 @inline
 @nogil
 def predict_point(tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction]) -> void:
+    """N33. In sixteenths, unless there is a match to go by:
+
+        -2
+    -3   8   4
+     9   X
+    """
     points, at, up = tile.points, tile.plane + tile.at, tile.stride
     near = prediction.near
     memcpy(near, points + 4 * pixel.west, 8)
@@ -74,15 +84,15 @@ def predict_point(tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction
             prediction.point[axis] = points[4 * source[0] + axis] + (7 * moved >> 3)
         else:
             prediction.point[axis] = (9 * w + 8 * n - 3 * nw + 4 * ne - 2 * nn) >> 4
-    prediction.reach = pixel.gradient >> 2
-    prediction.gain = FULL_LEAN // prediction.reach
+    prediction.limit = pixel.gradient >> 2
+    prediction.gain = FULL_LEAN // prediction.limit
 
 
 @cfunc
 @inline
 @nogil
 def cell_of(node: Ref[Node], point: Ptr[i16]) -> i32:
-    """1 to 8 for the eighths of the node's extent, and 0 and 9 outside it."""
+    """N33: 1 to 8 for the eighths of the node's extent, and 0 and 9 outside it."""
     return clamp(((point[node.axis] - node.least) * node.scale >> 13) + 1, 0, 9)
 
 
@@ -99,6 +109,7 @@ def cells_of(node: Ref[Node], three: Ptr[i16]) -> i32:
 def choose_node_weights(
     tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction], number: i32, forks: Ref[Forks]
 ) -> void:
+    """N34. A hashed key is the node, an index or a cell in 16 bits, and which of the three it is in 2."""
     node: Ref[Node] = address(tile.nodes[number])
     trained, bits = tile.node_groups.trained, tile.node_groups.hash_bits
     name = cast(u64, number) << 18
@@ -108,9 +119,9 @@ def choose_node_weights(
     forks.summed[2] = tile.node_groups.hashed + hashed(name + 4 * expected, bits)
     forks.summed[3] = tile.node_groups.hashed + hashed(name + (4 * pixel.west + 1), bits)
     forks.summed[4] = tile.node_groups.hashed + hashed(name + (4 * pixel.north + 2), bits)
-    unease = pixel.match.mismatch if tile.method == MATCHING else min(pixel.activity >> 2, 3)
+    spread_class = pixel.match.mismatch if tile.method == MATCHING else min(pixel.activity >> 2, 3)
     room = clamp((node.size - pixel.activity + 4) >> 1, 0, 7)
-    forks.leaning = trained + FORK_LEAN + 16 * unease + 8 * (node.axis > 0) + room
+    forks.leaning = trained + FORK_LEAN + 16 * spread_class + 8 * (node.axis > 0) + room
 
 
 @cfunc
@@ -124,11 +135,12 @@ def weigh_forks(
     leans: Ptr[i16],
     logits: Ptr[i16],
 ) -> void:
-    guess, reach, gain = prediction.point[node.axis], prediction.reach, prediction.gain
+    """N35, with masks for conditions so that the loop vectorises. An idle fork gets NEVER."""
+    predicted, limit, gain = prediction.point[node.axis], prediction.limit, prediction.gain
     lowest: i16 = -LOGIT_LIMIT
     for fork in range(BRANCHES):
-        beyond: i16 = guess - node.thresholds[fork]
-        leans[fork] = max(min(beyond, reach), cast(i16, -reach)) * gain
+        beyond: i16 = predicted - node.thresholds[fork]
+        leans[fork] = max(min(beyond, limit), cast(i16, -limit)) * gain
         total: i16 = 4 * high_half(forks.leaning[0].means[fork], leans[fork])
         for vector in range(SUMMED):
             total += forks.summed[vector][0].means[fork]
@@ -150,6 +162,7 @@ def weigh_forks(
 @inline
 @nogil
 def learn_forks(forks: Ref[Forks], leans: Ptr[i16], errors: Ptr[i16]) -> void:
+    """N35. Forks that were not passed have an error of 0, and so stay as they are."""
     shrinks = declare(array(i16, BRANCHES))
     lean_errors = declare(array(i16, BRANCHES))
     for fork in range(BRANCHES):
@@ -177,6 +190,7 @@ def code_side(coder: Ref[RangeCoder], chance: i32, right: i32) -> i32:
 @inline
 @nogil
 def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
+    """N31."""
     prediction = declare(Prediction)
     forks = declare(Forks)
     leans = declare(array(i16, BRANCHES))

@@ -1,7 +1,12 @@
 """The pixels around one, by their tags: the low seven bits of each index, eight to a word, leftmost lowest.
 
 Comparing tags takes a few instructions for a whole row. Unequal indices seldom have equal tags, and since tags
-only choose contexts, no harm is done when they do.
+only choose contexts, no harm is done when they do. The four words, and the byte that each neighbour has (N19):
+
+    third                     0 1 2 3 4 5 6 7
+    second                    0 1 2 3 4 5 6 7
+    first                     0 1 2 3 4 5 6 7
+    west            0 1 2 3 4 5 6 7 X
 """
 
 from typing import Final
@@ -11,8 +16,8 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.cpn.main.coding.plane import TAG
 from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, u8, u16, u64, void
 
-LANES: Final[u64] = 0x0101010101010101
-QUARTERS: Final[u64] = 0x0001000100010001
+LANES: Final[u64] = 0x0101010101010101  # 1 in each of eight tags
+QUARTERS: Final[u64] = 0x0001000100010001  # 1 in each of four indices
 
 
 class Neighbours(Struct):
@@ -54,7 +59,7 @@ def unequal(first: u64, second: u64) -> u64:
 @inline
 @nogil
 def near_pattern(neighbours: Ref[Neighbours], index: i32) -> u64:
-    """Which neighbours differ from `index`: in each byte, bit 0 for `west`, 1 for `first` and 2 for `second`."""
+    """N19: which neighbours differ from `index`: in each byte, bit 0 for `west`, 1 for `first` and 2 for `second`."""
     word = (index & TAG) * LANES
     return unequal(neighbours.west, word) + 2 * unequal(neighbours.first, word) + 4 * unequal(neighbours.second, word)
 

@@ -1,4 +1,4 @@
-"""One pixel's index: a gate, then a flag for each candidate, and if none is right an escape."""
+"""One pixel's index: a gate, then a flag for each candidate, and if none is right an escape (N28 to N31)."""
 
 from cython import cfunc, inline, nogil
 
@@ -18,7 +18,7 @@ from pillow_nncodec.native.c import Ref, address, bint, declare, i32, void
 @inline
 @nogil
 def accepts(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], turn: i32, index: i32) -> bint:
-    """Whether the pixel is the candidate of this turn. A flag is coded unless the answer is known."""
+    """N30: whether the pixel is the candidate of this turn. A flag is coded unless the answer is known."""
     if not is_new(pixel, turn):
         return False
     if pixel.rank == tile.entries - 1:
@@ -33,8 +33,8 @@ def accepts(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], turn: i3
 @cfunc
 @inline
 @nogil
-def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], first_refused: bint, index: i32) -> i32:
-    """The turns are written out, so that each has its own code and the processor predicts each by itself."""
+def code_candidates(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], first_refused: bint, index: i32) -> i32:
+    """N30, N31. The turns are written out, so that the processor predicts each by itself."""
     list_candidates(tile, pixel)
     pixel.rank = 0
     if first_refused:
@@ -59,6 +59,7 @@ def code_modelled(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], fi
 @inline
 @nogil
 def code_tone(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
+    """N28."""
     tile.work += TONE_WORK
     if tile.broken:
         return 1 - (tile.west >> 56)
@@ -88,6 +89,7 @@ def is_gated(tile: Ref[Tile], pixel: Ref[Pixel]) -> bint:
 @inline
 @nogil
 def code_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> void:
+    """N29."""
     match = address(pixel.match)
     gated = is_gated(tile, pixel)
     if tile.method == TWO_TONE:
@@ -95,7 +97,7 @@ def code_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index
     elif gated and code_bit(coder, match.chance, index == match.index):
         index = match.index
     else:
-        index = code_modelled(coder, tile, pixel, gated or tile.broken, index)
+        index = code_candidates(coder, tile, pixel, gated or tile.broken, index)
     if tile.method == MATCHING:
         learn_match(tile, match, index == match.index)
     put_index(tile, index)

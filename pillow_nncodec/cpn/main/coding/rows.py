@@ -1,4 +1,4 @@
-"""The start and end of a row, and rows that repeat an earlier one."""
+"""The start and end of a row, and rows that repeat an earlier one (N18, N20)."""
 
 from typing import Final
 
@@ -15,6 +15,7 @@ from pillow_nncodec.native.c import Ptr, Ref, address, bint, i32, isize, memcmp,
 NO_REPEAT: Final = 0
 AS_ABOVE: Final = 1
 AS_PREVIOUS: Final = 2
+REPEAT_STEP: Final = 253  # plus the kind: the two steps of `decide_in` above those of a run
 
 
 @cfunc
@@ -33,7 +34,7 @@ def fill_places(tile: Ref[Tile], at: isize, index: u16, count: isize) -> void:
 @inline
 @nogil
 def begin_row(coder: Ref[RangeCoder], tile: Ref[Tile], wanted: Ptr[u16]) -> i32:
-    """Code whether the row is the previous frame's or the one above, and return which. If it is either, it is done."""
+    """N20: code whether the row is the frame before's or the one above, and return which. If so, it is done."""
     row = tile.plane + tile.at
     tile.west = (row[-tile.stride] & TAG) * LANES
     fill_places(tile, tile.at - MARGIN, row[-tile.stride], MARGIN)
@@ -43,7 +44,7 @@ def begin_row(coder: Ref[RangeCoder], tile: Ref[Tile], wanted: Ptr[u16]) -> i32:
         offset = tile.back if kind == AS_PREVIOUS else tile.stride
         same: bint = not coder.decoding and memcmp(wanted, row - offset, 2 * tile.width) == 0
         trained = ROW_REPEAT + 16 * (kind - 1) + (tile.repeats & 15)
-        if decide_in(coder, address(tile.weights), tile.repeats & 0xFFFF, trained, 253 + kind, same):
+        if decide_in(coder, address(tile.weights), tile.repeats & 0xFFFF, trained, REPEAT_STEP + kind, same):
             memcpy(row, row - offset, 2 * tile.width)
             memcpy(tile.tags + tile.at, tile.tags + tile.at - offset, tile.width)
             tile.x = tile.width
@@ -58,7 +59,7 @@ def begin_row(coder: Ref[RangeCoder], tile: Ref[Tile], wanted: Ptr[u16]) -> i32:
 @inline
 @nogil
 def end_row(tile: Ref[Tile]) -> Ptr[u16]:
-    """Return the row's indices."""
+    """N18: fill the right margin, and return the row's indices."""
     row = tile.plane + tile.at - tile.width
     fill_places(tile, tile.at, tile.plane[tile.at - 1], MARGIN)
     tile.at += 2 * MARGIN

@@ -1,4 +1,4 @@
-"""Runs of one index under a flat stretch of the row above."""
+"""Runs of one index under a flat stretch of the row above (N21 to N23)."""
 
 from typing import Final
 
@@ -16,18 +16,28 @@ from pillow_nncodec.cpn.main.work import RUN_WORK, SPAN_SHIFT
 from pillow_nncodec.entropy.range_coder import RangeCoder
 from pillow_nncodec.native.c import Ref, address, cast, i32, u16, u64, void
 
+# N23: how a run ended.
 WHOLE: Final = 0
 WHOLE_UNPREDICTED: Final = 1
 BROKEN: Final = 2
 BROKEN_AS_PREDICTED: Final = 3
-FILL: Final = 2 * MARGIN
+
+# The steps of `decide_in`. Those of a Golomb number are lower.
+WHOLE_STEP: Final = 252
+PREDICTED_STEP: Final = 253
+
+FILL: Final = 2 * MARGIN  # places written at a time
 
 
 @cfunc
 @inline
 @nogil
 def next_span(tile: Ref[Tile], neighbours: Ref[Neighbours]) -> i32:
-    """Fill in `neighbours`. Return how far a run from here could go, or 0 if a single pixel comes next."""
+    """N21: fill in `neighbours`. Return how far a run from here could go, or 0 if a single pixel comes next.
+
+    = = = = = = = .     five equal tags start a run, and its span is measured from NEE
+    = X
+    """
     load_neighbours(neighbours, tile.tags + tile.at, tile.stride, tile.west)
     if tile.broken or (neighbours.first ^ (neighbours.west >> 56) * LANES) >> 16 << 32:
         return 0
@@ -38,17 +48,17 @@ def next_span(tile: Ref[Tile], neighbours: Ref[Neighbours]) -> i32:
 @inline
 @nogil
 def predict_run(tile: Ref[Tile], span: i32) -> i32:
-    """Where the source's run ends, or `span` if it does not."""
-    reach: i32 = min(span, tile.offset)
-    length = stretch_of(tile.plane + tile.at - tile.offset, tile.plane[tile.at - 1], reach)
-    return length if length < reach else span
+    """N22: where the source's run ends, or `span` if it does not."""
+    most: i32 = min(span, tile.offset)
+    length = stretch_of(tile.plane + tile.at - tile.offset, tile.plane[tile.at - 1], most)
+    return length if length < most else span
 
 
 @cfunc
 @inline
 @nogil
 def code_run(coder: Ref[RangeCoder], tile: Ref[Tile], neighbours: Ref[Neighbours], span: i32, length: i32) -> void:
-    """Code a run of `length` out of `span` pixels."""
+    """N22, N23: a run of `length` out of `span` pixels. `confidence` counts the last 4, 16 and 32 matches all right."""
     weights, west = address(tile.weights), tile.plane[tile.at - 1]
     tile.work += RUN_WORK + (span >> SPAN_SHIFT)
     size = half_octaves(min(span, 255))
@@ -61,14 +71,14 @@ def code_run(coder: Ref[RangeCoder], tile: Ref[Tile], neighbours: Ref[Neighbours
         if predicted < span:
             key: u64 = tile.trust[tile.at - tile.offset + predicted] << 6 | size << 2 | confidence
             trained = RUN_PREDICTED + 16 * context + half_octaves(min(predicted + 1, 255))
-            if decide_in(coder, weights, key, trained, 253, length == predicted):
+            if decide_in(coder, weights, key, trained, PREDICTED_STEP, length == predicted):
                 length, outcome = predicted, BROKEN_AS_PREDICTED
             else:
                 context, outcome = 64 + (tile.breaks & 15), WHOLE_UNPREDICTED
     if outcome != BROKEN_AS_PREDICTED:
         pattern = pattern_of(neighbours, west)
         key = pattern | outcome << 12 | size << 4
-        if decide_in(coder, weights, key, RUN_WHOLE + 16 * context + size, 252, length == span):
+        if decide_in(coder, weights, key, RUN_WHOLE + 16 * context + size, WHOLE_STEP, length == span):
             length = span
         else:
             outcome = BROKEN

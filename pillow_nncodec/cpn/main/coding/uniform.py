@@ -10,6 +10,7 @@ from pillow_nncodec.native.c import Ref, i32, u64
 @inline
 @nogil
 def code_uniform(coder: Ref[RangeCoder], entries: i32, index: i32) -> i32:
+    """N38."""
     unit: u64 = coder.width // entries
     if coder.decoding:
         index = min(coder.low // unit, entries - 1)

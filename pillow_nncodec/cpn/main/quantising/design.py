@@ -7,16 +7,16 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.cpn import network
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
-from pillow_nncodec.cpn.main.quantising.landmarks import alpha_examples, flat_colours
+from pillow_nncodec.cpn.main.quantising.pinned import alpha_examples, flat_colours
 from pillow_nncodec.cpn.main.quantising.splitting_kernels import split_cells
 from pillow_nncodec.cpn.main.tables.pixel_keys import ABSENT, Entries, Indexer, distinct_keys, entries_of, keys_of
 from pillow_nncodec.picture import Picture
 from pillow_nncodec.sampling import scattered_pixels
 
 _TRAINED_NEURONS = 1024  # larger layers keep the weights that splitting gave them
-_CLUSTER_BYTES = 48
 _COARSE, _FINE = (1 << 16, 1 << 14), (1 << 18, 1 << 16)  # pixels sampled, and the most cells
-_FULL_SAMPLE_EFFORT = 4
+_FULL_SAMPLE_EFFORT = 4  # lower efforts sample in proportion
+# To luma, two colour differences and alpha. Clusters are split along an axis, and photographs vary most along these.
 _ROTATION = np.array([[1, 1, 1, 0], [1, 0, -1, 0], [1, -2, 1, 0], [0, 0, 0, 1]], np.float32)
 _ROTATION /= np.linalg.norm(_ROTATION, axis=1, keepdims=True)
 
@@ -30,7 +30,9 @@ class Design(NamedTuple):
 class Histogram:
     """A sample of the pixels, gathered into small cells of colour space. Those of pinned colours are left out."""
 
-    def __init__(self, pixels: Entries, pins: Entries, space: ErrorSpace, most_cells: int, evenness: float) -> None:
+    def __init__(
+        self, pixels: Entries, pins: Entries, space: ErrorSpace, most_cells: int, frequency_power: float
+    ) -> None:
         total = len(pixels)
         if len(pins):
             is_free = Indexer(keys_of(pins), np.zeros(len(pins)))(pixels) == ABSENT
@@ -43,7 +45,7 @@ class Histogram:
         centres, counts = network.grossberg_means(members, points, len(keys))
         self.points = _rotated(centres, _ROTATION.T)
         self.shares = counts / total
-        self.say = self.shares**evenness
+        self.importance = self.shares**frequency_power
         within = points[::7] - centres[members[::7]]
         self.floor = float(np.square(within).sum() / len(within)) * len(pixels) / total  # the error inside cells
 
@@ -54,8 +56,8 @@ def _rotated(points: NDArray[np.floating], rotation: NDArray[np.float32]) -> NDA
 
 
 class Designer:
-    def __init__(self, picture: Picture, evenness: float, effort: int, threads: int | None) -> None:
-        self._picture, self._evenness, self._effort = picture, evenness, effort
+    def __init__(self, picture: Picture, frequency_power: float, effort: int, threads: int | None) -> None:
+        self._picture, self._frequency_power, self._effort = picture, frequency_power, effort
         self.space = ErrorSpace.of(picture)
         self._histograms: dict[tuple[int, int], Histogram] = {}
         self._flat, self._areas = flat_colours(picture, threads)
@@ -68,7 +70,9 @@ class Designer:
             pixels = pixels * min(self._effort, _FULL_SAMPLE_EFFORT) // _FULL_SAMPLE_EFFORT
             sample = scattered_pixels(picture.samples, max(pixels, min(picture.width * picture.height >> 8, 1 << 20)))
             sample = np.concatenate([sample, self._examples])
-            self._histograms[pins, cells] = Histogram(sample, self._flat[:pins], self.space, cells, self._evenness)
+            self._histograms[pins, cells] = Histogram(
+                sample, self._flat[:pins], self.space, cells, self._frequency_power
+            )
         return self._histograms[pins, cells]
 
     def design(self, most: int, least: int, pixel_error: float) -> Design:
@@ -104,18 +108,19 @@ class Designer:
 
 
 def _split(histogram: Histogram, most: int, least: int, pixel_error: float) -> tuple[NDArray[np.float32], float]:
-    cells = np.column_stack([histogram.points, histogram.say, histogram.shares]).astype(np.float32)
+    cells = np.column_stack([histogram.points, histogram.importance, histogram.shares]).astype(np.float32)
     centres = np.empty((most, 4), np.float32)
-    scratch = np.empty(most * _CLUSTER_BYTES, np.uint8)
-    made, error = split_cells(cells, len(cells), scratch, centres, most, least, pixel_error - histogram.floor)
+    made, error = split_cells(cells, len(cells), centres, most, least, pixel_error - histogram.floor)
     return centres[:made], error + histogram.floor
 
 
 def _train(histogram: Histogram, weights: NDArray[np.float32], effort: int) -> NDArray[np.float32]:
-    """Kohonen learning on cells drawn by their say, then each neuron's Grossberg mean."""
+    """Kohonen learning on cells drawn by their importance, then each neuron's Grossberg mean."""
     steps = (32 * len(weights) + 2048) * effort // 5
-    drawn = np.searchsorted(np.cumsum(histogram.say), (np.arange(steps) + 0.5) * (histogram.say.sum() / steps))
-    shuffled = drawn[np.arange(steps) * 1_000_003 % steps]
+    drawn = np.searchsorted(
+        np.cumsum(histogram.importance), (np.arange(steps) + 0.5) * (histogram.importance.sum() / steps)
+    )
+    shuffled = drawn[np.arange(steps) * 1_000_003 % steps]  # a prime, so every step is drawn once
     weights = network.learn(weights, histogram.points[shuffled], 0.25 * np.linspace(1, 0, steps) ** 2 + 0.002)
     for _ in range(max(effort - 4, 1)):
         winners = network.winners(weights, histogram.points)

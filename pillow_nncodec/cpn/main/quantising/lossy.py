@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.cpn import network
 from pillow_nncodec.cpn.main.layout import UNIFORM
-from pillow_nncodec.cpn.main.quantising.competition import Competition
 from pillow_nncodec.cpn.main.quantising.design import Design
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
+from pillow_nncodec.cpn.main.quantising.kohonen import KohonenLayer
 from pillow_nncodec.cpn.main.quantising.lossy_kernels import write_chosen
-from pillow_nncodec.cpn.main.quantising.styles import Style
+from pillow_nncodec.cpn.main.quantising.tunings import Tuning
 from pillow_nncodec.cpn.main.tables.pixel_keys import entries_of, keys_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
@@ -33,25 +33,25 @@ _Winners = tuple[NDArray[np.uint16], NDArray[np.float64]]
 class TileJob:
     """What `write_chosen` needs besides the tile's memory."""
 
-    competition: Competition
+    kohonen: KohonenLayer
     pixels: Samples
     winners: NDArray[np.uint16]
     row_errors: NDArray[np.float64]
-    price: float  # of a bit, in squared error
-    masking: float  # if not zero, the price is lower where neighbours differ by less than one over this
-    allowance: float | None  # if given, the price is steered to add this much error to the winners'
-    style: Style
+    lambda_: float  # the squared error that a bit is worth
+    masking: float  # if not zero, lambda is lower where neighbours differ by less than one over this
+    allowance: float | None  # if given, lambda is steered to add this much error to the winners'
+    tuning: Tuning
     chosen: NDArray[np.uint16] | None  # if given, it gets the indices
     error: float = field(init=False)  # the result
 
 
 class LossyCoder:
     def __init__(
-        self, picture: Picture, design: Design, colour: Colour, method: int, style: Style, threads: int | None
+        self, picture: Picture, design: Design, colour: Colour, method: int, tuning: Tuning, threads: int | None
     ) -> None:
         """`picture` has real colours. If `colour` has a palette, the table's colours become the palette."""
         self._picture, self._method, self._threads = picture, method, threads
-        self._design, self._style = design, style
+        self._design, self._tuning = design, tuning
         self._grid = choose_grid(picture.width, picture.height, method)
         entries = shown = storage_order(design.entries, ColourSpace(picture.colour, None))
         space = ColourSpace(colour, None)
@@ -62,7 +62,7 @@ class LossyCoder:
         self._entries, self._space = entries, space
         self._head = model_sections(entries, space, method)
         self._shown = shown[self._table.entries[:, 0]] if colour.has_palette else self._table.entries
-        self._competition = Competition(self._shown, design.pins, ErrorSpace.of(picture), design.pixel_error, style)
+        self._kohonen = KohonenLayer(self._shown, design.pins, ErrorSpace.of(picture), design.pixel_error, tuning)
         self._kept: dict[Box, _Winners] = {}
         pixels = picture.width * picture.height
         if pixels <= _KEPT_PIXELS:
@@ -71,29 +71,29 @@ class LossyCoder:
             self.pixel_error = float(sum(errors.sum() for _, errors in self._kept.values())) / pixels
         else:
             sample = sample_strips(picture.samples, 1 << 20)
-            self.pixel_error = float(self._competition.winners(sample)[1].mean()) / sample.shape[1]
+            self.pixel_error = float(self._kohonen.winners(sample)[1].mean()) / sample.shape[1]
 
     def __len__(self) -> int:
         return len(self._table)
 
     def _winners(self, box: Box) -> _Winners:
-        return self._kept.get(box) or self._competition.winners(self._picture.samples[box.slices])
+        return self._kept.get(box) or self._kohonen.winners(self._picture.samples[box.slices])
 
     def _choose(
         self, box: Box, excess: float | None, chosen: NDArray[np.uint16] | None = None
     ) -> tuple[Section, TileJob]:
-        style, error = self._style, max(self.pixel_error, 1e-6)
-        price = style.price * error * (1 if excess is None else excess / style.excess)
+        tuning, error = self._tuning, max(self.pixel_error, 1e-6)
+        lambda_ = tuning.lambda_ * error * (1 if excess is None else excess / tuning.excess)
         winners, errors = self._winners(box)
         job = TileJob(
-            self._competition,
+            self._kohonen,
             np.ascontiguousarray(self._picture.samples[box.slices]),
             winners,
             errors,
-            price=min(price, self._competition.space.peak**2 / 64),  # well below the gaps in alpha
-            masking=style.masking / error,
+            lambda_=min(lambda_, self._kohonen.space.peak**2 / 64),  # well below the gaps in alpha
+            masking=tuning.masking / error,
             allowance=None if excess is None else excess * errors.sum(),
-            style=style,
+            tuning=tuning,
             chosen=chosen,
         )
 
@@ -103,7 +103,7 @@ class LossyCoder:
         return indices_section(write, winners.size), job
 
     def code(self, excess: float | None = None) -> Coded:
-        """`excess` is the error to add to `pixel_error`, relative to it. Without it the style's price holds."""
+        """`excess` is the error to add to `pixel_error`, relative to it. Without it the tuning's lambda holds."""
 
         def code_tile(box: Box) -> tuple[list[Section], float]:
             section, job = self._choose(box, excess)
@@ -118,23 +118,23 @@ class LossyCoder:
         if gains_nothing(tiles, self._grid, len(self)):
             head = model_sections(self._entries, self._space, UNIFORM)
             tiles, errors = zip(*map_threads(store_tile, boxes, self._threads), strict=True)
-        is_plain = not self._competition.space.has_alpha
+        is_plain = not self._kohonen.space.has_alpha
         return Coded(self._grid, head, tiles, squared_error=float(sum(errors)) if is_plain else None)
 
     def recentred(self) -> Design:
         """Grossberg learning on the indices as they are chosen, which are often not the winners."""
-        competition = self._competition
+        kohonen = self._kohonen
 
         def add_up(box: Box) -> NDArray[np.float64]:
-            points = competition.space.points(self._picture.samples[box.slices].reshape(-1, self._picture.bands))
+            points = kohonen.space.points(self._picture.samples[box.slices].reshape(-1, self._picture.bands))
             chosen = np.empty(len(points), np.uint16)
             self._choose(box, None, chosen)
             means, wins = network.grossberg_means(chosen, points, len(self))
             return np.column_stack([means * wins[:, None], wins])
 
         totals = np.sum(map_threads(add_up, self._grid.boxes(), self._threads), axis=0)
-        moving = (totals[:, 4] > 0) & ~competition.pinned
-        points, means = competition.points[moving], totals[moving, :4] / totals[moving, 4:]
-        moved = competition.space.entries(points + _OVERSHOOT * (means - points))
-        entries = np.concatenate([self._shown[competition.pinned], moved])
+        moving = (totals[:, 4] > 0) & ~kohonen.pinned
+        points, means = kohonen.points[moving], totals[moving, :4] / totals[moving, 4:]
+        moved = kohonen.space.entries(points + _OVERSHOOT * (means - points))
+        entries = np.concatenate([self._shown[kohonen.pinned], moved])
         return self._design._replace(entries=entries_of(np.unique(keys_of(entries)), entries))

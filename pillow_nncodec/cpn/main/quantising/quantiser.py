@@ -1,4 +1,4 @@
-"""Lossy coding: from a quality or an error to a table and a price for bits."""
+"""Lossy coding: from a quality or an error to a table and a lambda."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, SMOOTH
 from pillow_nncodec.cpn.main.quantising.design import Design, Designer
 from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
-from pillow_nncodec.cpn.main.quantising.styles import style_for
+from pillow_nncodec.cpn.main.quantising.tunings import tuning_for
 from pillow_nncodec.cpn.main.writing.methods import lossy_method
 from pillow_nncodec.cpn.main.writing.survey import texture
 from pillow_nncodec.options import Options
@@ -30,8 +30,8 @@ class Quantiser:
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
         self._method = lossy_method(picture.samples, options.effort)
-        self._style = style_for(options.tune, self._method != SMOOTH, options.effort)
-        self._designer = Designer(picture, self._style.evenness, options.effort, options.threads)
+        self._tuning = tuning_for(options.tune, self._method != SMOOTH, options.effort)
+        self._designer = Designer(picture, self._tuning.frequency_power, options.effort, options.threads)
         self._recentrings = max(options.effort - _RECENTRING_EFFORT, 0)
         self._calibration = 0.9  # the error to design for, over the winners' error that results
         self._coder: LossyCoder | None = None  # the one last used
@@ -62,23 +62,23 @@ class Quantiser:
         return _DEFAULT_QUALITY + smoothness * (_SMOOTH_QUALITY - _DEFAULT_QUALITY)
 
     def near(self, mean_squared_error: float) -> Coded:
-        """A table that leaves room for the style's excess; the price of bits then makes up the rest."""
-        style = self._style
+        """A table that leaves room for the tuning's excess; lambda then makes up the rest."""
+        tuning = self._tuning
         wanted = mean_squared_error * self._picture.bands
-        ideal = wanted / (1 + style.excess)
+        ideal = wanted / (1 + tuning.excess)
 
-        def misfit(coder: LossyCoder) -> float:
+        def miss(coder: LossyCoder) -> float:
             excess = wanted / max(coder.pixel_error, 1e-9) - 1
-            return abs(excess - 1.3 * style.excess) / style.excess if excess >= 0 else 1e9 - excess
+            return abs(excess - 1.3 * tuning.excess) / tuning.excess if excess >= 0 else 1e9 - excess
 
         best = self._coder
         for tolerance in _TOLERANCES:
-            if best and misfit(best) < tolerance:
+            if best and miss(best) < tolerance:
                 break
             aim = ideal * self._calibration
             coder = self._train(self._most, 1, aim)
             self._calibration = min(max(aim / max(coder.pixel_error, 1e-9), 0.25), 4)
-            best = min(best or coder, coder, key=misfit)
+            best = min(best or coder, coder, key=miss)
         assert best is not None
         self._coder = best
         excess = max(wanted / max(best.pixel_error, 1e-9) - 1, 0)
@@ -86,7 +86,7 @@ class Quantiser:
 
     def _train(self, most: int, least: int, pixel_error: float) -> LossyCoder:
         def coder_for(design: Design) -> LossyCoder:
-            return LossyCoder(self._picture, design, self._colour, self._method, self._style, self._options.threads)
+            return LossyCoder(self._picture, design, self._colour, self._method, self._tuning, self._options.threads)
 
         coder = coder_for(self._designer.design(most, least, pixel_error * _RECENTRING_GAIN**self._recentrings))
         for _ in range(self._recentrings):

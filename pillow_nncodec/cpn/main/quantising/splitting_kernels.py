@@ -2,6 +2,7 @@
 
 from typing import Annotated, Final
 
+import numpy as np
 from cython import cfunc, nogil
 
 from pillow_nncodec.native.c import (
@@ -20,12 +21,12 @@ from pillow_nncodec.native.c import (
     writable,
 )
 
-ROUND_SHARE: Final[f64] = 0.8
+ROUND_SHARE: Final[f64] = 0.8  # each round splits every cluster this near the widest, which saves keeping a heap
 
 
 class Cell(Struct):
     point: Annotated[Ptr[f32], 4]
-    weight: f32  # its say in where boxes are split
+    weight: f32  # its importance in where boxes are split
     count: f32  # its pixels
 
 
@@ -82,14 +83,13 @@ def split(cluster: Ref[Cluster], other: Ref[Cluster], cells: Ptr[Cell]) -> void:
     measure(other, cells)
 
 
-def split_cells(
-    table: object, count: i32, scratch: object, centres: object, most: i32, least: i32, error: f64
-) -> tuple[int, float]:
+def split_cells(table: object, count: i32, centres: object, most: i32, least: i32, error: f64) -> tuple[int, float]:
     """Split the widest clusters until there are `most`, or at least `least` and their squared error is `error`.
 
-    `scratch` has 48 bytes for each cluster. Return how many were made, and their error.
+    Return how many were made, and their error.
     """
     cells = cast(Ptr[Cell], writable(table, sizeof(Cell) * count))
+    scratch = np.empty(sizeof(Cluster) * most, np.uint8)
     clusters = cast(Ptr[Cluster], writable(scratch, sizeof(Cluster) * most))
     out = cast(Ptr[f32], writable(centres, 16 * most))
     made: i32 = 1

@@ -5,13 +5,13 @@ from typing import Annotated, Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
-from pillow_nncodec.cpn.main.quantising.aims import Rows, aim_row
-from pillow_nncodec.cpn.main.quantising.search_tree import Search, visit
-from pillow_nncodec.cpn.main.quantising.source import rough_distance, squared_distance
+from pillow_nncodec.cpn.main.quantising.kd_tree import Search, visit
+from pillow_nncodec.cpn.main.quantising.points import rough_distance, squared_distance
+from pillow_nncodec.cpn.main.quantising.targets import Rows, target_row
 from pillow_nncodec.cpn.main.tables.colour_set import ColourSet, key_at, slot_for
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, f64, i32, i64, isize, u16, u64
 
-CACHE_BITS: Final = 15
+CACHE_BITS: Final = 15  # half a megabyte, which stays in the second-level cache
 
 
 class Cached(Struct):
@@ -19,11 +19,11 @@ class Cached(Struct):
     nearest: Annotated[Ptr[u16], 4]
 
 
-class Layer(Struct):
+class WinnerSearch(Struct):
     search: Search
     indices: Ptr[u16]  # for each leaf, the table's index
     cache: Ptr[Cached]
-    hasty: bint  # the leaf nearest to the centre of a cell wins all of it
+    greedy: bint  # the leaf nearest to the centre of a cell wins all of it
     shift: i32  # cells are 2**shift wide
     pinned: ColourSet  # colours of flat areas, and their indices
 
@@ -31,7 +31,7 @@ class Layer(Struct):
 @cfunc
 @inline
 @nogil
-def winner_of(layer: Ref[Layer], point: Ptr[i32]) -> i32:
+def winner_of(layer: Ref[WinnerSearch], point: Ptr[i32]) -> i32:
     """The nearer of the two leaves nearest to the centre of the point's cell."""
     search = address(layer.search)
     cell: u64 = 0
@@ -46,15 +46,15 @@ def winner_of(layer: Ref[Layer], point: Ptr[i32]) -> i32:
         visit(search, search.root, 0)
         cached.cell, cached.nearest[0], cached.nearest[1] = cell + 1, search.nearest[0], search.nearest[1]
     first, second = search.leaves + 4 * cached.nearest[0], search.leaves + 4 * cached.nearest[1]
-    return cached.nearest[0 if layer.hasty else rough_distance(point, second) < rough_distance(point, first)]
+    return cached.nearest[0 if layer.greedy else rough_distance(point, second) < rough_distance(point, first)]
 
 
 @cfunc
 @nogil
-def find_row(layer: Ref[Layer], rows: Ref[Rows], y: i32, points: Ptr[i32], winners: Ptr[u16]) -> f64:
+def find_row(layer: Ref[WinnerSearch], rows: Ref[Rows], y: i32, points: Ptr[i32], winners: Ptr[u16]) -> f64:
     """Return the row's squared error. `points` are the table's, by index."""
-    aim_row(rows, y)
-    size = rows.source.size
+    target_row(rows, y)
+    size = rows.form.size
     pixels = rows.pixels + cast(isize, y) * rows.width * size
     total: f64 = 0
     for x in range(rows.width):
@@ -62,7 +62,7 @@ def find_row(layer: Ref[Layer], rows: Ref[Rows], y: i32, points: Ptr[i32], winne
         if layer.pinned.count:
             index = slot_for(address(layer.pinned), key_at(pixels + x * size, size)).value - 1
         if index < 0:
-            index = layer.indices[winner_of(layer, rows.aims + 4 * x)]
+            index = layer.indices[winner_of(layer, rows.targets + 4 * x)]
         winners[x] = index
         total += squared_distance(rows.here + 4 * x, points + 4 * index)
     return total

@@ -10,6 +10,7 @@ from pillow_nncodec.native.c import Ptr, f32, i32, void
 @inline
 @nogil
 def step_cost(step: i32) -> f32:
+    """About 2 to the power of its bits, so a product of these compares as a sum of bits does."""
     return 1 + 2 * magnitude(step)
 
 

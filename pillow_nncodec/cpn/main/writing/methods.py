@@ -12,7 +12,7 @@ from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 
 _tally_escapes = fastest(tally_escapes)
-_REPETITIVE = 0.15
+_REPETITIVE = 0.15  # the share of busy stretches seen before, above which a picture is a graphic
 _RESTLESS = 0.6  # the share of pixels that differ from the one before, in a photograph
 _WORTH_A_TRIAL = 1 << 16  # pixels
 _MANY_ENTRIES = 200  # with fewer, escapes repeat by chance, and cost less than the flags

@@ -17,6 +17,7 @@ def storage_order(entries: Entries, space: ColourSpace) -> Entries:
         return np.sort(entries, axis=0)
     if count > _WINDOW:  # so that the window holds similar colours
         entries = Table.of(entries, space).entries
+    # The bands as N14 codes them, up to a constant: green and blue relative to the band before.
     coded = np.zeros((4, count), np.int32)
     coded[:bands] = entries.T
     if bands >= 3:

@@ -1,4 +1,4 @@
-"""How much of a picture the match method would foresee, where the other models must pay for an escape."""
+"""How much of a picture the match model would foresee, where the other models must pay for an escape."""
 
 from typing import Final
 
@@ -10,7 +10,7 @@ from pillow_nncodec.native.arithmetic import log_steps
 from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, isize, u16, u32, u64, void
 
 SEEN_BITS: Final = 16
-GROUP: Final = 16
+GROUP: Final = 16  # pixels compared in one vector
 
 
 class Tally(Struct):
@@ -31,7 +31,12 @@ def escapes_at(at: Ptr[u16], width: isize) -> u16:
 @inline
 @nogil
 def tally_group(tally: Ref[Tally], group: Ptr[u16], width: isize) -> void:
-    """GROUP pixels, which have three to their left, one to their right and two rows above them."""
+    """GROUP pixels. An escape X counts as a repeat if it has been seen with the same neighbours:
+
+        #
+      # # #
+    # # X
+    """
     changes: u16 = 0
     escapes: u16 = 0
     for x in range(GROUP):

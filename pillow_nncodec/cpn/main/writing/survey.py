@@ -7,6 +7,8 @@ from pillow_nncodec.cpn.main.tables.pixel_keys import keys_of
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.sampling import scattered
 
+_MIXER = np.uint64(0x61C8864680B583EB)  # any large odd number
+
 
 def sample_strips(samples: Samples, pixels: int) -> Samples:
     """Strips from all over the picture, stacked: about `pixels` in all."""
@@ -52,6 +54,6 @@ def repetition(samples: Samples) -> float:
     below = np.roll(parts[1], -strips.shape[1])
     mixed = np.zeros(np.count_nonzero(busy), np.uint64)
     for part in (*parts, below):
-        mixed = (mixed + part[busy]) * np.uint64(0x61C8864680B583EB)
+        mixed = (mixed + part[busy]) * _MIXER
     mixed.sort()
     return float((1 + np.count_nonzero(mixed[1:] == mixed[:-1])) / (1 + len(mixed)))

@@ -8,7 +8,7 @@ from pillow_nncodec.cpn.main.layout import ALPHA_GAP
 from pillow_nncodec.native.c import Ptr, Ref, Struct, array, bint, cast, declare, f32, i32, i64, u8, u16, u32, void
 
 
-class Source(Struct):
+class PixelFormat(Struct):
     bands: i32
     size: i32  # of a pixel, in bytes
     flip: i32  # makes a 16-bit sample count from its least value
@@ -17,24 +17,24 @@ class Source(Struct):
 
 
 @cfunc
-def open_source(source: Ref[Source], space: Any) -> void:
-    source.bands, source.size = space.bands, space.bands * space.dtype.itemsize
-    source.flip = 32768 if space.dtype.kind == "i" else 0
-    source.has_alpha, source.premultiplied = space.has_alpha, space.premultiplied
+def describe_format(form: Ref[PixelFormat], space: Any) -> void:
+    form.bands, form.size = space.bands, space.bands * space.dtype.itemsize
+    form.flip = 32768 if space.dtype.kind == "i" else 0
+    form.has_alpha, form.premultiplied = space.has_alpha, space.premultiplied
 
 
 @cfunc
 @inline
 @nogil
-def place_pixel(source: Ref[Source], pixel: Ptr[u8], point: Ptr[i32]) -> void:
-    wide: bint = source.size > source.bands
+def place_pixel(form: Ref[PixelFormat], pixel: Ptr[u8], point: Ptr[i32]) -> void:
+    wide: bint = form.size > form.bands
     for band in range(4):
-        point[band] = 0 if band >= source.bands else cast(Ptr[u16], pixel)[band] ^ source.flip if wide else pixel[band]
-    if source.has_alpha:
+        point[band] = 0 if band >= form.bands else cast(Ptr[u16], pixel)[band] ^ form.flip if wide else pixel[band]
+    if form.has_alpha:
         peak: u32 = 65535 if wide else 255
-        alpha: u32 = point[3] if source.bands == 4 else point[1]
-        point[1] *= source.bands == 4
-        if source.premultiplied and alpha < peak:
+        alpha: u32 = point[3] if form.bands == 4 else point[1]
+        point[1] *= form.bands == 4
+        if form.premultiplied and alpha < peak:
             for band in range(3):
                 point[band] = (point[band] * alpha + (peak >> 1)) // peak
         point[3] = alpha + ALPHA_GAP * peak * ((alpha > 0) + (alpha == peak))

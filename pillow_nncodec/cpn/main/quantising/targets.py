@@ -7,7 +7,7 @@ from typing import Any
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.cpn.main.quantising.source import Source, open_source, place_pixel
+from pillow_nncodec.cpn.main.quantising.points import PixelFormat, describe_format, place_pixel
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
@@ -26,32 +26,32 @@ from pillow_nncodec.native.c import (
 
 
 class Rows(Struct):
-    source: Source
+    form: PixelFormat
     pixels: Ptr[u8]
     width: i32
     height: i32
     pull: f32  # toward a neighbour of nearly the same colour
-    reach: f32  # one over the squared distance at which the pull is halved
+    falloff: f32  # one over the squared distance at which the pull is halved
     here: Ptr[i32]  # the row's points, and the last one again
     below: Ptr[i32]
-    aims: Ptr[i32]
+    targets: Ptr[i32]
     steps: Ptr[f32]  # to the right, and then down
     pulls: Ptr[f32]  # likewise
     textures: Ptr[f32]  # the lesser squared step to the right and down
 
 
 @cfunc
-def open_rows(rows: Ref[Rows], competition: Any, samples: Any, scratch: bytearray) -> void:
+def open_rows(rows: Ref[Rows], kohonen: Any, samples: Any, scratch: bytearray) -> void:
     """`scratch` is empty. The caller keeps it for as long as it uses `rows`."""
-    open_source(address(rows.source), competition.space)
+    describe_format(address(rows.form), kohonen.space)
     rows.height, rows.width = samples.shape[0], samples.shape[1]
-    rows.pixels = cast(Ptr[u8], readable(samples, cast(isize, rows.source.size) * rows.width * rows.height))
-    rows.pull, rows.reach = competition.pull, competition.reach
+    rows.pixels = cast(Ptr[u8], readable(samples, cast(isize, rows.form.size) * rows.width * rows.height))
+    rows.pull, rows.falloff = kohonen.pull, kohonen.falloff
     room = 4 * (rows.width + 1)
     scratch += bytes(24 * room)
     rows.here = cast(Ptr[i32], writable(scratch, 24 * room))
-    rows.below, rows.aims = rows.here + room, rows.here + 2 * room
-    rows.steps = cast(Ptr[f32], rows.aims + room)
+    rows.below, rows.targets = rows.here + room, rows.here + 2 * room
+    rows.steps = cast(Ptr[f32], rows.targets + room)
     rows.pulls = rows.steps + 2 * room
     rows.textures = rows.pulls + 2 * rows.width
 
@@ -59,15 +59,15 @@ def open_rows(rows: Ref[Rows], competition: Any, samples: Any, scratch: bytearra
 @cfunc
 @nogil
 def place_row(rows: Ref[Rows], y: isize, points: Ptr[i32]) -> void:
-    source = rows.source
-    pixels = rows.pixels + y * rows.width * source.size
-    if source.size == source.bands == 3:  # worth a loop of its own
+    form = rows.form
+    pixels = rows.pixels + y * rows.width * form.size
+    if form.size == form.bands == 3:  # worth a loop of its own
         for x in range(rows.width):
             for band in range(4):
                 points[4 * x + band] = pixels[3 * x + band] if band < 3 else 0
     else:
         for x in range(rows.width):
-            place_pixel(address(source), pixels + x * source.size, points + 4 * x)
+            place_pixel(address(form), pixels + x * form.size, points + 4 * x)
     memcpy(points + 4 * rows.width, points + 4 * (rows.width - 1), 16)
 
 
@@ -80,15 +80,15 @@ def squared_step(step: Ptr[f32]) -> f32:
 
 @cfunc
 @nogil
-def aim_row(rows: Ref[Rows], y: i32) -> void:
+def target_row(rows: Ref[Rows], y: i32) -> void:
     """Call for each row in turn."""
     if y == 0:
         place_row(rows, 0, rows.below)
     rows.here, rows.below = rows.below, rows.here
     place_row(rows, min(y + 1, rows.height - 1), rows.below)
-    here, below, aims, textures = rows.here, rows.below, rows.aims, rows.textures
+    here, below, targets, textures = rows.here, rows.below, rows.targets, rows.textures
     pull: f32 = rows.pull
-    reach: f32 = rows.reach
+    falloff: f32 = rows.falloff
     one: f32 = 1
     east: f32
     south: f32
@@ -101,8 +101,8 @@ def aim_row(rows: Ref[Rows], y: i32) -> void:
     for x in range(width):
         east, south = squared_step(across + 4 * x), squared_step(down + 4 * x)
         textures[x] = min(east, south)
-        eastward[x], southward[x] = pull / (one + east * reach), pull / (one + south * reach)
+        eastward[x], southward[x] = pull / (one + east * falloff), pull / (one + south * falloff)
     for x in range(width):
         east, south = eastward[x], southward[x]
         for at in range(4 * x, 4 * x + 4):
-            aims[at] = cast(i32, east * across[at] + south * down[at] + here[at] + one / 2)
+            targets[at] = cast(i32, east * across[at] + south * down[at] + here[at] + one / 2)

@@ -1,16 +1,16 @@
-"""A tree over points, in which to find the two that are nearest to a target."""
+"""A k-d tree over points, in which to find the two that are nearest to a target."""
 
 from typing import Annotated
 
 from cython import cfunc, nogil
 
-from pillow_nncodec.cpn.main.quantising.source import squared_distance
+from pillow_nncodec.cpn.main.quantising.points import squared_distance
 from pillow_nncodec.cpn.main.tables.splitting import Sorter, Split, plan_split, split_points
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, declare, i32, i64, void
 
 
-class Fork(Struct):
-    """Forks are numbered by the first leaf on their right, and 0 stands for a leaf."""
+class KdNode(Struct):
+    """Nodes are numbered by the first leaf on their right, and 0 stands for a leaf."""
 
     axis: i32
     threshold: i32  # points on the left are at most this on the axis
@@ -19,7 +19,7 @@ class Fork(Struct):
 
 
 class Search(Struct):
-    forks: Ptr[Fork]
+    nodes: Ptr[KdNode]
     root: i32
     leaves: Ptr[i32]  # the points, in leaf order
     target: Annotated[Ptr[i32], 4]
@@ -29,33 +29,33 @@ class Search(Struct):
 
 @cfunc
 @nogil
-def grow_forks(forks: Ptr[Fork], sorter: Ref[Sorter], low: i32, high: i32) -> i32:
-    """Sort a stretch of the order into leaf order, and return its fork."""
+def grow_kd_nodes(nodes: Ptr[KdNode], sorter: Ref[Sorter], low: i32, high: i32) -> i32:
+    """Sort a stretch of the order into leaf order, and return its made."""
     if high - low < 2:
         return 0
     split = declare(Split)
     split = plan_split(sorter, low, high)
     split_points(sorter, low, high, address(split))
-    fork: Ref[Fork] = address(forks[split.middle])
-    fork.axis, fork.threshold = split.axis, split.threshold
-    fork.left = grow_forks(forks, sorter, low, split.middle)
-    fork.right = grow_forks(forks, sorter, split.middle, high)
+    made: Ref[KdNode] = address(nodes[split.middle])
+    made.axis, made.threshold = split.axis, split.threshold
+    made.left = grow_kd_nodes(nodes, sorter, low, split.middle)
+    made.right = grow_kd_nodes(nodes, sorter, split.middle, high)
     return split.middle
 
 
 @cfunc
 @nogil
-def visit(search: Ref[Search], fork: i32, leaf: i32) -> void:
-    """Keep the two nearest leaves under `fork`, whose first leaf is `leaf`."""
-    while fork:
-        node: Ref[Fork] = address(search.forks[fork])
+def visit(search: Ref[Search], number: i32, leaf: i32) -> void:
+    """Keep the two nearest leaves under `number`, whose first leaf is `leaf`."""
+    while number:
+        node: Ref[KdNode] = address(search.nodes[number])
         beyond: i64 = search.target[node.axis] - node.threshold
         if beyond > 0:
-            visit(search, node.right, fork)
-            fork = node.left
+            visit(search, node.right, number)
+            number = node.left
         else:
             visit(search, node.left, leaf)
-            fork, leaf = node.right, fork
+            number, leaf = node.right, number
         if beyond * beyond >= search.distances[1]:
             return
     distance = squared_distance(search.target, search.leaves + 4 * leaf)

@@ -1,4 +1,4 @@
-"""Pixels that a lossy table must not lose, however small their share of a sample."""
+"""Pinned colours: those that a lossy table must not lose, however small their share of a sample."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of, keys_
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Picture
 
-BLOCK = 16
+BLOCK = 16  # a flat square of this side seldom occurs by chance in a photograph
 _STRIP_PIXELS = 1 << 20
 
 

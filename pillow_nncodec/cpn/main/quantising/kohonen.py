@@ -6,24 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.quantising.error_space import ErrorSpace
-from pillow_nncodec.cpn.main.quantising.lossy_kernels import find_winners, grow_search_tree
-from pillow_nncodec.cpn.main.quantising.styles import Style
+from pillow_nncodec.cpn.main.quantising.lossy_kernels import find_winners, grow_kd_tree
+from pillow_nncodec.cpn.main.quantising.tunings import Tuning
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, Indexer, keys_of
 from pillow_nncodec.picture import Samples
 
 _FINE_ERROR = 2  # below this the pull fades, so that the highest qualities are nearly exact
-_REACH = 7  # in expected errors: neighbours that differ by more than this pull much less
+_HALF_PULL_ERRORS = 7  # in expected errors: neighbours that differ by more than this pull much less
 
 
-class Competition:
-    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float, style: Style) -> None:
+class KohonenLayer:
+    def __init__(self, entries: Entries, pins: Entries, space: ErrorSpace, pixel_error: float, tuning: Tuning) -> None:
         """`pins` are entries that pixels of just that colour must get. `pixel_error` is the error expected."""
-        self.space, self.hasty = space, style.hasty
-        self.pull = style.pull * min(pixel_error / _FINE_ERROR, 1)
-        self.reach = 1 / (_REACH * max(pixel_error, 0.01))
+        self.space, self.greedy = space, tuning.greedy
+        self.pull = tuning.pull * min(pixel_error / _FINE_ERROR, 1)
+        self.falloff = 1 / (_HALF_PULL_ERRORS * max(pixel_error, 0.01))
         self.points = space.points(entries)
-        self.forks, order = np.empty_like(self.points), np.empty(len(entries), np.int32)
-        self.root = grow_search_tree(self.points, len(entries), order, self.forks)
+        self.nodes, order = np.empty_like(self.points), np.empty(len(entries), np.int32)
+        self.root = grow_kd_tree(self.points, len(entries), order, self.nodes)
         self.leaves, self.indices = self.points[order], order.astype(np.uint16)
         self.shift = max(0, round(math.log2(max(pixel_error, 1)) / 2 - 0.6))
         keys = keys_of(entries)
