@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
             c, table = freestanding_c([layer]), layer_class(layer).trained_table
             for chosen in arguments.instruction_sets:
                 builds[layer, chosen] = pool.submit(build_target, c, layer, chosen, table, arguments.folder)
-        seeds = {layer: write_seeds(layer, arguments.seed, arguments.folder) for layer in arguments.layers}
+        seeds = write_seeds(arguments.layers, arguments.seed, arguments.folder)
     inputs = -(-arguments.inputs // len(arguments.instruction_sets))
     for (layer, _), build in builds.items():
         # Kept, so that each build, and each later run, goes on from where the last one got.
@@ -53,14 +53,16 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def write_seeds(layer: str, seed: int, folder: Path) -> Path:
-    group = layer.replace("_", "-")
-    files = [*map(read_vector, load_entries([group], ["*.gz"])), *encoder_seeds(group, 100, seed)]
-    seeds = folder / f"{layer}-seeds-{seed}"
-    seeds.mkdir(exist_ok=True)
-    for data in inputs_from(files, layer):
-        (seeds / sha256(data)[:16]).write_bytes(data)
-    return seeds
+def write_seeds(layers: list[str], seed: int, folder: Path) -> dict[str, Path]:
+    """From the vectors of every group, as one layer's often hold another. Returns each layer's folder."""
+    files = [read_vector(entry) for entry in load_entries(skip=["*.gz"])]
+    files += [file for layer in layers for file in encoder_seeds(layer.replace("_", "-"), 100, seed)]
+    folders = {layer: folder / f"{layer}-seeds-{seed}" for layer in layers}
+    for layer, inputs in inputs_from(files, layers).items():
+        folders[layer].mkdir(exist_ok=True)
+        for data in inputs:
+            (folders[layer] / sha256(data)[:16]).write_bytes(data)
+    return folders
 
 
 def fuzz(program: Path, corpus: Path, seeds: list[Path], inputs: int, seed: int) -> bool:

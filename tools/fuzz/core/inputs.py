@@ -2,8 +2,10 @@
 
 import struct
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from random import Random
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
@@ -12,6 +14,7 @@ from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.core import binding_kernels
 from pillow_nncodec.core.binding import Layer
+from pillow_nncodec.core.faults import NEEDS_MEMORY
 from pillow_nncodec.picture import SAMPLE_TYPES
 
 DESCRIPTION = struct.Struct("=5H10B")
@@ -51,39 +54,51 @@ def packed(
     return (description + b"".join(sections))[:LONGEST_INPUT]
 
 
-def inputs_from(files: Iterable[bytes], layer: str) -> list[bytes]:
-    """One for each tile, and one for each head that is refused."""
-    entry_points, random = layer_class(layer).entry_points, Random(layer)
-    frames: dict[int, tuple[bytearray, FrameHeader]] = {}  # by the id of a model, which is kept so that ids differ
-    heads: dict[int, Sequence[Section]] = {}
-    tiles: dict[int, list[tuple[Sequence[Section], Sequence[int]]]] = {}
-    new_model, read_model, decode_tile = (
-        binding_kernels.new_model,
-        binding_kernels.read_model,
-        binding_kernels.decode_tile,
-    )
+@dataclass
+class _Calls:
+    """What one layer of one frame was given."""
 
-    def note_frame(frame: FrameHeader, *rest: Any) -> bytearray:
-        model = new_model(frame, *rest)
-        frames[id(model)] = model, frame
+    model: bytearray  # kept, so that no other gets its id
+    frame: FrameHeader
+    entry_points: bytes = b""
+    head: Sequence[Section] = ()
+    tiles: list[tuple[Sequence[Section], Sequence[int]]] = field(default_factory=list)
+
+
+def inputs_from(files: Iterable[bytes], layers: Iterable[str]) -> dict[str, list[bytes]]:
+    """For each layer, an input for each of a frame's first tiles, and one for each head that is refused."""
+    calls, random = _calls_for(files), Random(0)
+    return {
+        layer: [
+            packed(call.frame, call.head, tile, shape, random)
+            for call in calls
+            if call.entry_points == layer_class(layer).entry_points
+            for tile, shape in call.tiles[:TILES_OF_A_FRAME] or [((), (1, 1))]
+        ]
+        for layer in layers
+    }
+
+
+def _calls_for(files: Iterable[bytes]) -> list[_Calls]:
+    calls: dict[int, _Calls] = {}
+
+    def new_model(frame: FrameHeader, *rest: Any) -> bytearray:
+        model = binding_kernels.new_model(frame, *rest)
+        calls[id(model)] = _Calls(model, frame)
         return model
 
-    def note_head(called: bytes, model: bytearray, sections: Sequence[Section], *rest: Any) -> Any:
-        if called == entry_points:
-            heads[id(model)] = sections
-        return read_model(called, model, sections, *rest)
+    def read_model(entry_points: bytes, model: bytearray, sections: Sequence[Section], *rest: Any) -> Any:
+        calls[id(model)].entry_points, calls[id(model)].head = entry_points, sections
+        return binding_kernels.read_model(entry_points, model, sections, *rest)
 
-    def note_tile(called: bytes, model: bytearray, sections: Sequence[Section], out: Any, *rest: Any) -> Any:
-        result = decode_tile(called, model, sections, out, *rest)
-        if (sections, out.shape) not in tiles.setdefault(id(model), [])[:TILES_OF_A_FRAME]:
-            tiles[id(model)].append((sections, out.shape))
+    def decode_tile(entry_points: bytes, model: bytearray, sections: Sequence[Section], out: Any, *rest: Any) -> Any:
+        result = binding_kernels.decode_tile(entry_points, model, sections, out, *rest)
+        if result[0] != NEEDS_MEMORY:
+            calls[id(model)].tiles.append((sections, out.shape))
         return result
 
-    with patch.multiple(binding_kernels, new_model=note_frame, read_model=note_head, decode_tile=note_tile):
+    watched = {"new_model": new_model, "read_model": read_model, "decode_tile": decode_tile}
+    with patch("pillow_nncodec.core.binding.core", SimpleNamespace(**vars(binding_kernels) | watched)):
         for file in files:
             package_decoder(file)
-    return [
-        packed(frames[model][1], head, tile, shape, random)
-        for model, head in heads.items()
-        for tile, shape in tiles.get(model, [((), (1, 1))])[:TILES_OF_A_FRAME]
-    ]
+    return list(calls.values())
