@@ -1,10 +1,14 @@
 """The Grossberg layer as a decoder has it: a table with the colour of each octant's each neuron."""
 
+from typing import Final
+
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.interface import Surface
 from pillow_nncodec.native.c import Ptr, Ref, Struct, i32, isize, memcpy, memset, u8, u16, void
 from pillow_nncodec.paper.pixels import PADDED_BYTES, PADDING, has_dense_rows, pixel_bytes, scatter_pixel
+
+GROUP: Final = 4  # pixels that share one turn of the loop
 
 
 class GrossbergTable(Struct):
@@ -38,15 +42,17 @@ def read_colours(grossberg: Ref[GrossbergTable], stored: Ptr[u8]) -> void:
 def paint_entries(
     grossberg: Ref[GrossbergTable], entries: Ptr[u16], count: isize, out: Ref[Surface], target: Ptr[u8]
 ) -> void:
-    """NP9: one or more pixels of a row, from `target` on."""
-    colours, size = grossberg.colours, pixel_bytes(out, grossberg.bands)
-    if not has_dense_rows(out, grossberg.bands):
-        for at in range(count):
-            scatter_pixel(out, target + at * out.pixel_stride, colours + PADDED_BYTES * entries[at], size)
-    elif size == 1:
-        for at in range(count):
-            target[at] = colours[PADDED_BYTES * entries[at]]
-    else:
-        for at in range(count - 1):  # without padding, the next pixel overwrites the fourth byte
-            memcpy(target + size * at, colours + PADDED_BYTES * entries[at], PADDED_BYTES)
-        scatter_pixel(out, target + size * (count - 1), colours + PADDED_BYTES * entries[count - 1], size)
+    """NP9: `count` pixels of a row, from `target` on."""
+    colours, size, stride = grossberg.colours, pixel_bytes(out, grossberg.bands), out.pixel_stride
+    done: isize = 0
+    if has_dense_rows(out, grossberg.bands):
+        while done + GROUP < count:  # never the last pixel: without padding, the next must overwrite the fourth byte
+            for at in range(GROUP):
+                colour = colours + PADDED_BYTES * entries[done + at]
+                if size == 1:
+                    target[done + at] = colour[0]
+                else:
+                    memcpy(target + (done + at) * stride, colour, PADDED_BYTES)
+            done += GROUP
+    for at in range(done, count):
+        scatter_pixel(out, target + at * stride, colours + PADDED_BYTES * entries[at], size)
