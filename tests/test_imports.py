@@ -13,7 +13,7 @@ import pillow_nncodec
 PACKAGE = Path(pillow_nncodec.__file__).parent
 # A part may import only from the rows above its own.
 LAYERS = (
-    "errors limits signatures picture options parallel blas native",
+    "errors limits signatures picture options parallel native",
     "sampling linalg budget",
     "container entropy",
     "core",
