@@ -18,6 +18,7 @@ from tools.fuzz.core.inputs import LONGEST_INPUT, inputs_from, layer_class
 from tools.fuzz.seeds import FINDINGS, encoder_seeds
 
 HANG_SECONDS = 60
+ENCODER_SEEDS = 300  # a paper profile's lengths must fit its geometry, so a mutation seldom finds another
 OPTIONS = [
     f"-max_len={LONGEST_INPUT}",
     f"-timeout={HANG_SECONDS}",
@@ -56,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
 def write_seeds(layers: list[str], seed: int, folder: Path) -> dict[str, Path]:
     """From the vectors of every group, as one layer's often hold another. Returns each layer's folder."""
     files = [read_vector(entry) for entry in load_entries(skip=["*.gz"])]
-    files += [file for layer in layers for file in encoder_seeds(layer.replace("_", "-"), 100, seed)]
+    files += [file for layer in layers for file in encoder_seeds(layer.replace("_", "-"), ENCODER_SEEDS, seed)]
     folders = {layer: folder / f"{layer}-seeds-{seed}" for layer in layers}
     for layer, inputs in inputs_from(files, layers).items():
         folders[layer].mkdir(exist_ok=True)
