@@ -4,7 +4,7 @@ from cython import cfunc, nogil
 
 from pillow_nncodec.core.arena import Arena, take
 from pillow_nncodec.native.arithmetic import magnitude
-from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, declare, i32, i64, memcpy, sizeof, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, cast, i32, i64, memcpy, sizeof, void
 
 
 class Sorter(Struct):
@@ -48,7 +48,7 @@ def mean_of(sorter: Ref[Sorter], low: i32, high: i32, axis: i32) -> i32:
 @nogil
 def plan_split(sorter: Ref[Sorter], low: i32, high: i32) -> Split:
     """N16: along the axis on which the points lie furthest from their mean, or by halving if they are all equal."""
-    plan = declare(Split)
+    plan = Split(0, False, 0, 0)
     widest: i64 = -1
     for axis in range(4):
         mean = mean_of(sorter, low, high, axis)
