@@ -1,44 +1,44 @@
-"""Code one group of bands of one tile, by whichever method suits it."""
+"""Code one group of bands of one tile, by whichever method and levels suit it."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Callable, Mapping
 
-import numpy as np
-
-from pillow_nncodec.bound.encoding.fitting import can_fit, fit_weights, plain_weights
-from pillow_nncodec.bound.encoding.levels import Indexed, index_plainly, skip_unused_values, snap_to_levels
-from pillow_nncodec.bound.encoding.sections import Prediction, matched_section, predicted_section
-from pillow_nncodec.bound.encoding.taps import stored_weights
+from pillow_nncodec.bound.encoding.levels import (
+    Indexed,
+    LevelMap,
+    gappy_histograms,
+    index_plainly,
+    skipping_maps,
+    snapping_maps,
+    with_levels,
+)
+from pillow_nncodec.bound.encoding.prediction import choose_prediction
+from pillow_nncodec.bound.encoding.probing_vector_kernels import probe_stretches
+from pillow_nncodec.bound.encoding.sections import matched_section, predicted_section
 from pillow_nncodec.bound.survey import REPETITIVE, pixel_repeats
 from pillow_nncodec.container.sections import Section
+from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Grid, Samples
+from pillow_nncodec.sampling import scattered, scattered_pixels
 
+_Method = Callable[[Indexed], Section]
 
-class _Effort(NamedTuple):
-    points: int  # pixels that the fixed predictor is fitted to
-    rounds: int  # of that fit
-    history: int
-    rate: int
-
-
-_EFFORTS = (
-    _Effort(1024, 1, 3, 0),
-    _Effort(1024, 1, 3, 4),
-    _Effort(2048, 1, 6, 4),
-    _Effort(2048, 2, 8, 4),
-    _Effort(4096, 3, 12, 4),
-    _Effort(8192, 3, 16, 4),
-    _Effort(16384, 4, 24, 4),
-    _Effort(32768, 5, 32, 4),
-    _Effort(65536, 6, 32, 4),
-)
-_MANY_BANDS = 16  # beyond this, the bands before explain most of a sample, and less is spent on each
 _TILE_PIXELS = 1 << 19
 _TILE_SAMPLES = 1 << 23
 _TILE_SIDE = 1 << 13
-# The predicted method's weights and streams count for much in a tile of few samples.
+
+# Samples. In a small tile the predicted method's weights and streams count for much, and so does a list of levels.
 _TINY_TILE, _SMALL_TILE = 1024, 4096
-_SMALL_FEWEST_REPEATS, _SMALL_ENOUGH_REPEATS = 0.1, 0.6
-_MATCHED_SUFFICES = 0.15  # bits per sample
+_SMALL_FEWEST_REPEATS = 0.04  # `pixel_repeats` from which the matched method has a chance there
+_PROBES = 48
+_RAMP_SHARE = 0.4  # of the probes; more than in the sky of a photograph
+_REPEATED_SHARE = 0.14  # a literal costs about a sixth more than a predicted sample, so this share of matches pays
+_MATCHED_SUFFICES = 0.15  # bits per sample, below which the predicted method is not tried
+_SMALL_MATCHED_SUFFICES = 1.25  # likewise for a small tile of repeated pixels
+
+_SURE_SAVING = 0.3  # bits per sample. Below this, uneven levels may disturb prediction by more than they save
+_SAVING_TO_TRY = 0.03  # of a section
+_SURVEYED_SAMPLES = 1 << 18
 
 
 def choose_grid(height: int, width: int, bands: int) -> Grid:
@@ -51,48 +51,93 @@ def choose_grid(height: int, width: int, bands: int) -> Grid:
 
 def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: float = 0) -> Section:
     """No sample will be off by more than `step // 2`. About `finer_share` of them are coded with `step - 2`."""
-    plain = index_plainly(np.ascontiguousarray(samples))
+    plain = index_plainly(samples)
     if not plain.tops.any():
         return matched_section(plain)
-    indexed = skip_unused_values(plain) if step == 1 else plain
+    histograms = gappy_histograms(plain)
+    exact_maps = skipping_maps(histograms)
     repeats, is_small = pixel_repeats(plain.samples), samples.size <= _SMALL_TILE
-    sections = []
-    if repeats > (_SMALL_FEWEST_REPEATS if is_small else REPETITIVE) or samples.size <= _TINY_TILE:
-        sections.append(matched_section(indexed if step == 1 else snap_to_levels(plain, step)))
-        is_sparse = 8 * len(sections[0].payload) < _MATCHED_SUFFICES * samples.size
-        if is_sparse or indexed.tops.max() == 1 or (is_small and repeats > _SMALL_ENOUGH_REPEATS):
-            return sections[0]
-    sections.append(_predicted(indexed, _EFFORTS[effort - 1], step, finer_share))
-    return min(sections, key=lambda section: len(section.payload))
+    has_repeats = repeats > (_SMALL_FEWEST_REPEATS if is_small else REPETITIVE)
+    contest = _Contest(plain, may_drop_levels=is_small or not has_repeats)
+    if has_repeats or samples.size <= _TINY_TILE or _is_matchable(plain):
+        snapping, merges = snapping_maps(plain, step) if step > 1 else ({}, False)
+        if merges or (snapping and is_small):
+            contest.enter(matched_section(with_levels(plain, snapping)))
+        if not merges or is_small:
+            contest.try_method(matched_section, exact_maps)
+        enough = _SMALL_MATCHED_SUFFICES if is_small else _MATCHED_SUFFICES
+        is_sparse = repeats > REPETITIVE and 8 * contest.least_size < enough * samples.size
+        if is_sparse or (step == 1 and _is_bilevel(plain, exact_maps)):
+            return contest.winner()
+
+    def predicting(share: float) -> _Method:
+        return lambda indexed: predicted_section(indexed, choose_prediction(indexed, effort, step, share))
+
+    contest.try_method(predicting(finer_share), skipping_maps(histograms, step // 2) if step > 1 else exact_maps)
+    if step == 3 and _sure(exact_maps, plain):  # B25: the finer step is then 1, so the method can be exact
+        contest.try_method(predicting(1), exact_maps)
+    return contest.winner()
 
 
 def match_bands(samples: Samples) -> Section:
     """Exactly, by the matched method. On a graphic it is quick, and seldom beaten."""
-    return matched_section(skip_unused_values(index_plainly(np.ascontiguousarray(samples))))
+    plain = index_plainly(samples)
+    return matched_section(with_levels(plain, _sure(skipping_maps(gappy_histograms(plain)), plain)))
 
 
-def _predicted(indexed: Indexed, effort: _Effort, step: int, finer_share: float) -> Section:
-    height, width, bands = indexed.samples.shape
-    history = min(effort.history, bands - 1)
-    if bands > _MANY_BANDS:
-        effort = effort._replace(points=effort.points // 3, rounds=1, rate=min(effort.rate, 1))
-    if height * width < effort.points:
-        effort = effort._replace(rounds=1)
-    if can_fit(indexed.samples):
-        weights = fit_weights(indexed.samples, indexed.lows, history, step, effort.points, effort.rounds)
-    else:
-        history = min(history, 1)
-        weights = plain_weights(bands, history)
-    finer_diagonals = _diagonals_holding(finer_share, width, height)
-    prediction = Prediction(history, effort.rate, step, finer_diagonals, stored_weights(weights, history))
-    return predicted_section(indexed, prediction)
+def may_gain_from_levels(samples: Samples, step: int = 3) -> bool:
+    """Whether so many values go unused that exact coding might be smaller than with this step.
+
+    It reads a bounded number of samples, so it suits a whole picture.
+    """
+    plain = index_plainly(scattered_pixels(samples, max(_SURVEYED_SAMPLES // samples.shape[2], _SMALL_TILE))[None])
+    saved_bits = sum(level_map.saved_bits for level_map in skipping_maps(gappy_histograms(plain)).values())
+    # A step saves log2(step) bits on noisy samples, and much less on smooth ones.
+    return bool(saved_bits > math.log2(step) / 3 * plain.samples.size)
 
 
-def _diagonals_holding(share: float, width: int, height: int) -> int:
-    if not share:
-        return 0
-    if width == 1:
-        return round(share * height)
-    diagonals = np.arange(width + 2 * (height - 1))
-    lengths = np.minimum(diagonals >> 1, height - 1) + 1 - (np.maximum(diagonals - width + 2, 0) >> 1)
-    return int(np.searchsorted(lengths.cumsum(), share * width * height)) + 1
+class _Contest:
+    """Each method is tried with the levels that surely pay. Only the best is then tried with more, or with none."""
+
+    def __init__(self, plain: Indexed, may_drop_levels: bool) -> None:
+        self._plain, self._may_drop_levels = plain, may_drop_levels
+        self._sections: list[Section] = []
+        self._trials: list[tuple[int, _Method, Mapping[int, LevelMap]]] = []
+
+    @property
+    def least_size(self) -> int:
+        return min(len(section.payload) for section in self._sections)
+
+    def enter(self, section: Section) -> None:
+        self._sections.append(section)
+
+    def try_method(self, method: _Method, maps: Mapping[int, LevelMap]) -> None:
+        self.enter(method(with_levels(self._plain, _sure(maps, self._plain))))
+        self._trials.append((len(self._sections[-1].payload), method, maps))
+
+    def winner(self) -> Section:
+        if self._trials:
+            size, method, maps = min(self._trials, key=lambda trial: trial[0])
+            plain, sure = self._plain, _sure(maps, self._plain)
+            if sum(maps[band].saved_bits for band in maps.keys() - sure) > _SAVING_TO_TRY * 8 * size:
+                self.enter(method(with_levels(plain, maps)))
+            # Levels save nothing on a pixel that is copied, so for the matched method the estimate is too high.
+            if sure and self._may_drop_levels and (method is matched_section or plain.samples.size <= _SMALL_TILE):
+                self.enter(method(plain))
+        return min(self._sections, key=lambda section: len(section.payload))
+
+
+def _is_bilevel(plain: Indexed, maps: Mapping[int, LevelMap]) -> bool:
+    counts = (len(maps[band].levels) if band in maps else top + 1 for band, top in enumerate(plain.tops.tolist()))
+    return all(count <= 2 for count in counts)
+
+
+def _is_matchable(plain: Indexed) -> bool:
+    height, width, _ = plain.samples.shape
+    detailed, ramps, repeats = fastest(probe_stretches)(plain.samples, scattered(height * width, _PROBES))
+    return repeats > _REPEATED_SHARE * detailed or ramps > _RAMP_SHARE * detailed
+
+
+def _sure(maps: Mapping[int, LevelMap], plain: Indexed) -> dict[int, LevelMap]:
+    height, width, _ = plain.samples.shape
+    return {band: found for band, found in maps.items() if found.saved_bits > _SURE_SAVING * height * width}

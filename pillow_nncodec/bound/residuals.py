@@ -19,9 +19,9 @@ from pillow_nncodec.core.interface import FrameInfo, Payload, TileJob, highest_s
 from pillow_nncodec.entropy.range_coder import start_coder
 from pillow_nncodec.native.c import Ref, Struct, address, i32, void
 
-# Units of work to output one pixel of a set. Among many bands, each pixel is in a cache line of its own.
-DENSE_SET_WORK: Final = 2
-SCATTERED_SET_WORK: Final = 16
+# Output takes a unit of work for each sample. Among many bands, each set also waits longer for its cache line.
+BANDS_PER_WAIT: Final = 32
+LONGEST_WAIT: Final = 28
 
 
 class Residuals(Struct):
@@ -44,7 +44,7 @@ def describe_raster(raster: Ref[Raster], frame: Ref[FrameInfo], group: Ref[BandG
     raster.width, raster.height, raster.bands = job.width, job.height, group.bands
     raster.correction_step = group.step if group.role == ROLE_CORRECTED else 0
     raster.lowest, raster.highest = lowest_sample(frame), highest_sample(frame)
-    raster.set_work = DENSE_SET_WORK if frame.bands <= SET_BANDS else SCATTERED_SET_WORK
+    raster.set_work = min(group.bands, SET_BANDS) + min(frame.bands // BANDS_PER_WAIT, LONGEST_WAIT)
 
 
 @cfunc

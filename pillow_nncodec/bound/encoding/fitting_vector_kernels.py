@@ -155,7 +155,8 @@ def round_solution(fit: Ref[Fit], weights: Ptr[i32]) -> i32:
         weight: f64 = min(max(fit.solved[feature * width + width - 1], -LARGEST_WEIGHT), LARGEST_WEIGHT)
         weights[feature] = cast(i32, rintf(weight * (1 << WEIGHT_BITS)))
         bias -= equation[feature] * weights[feature] / (1 << WEIGHT_BITS)
-    return cast(i32, rintf(16 * bias / equation[fit.count]))
+    fine: i32 = cast(i32, rintf(16 * bias / equation[fit.count]))
+    return fine
 
 
 def fit_features(values: Any, pairs: Any, counts: Any, own_count: isize, step: i32, rounds: i32) -> Any:

@@ -50,7 +50,7 @@ def predicted_section(indexed: Indexed, prediction: Prediction) -> Section:
 
 def _section(method: Method, indexed: Indexed, body: bytes) -> Section:
     lows, mapped = indexed.lows.copy(), np.zeros_like(indexed.lows)
-    gaps: list[NDArray[np.int64]] = []
+    gaps: list[NDArray[np.intp]] = []
     for band, levels in indexed.levels.items():
         lows[band], mapped[band] = levels[0], 1
         gaps.append(np.diff(levels) - 1)

@@ -21,9 +21,11 @@ from pillow_nncodec.native.c import (
     address,
     bint,
     cast,
+    declare,
     i32,
     i64,
     isize,
+    memcpy,
     memset,
     sizeof,
     u16,
@@ -33,12 +35,15 @@ from pillow_nncodec.native.c import (
 
 MARGIN: Final = 2  # B27: pixels beside each row, as far as a neighbour can lie
 SHORTEST_SPAN: Final = 4  # B28
+CONSTANT_STRIP: Final = 8  # pixels: no more than a cache has ways, as their stride may be a power of two
 
 # Units of work, besides the output's.
 MATCHER_WORK: Final = 8000  # to clear it
 MATCHED_ROW_WORK: Final = 40
 RUN_PIXEL_WORK: Final = 1
 DECISION_WORK: Final = 16  # with its share of a pixel's hashes
+CONSTANT_ROW_WORK: Final = 30  # these two include the output's
+CONSTANT_SAMPLE_WORK: Final = 2
 
 
 class MatchedCoder(Struct):
@@ -157,20 +162,29 @@ def code_set(coder: Ref[MatchedCoder], raster: Ref[Raster], first: isize, arena:
             output_row(raster, first, matcher.bands, y, coder.indices)
             if not afford(arena, row_work + matcher.decisions * DECISION_WORK):
                 return OUT_OF_WORK
-        elif coder.stream.position > coder.stream.size:  # the buffer is full, as `finish_encoding` will say
-            break
     return OK
 
 
 @cfunc
 @nogil
-def output_constant_set(coder: Ref[MatchedCoder], raster: Ref[Raster], first: isize, arena: Ref[Arena]) -> i32:
-    bands = min(raster.bands - first, SET_BANDS)
-    if not afford(arena, raster.height * (MATCHED_ROW_WORK + raster.width * raster.set_work)):
-        return OUT_OF_WORK
+def output_constant(coder: Ref[MatchedCoder], raster: Ref[Raster], arena: Ref[Arena]) -> i32:
+    """In strips, whose pixels stay in the cache from one set to the next."""
+    strip = declare(Raster)
+    memcpy(address(strip), raster, sizeof(Raster))
+    strip_width: isize = raster.width if raster.bands <= SET_BANDS else CONSTANT_STRIP
+    sets: i64 = (raster.bands + SET_BANDS - 1) // SET_BANDS
     for y in range(raster.height):
-        memset(coder.indices, 0, bands * raster.width * sizeof(u16))
-        output_row(raster, first, bands, y, coder.indices)
+        if not afford(arena, sets * CONSTANT_ROW_WORK + raster.width * raster.bands * CONSTANT_SAMPLE_WORK):
+            return OUT_OF_WORK
+        x: isize = 0
+        while x < raster.width:
+            strip.surface.data = raster.surface.data + x * raster.surface.pixel_stride
+            strip.width = min(raster.width - x, strip_width)
+            for first in range(0, raster.bands, SET_BANDS):
+                bands: isize = min(raster.bands - first, SET_BANDS)
+                memset(coder.indices, 0, bands * strip.width * sizeof(u16))
+                output_row(address(strip), first, bands, y, coder.indices)
+            x += strip_width
     return OK
 
 
@@ -181,15 +195,12 @@ def code_matched(coder: Ref[MatchedCoder], raster: Ref[Raster], arena: Ref[Arena
     is_constant: bint = decoding
     for band in range(raster.bands):
         is_constant &= raster.tops[band] == 0
-    if not is_constant:
-        if decoding and not afford(arena, MATCHER_WORK):
-            return OUT_OF_WORK
-        memset(coder.matcher, 0, sizeof(Matcher))
+    if is_constant:
+        return output_constant(coder, raster, arena)
+    if decoding and not afford(arena, MATCHER_WORK):
+        return OUT_OF_WORK
+    memset(coder.matcher, 0, sizeof(Matcher))
     for first in range(0, raster.bands, SET_BANDS):
-        if is_constant:
-            fault = output_constant_set(coder, raster, first, arena)
-        else:
-            fault = code_set(coder, raster, first, arena, decoding)
-        if fault:
-            return fault
+        if code_set(coder, raster, first, arena, decoding):
+            return OUT_OF_WORK
     return OK
