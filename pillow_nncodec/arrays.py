@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.options import OPTION_NAMES, checked, parse_options
 from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Picture
 from pillow_nncodec.signatures import SIGNATURES
@@ -20,7 +20,7 @@ from pillow_nncodec.signatures import SIGNATURES
 if TYPE_CHECKING:
     from typing_extensions import Buffer
 
-    from pillow_nncodec.codec.encoding import Page
+    from pillow_nncodec.codec.pages import Page
 
 Source: TypeAlias = "Buffer | str | os.PathLike[str] | IO[bytes]"
 
@@ -81,7 +81,7 @@ def sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
 
 
 def _page(picture: Picture, number: int, options: Mapping[str, Any]) -> "Page":
-    from pillow_nncodec.codec.encoding import Page
+    from pillow_nncodec.codec.pages import Page
 
     if not options.keys() & _METADATA_NAMES:
         return Page(picture)
@@ -95,20 +95,25 @@ def _page(picture: Picture, number: int, options: Mapping[str, Any]) -> "Page":
 
 
 def decode(
-    data: Source, *, box: Sequence[int] | None = None, frame: int = 0, threads: int | None = None
+    data: Source,
+    *,
+    box: Sequence[int] | None = None,
+    frame: int = 0,
+    threads: int | None = None,
+    max_memory: float | None = None,
 ) -> NDArray[Any]:
     """Decode one frame, or the (left, top, right, bottom) box of it, from bytes, a path or a binary file.
 
     A palette file gives its indices, and a bilevel one booleans, as `numpy.asarray` does for the Pillow image.
+    A result of more than `max_memory` bytes raises `LimitError`. The default limit grows with the file's size.
     """
-    from pillow_nncodec.codec.decoding import decode_frame
-
     threads = None if threads is None else checked("threads", threads)
+    max_memory = None if max_memory is None else checked("max_memory", max_memory)
     frame = checked("frame", frame)
     with _opened(data) as file:
-        reader = Reader(file)
-        header = reader.frame(frame).header
-        samples = decode_frame(reader, frame, None if box is None else _checked_box(box, header.size), threads)
+        cursor = Cursor(file, threads, max_memory)
+        header = cursor.reader.frame(frame).header
+        samples = cursor.decode(frame, None if box is None else _checked_box(box, header.size))
     if header.colour == Colour.BILEVEL:
         samples = samples.view(bool)
     return samples[:, :, 0] if header.colour.bands == 1 else samples

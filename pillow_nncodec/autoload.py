@@ -1,4 +1,4 @@
-"""The start-up hook: register both formats right after `PIL.Image` is imported.
+"""The start-up hook: register both formats right after `PIL.Image` is imported, and their extensions with Pillow's own.
 
 The wheel installs a copy of this file as the top-level module `_pillow_nncodec_autoload`, and `autoload.pth` calls
 its `install` in every Python process. So it imports only what the interpreter has loaded already.
@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from types import ModuleType
     from typing import Any
 
+_AWAITED = ("PIL.Image", "PIL.BmpImagePlugin")  # the second is `plugin.FIRST_PLUGIN`
+
 
 def install() -> None:
     if os.environ.get("PILLOW_NNCODEC_AUTOLOAD") != "0":
@@ -24,15 +26,16 @@ def register_with_pillow() -> None:
     """Now if Pillow is loaded, or else as soon as it is."""
     if "PIL.Image" in sys.modules:
         _register()
-    elif _PillowFinder not in sys.meta_path:  # Python reads a virtual environment's .pth files twice
+    # Python reads a virtual environment's .pth files twice.
+    if _AWAITED[1] not in sys.modules and _PillowFinder not in sys.meta_path:
         sys.meta_path.insert(0, _PillowFinder)
 
 
 def _register() -> None:
     try:
-        from pillow_nncodec.plugin import register
+        from pillow_nncodec.plugin import register_formats
 
-        register()
+        register_formats()
     except Exception as error:  # a broken install of ours must not break Pillow
         print(f"pillow-nncodec could not register its formats: {error!r}", file=sys.stderr)
 
@@ -40,7 +43,7 @@ def _register() -> None:
 class _PillowFinder:
     @staticmethod
     def find_spec(name: str, path: "Sequence[str] | None", target: "ModuleType | None" = None) -> "ModuleSpec | None":
-        if name != "PIL.Image":
+        if name not in _AWAITED:
             return None
         for finder in sys.meta_path[sys.meta_path.index(_PillowFinder) + 1 :]:
             if hasattr(finder, "find_spec") and (spec := finder.find_spec(name, path, target)):

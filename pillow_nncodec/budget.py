@@ -1,16 +1,74 @@
-"""What decoding a file may cost."""
+"""What decoding a file may cost. A valid file of a few bytes can hold gigabytes, or minutes of work.
+
+By default the cost may grow with the file's size. Real pictures stay far below that, however large they are.
+"""
+
+import math
+import os
 
 from pillow_nncodec.errors import LimitError
 
+VARIABLE = "PILLOW_NNCODEC_MAX_MEMORY"
+_SMALL_FILE = 1024  # bytes; any smaller file gets as much as one of this size
+_SMALL_FILE_MEMORY = 896 << 20  # with the interpreter and its libraries, under 1 GiB
+_SMALL_FILE_WORK = 2_000_000_000  # the core's units, of about a nanosecond
+_ONE_THREAD_BELOW = 4  # small files' budgets; each thread has working memory, and would spend all the work
+_BYTES_PER_UNIT = 2  # of fresh memory, which the system has to clear
+_ENDLESS = 1 << 62
+
 
 class Budget:
-    def __init__(self, work: int = 1 << 62) -> None:
-        self.work_left = work
+    def __init__(self, work: int = _ENDLESS, memory: int = _ENDLESS) -> None:
+        self.work_left, self._room = work, memory
+        self._largest_result: float = math.inf
+        self._file_size = self._result = self._held = 0
+
+    @classmethod
+    def for_file(cls, size: int, max_memory: float | None = None) -> "Budget":
+        """`max_memory` limits the result. Above the default it lifts the other limits: that on work in proportion."""
+        max_memory = max_memory or _from_environment()
+        default = max(size, _SMALL_FILE) * _SMALL_FILE_MEMORY // _SMALL_FILE
+        scale = max(default, max_memory or 0) / _SMALL_FILE_MEMORY
+        budget = cls(int(min(scale * _SMALL_FILE_WORK, _ENDLESS)), _ENDLESS if (max_memory or 0) > default else default)
+        budget._file_size, budget._largest_result = size, max_memory or math.inf
+        return budget
+
+    def threads(self, wanted: int | None) -> int | None:
+        return wanted if self._room >= _ONE_THREAD_BELOW * _SMALL_FILE_MEMORY else 1
+
+    def admit(self, result: int, beside: int = 0) -> None:
+        """Call before allocating a result of this many bytes, and the canvas that is held beside it."""
+        if result > self._largest_result:
+            raise LimitError(f"the result takes {result:,} bytes, and max_memory is {self._largest_result:,.0f}")
+        self._result, self._held = result + beside, 0
+        self.hold(self._result)
+        self.spend(self._result // _BYTES_PER_UNIT)
+
+    def hold(self, working: int) -> None:
+        """Call before allocating this much working memory."""
+        self._held += working
+        if self._held > self._room:
+            raise self._refusal(f"needs {self._held:,} bytes of memory")
+
+    def release(self) -> None:
+        """A frame's working memory is free again."""
+        self._held = self._result
 
     def spend(self, work: int) -> None:
         self.work_left -= work
         if self.work_left < 0:
-            raise LimitError("the file would take too long to decode for its size")
+            raise self._refusal("takes far longer than a real picture of its size")
 
-    def hold(self, size: int) -> None:
-        """Count working memory."""
+    def _refusal(self, cause: str) -> LimitError:
+        return LimitError(
+            f"this file of {self._file_size:,} bytes {cause}. If you trust it, raise max_memory or make it inf "
+            f"(--max-memory for a command, or the variable {VARIABLE})"
+        )
+
+
+def _from_environment() -> float | None:
+    if not (text := os.environ.get(VARIABLE)):
+        return None
+    if text != "inf" and not (text.isdecimal() and int(text)):
+        raise ValueError(f"{VARIABLE} must be a number of bytes or inf, not {text!r}")
+    return float(text)

@@ -16,6 +16,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "max_bytes": (Integral, 1, math.inf),
     "effort": (Integral, 1, 9),
     "threads": (Integral, 1, math.inf),
+    "max_memory": (Real, 1, math.inf),
     "frame": (Integral, 0, math.inf),
     "colors": (Integral, 1, 65536),
     "block_size": (Integral, 1, 4096),
@@ -48,8 +49,12 @@ class Options:
 
     @property
     def leaves_fidelity_open(self) -> bool:
-        """Nothing says how much may be lost, so a profile is exact wherever that suits it."""
-        return all(value is None for value in (self.quality, self.psnr, self.max_error, self.max_bytes, self.colors))
+        """Nothing asks for loss, or forbids it."""
+        asking = self.quality, self.psnr, self.max_error, self.max_bytes, self.colors
+        return self.profile == "main" and all(value is None for value in asking)
+
+    def made_exact(self) -> "Options":
+        return Options(max_error=0, tune="psnr", effort=self.effort, threads=self.threads)
 
 
 OPTION_NAMES = frozenset(field.name for field in fields(Options)) | {"lossless"}

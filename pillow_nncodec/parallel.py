@@ -2,8 +2,10 @@
 
 import os
 import sys
+import threading
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from contextlib import suppress
+from typing import Any, TypeVar
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -17,22 +19,48 @@ def usable_cpus() -> int:
 
 
 def map_threads(work: Callable[[Job], Result], jobs: Sequence[Job], threads: int | None) -> list[Result]:
-    """`work` on every job, in order. No pool outlives the call, so a fork is safe."""
-    workers = min(threads or usable_cpus(), len(jobs))
-    if workers <= 1:
-        return [work(job) for job in jobs]
-    from concurrent.futures import ThreadPoolExecutor  # takes longer to import than a small image to decode
+    """`work` on every job, begun in order. The first job to fail gives the exception.
 
-    with ThreadPoolExecutor(workers) as pool:
-        return list(pool.map(work, jobs))
+    No thread outlives the call, so a fork is safe. The calling thread works too, so all gets done even where no other
+    can start, as while the interpreter exits. `concurrent.futures` refuses all work then.
+    """
+    workers = 1 if len(jobs) <= 1 else min(threads or usable_cpus(), len(jobs))
+    if workers == 1:
+        return [work(job) for job in jobs]
+    results: list[Any] = [None] * len(jobs)
+    failures: dict[int, BaseException] = {}
+    waiting, taking = list(reversed(range(len(jobs)))), threading.Lock()
+
+    def serve() -> None:
+        while not failures:
+            with taking:
+                if not waiting:
+                    return
+                number = waiting.pop()
+            try:
+                results[number] = work(jobs[number])
+            except BaseException as failure:  # Ctrl-C comes before any job's own failure
+                failures[number if isinstance(failure, Exception) else -1] = failure
+
+    helpers = []
+    try:
+        with suppress(RuntimeError):  # no more threads can start
+            for _ in range(workers - 1):
+                (helper := threading.Thread(target=serve, name="nncodec")).start()
+                helpers.append(helper)
+        serve()
+    finally:
+        with taking:
+            waiting.clear()
+        for helper in helpers:
+            helper.join()
+    if failures:
+        raise failures[min(failures)]
+    return results
 
 
 def run_beside(work: Callable[[], Result], aside: Callable[[], Aside], threads: int | None) -> tuple[Result, Aside]:
-    """Both at once, unless there is one thread. `work` stays on this one, where Ctrl-C reaches it."""
-    if (threads or usable_cpus()) == 1:
-        return work(), aside()
-    from concurrent.futures import ThreadPoolExecutor
-
-    with ThreadPoolExecutor(1) as pool:
-        future = pool.submit(aside)
-        return work(), future.result()
+    """Both at once, unless there is one thread."""
+    both: list[Callable[[], Any]] = [work, aside]
+    result, other = map_threads(lambda job: job(), both, threads)
+    return result, other

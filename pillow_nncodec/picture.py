@@ -3,12 +3,15 @@
 import math
 from dataclasses import dataclass
 from enum import IntEnum
-from typing import Any, NamedTuple, TypeAlias
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Samples: TypeAlias = NDArray[Any]  # (height, width, bands) of one of SAMPLE_TYPES
+from pillow_nncodec.sampling import Samples as Samples
+from pillow_nncodec.survey import Survey
+
 SAMPLE_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.int16))
 
 
@@ -116,6 +119,11 @@ class Picture:
     colour: Colour
     palette: NDArray[np.uint8] | None = None  # (entries, 4) RGBA in the source's order, with a palette colour
     keep_hidden: bool = False  # samples under transparent pixels are data like any other
+    was_quantised: bool = False  # it comes from a lossy file
+
+    @cached_property
+    def survey(self) -> Survey:
+        return Survey(self.samples)
 
     @property
     def height(self) -> int:

@@ -1,17 +1,14 @@
-"""What the codec asks of a profile: an `Encoder` in `<format>.<profile>.encoder`, and a `Decoder` likewise."""
+"""What the codec asks of a profile's `Encoder`, in `<format>.<profile>.encoder`. Its `Decoder` is a `core` layer."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Protocol
 
-import numpy as np
-from numpy.typing import NDArray
-
-from pillow_nncodec.container.frames import FrameHeader
-from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.container.sections import Section
 from pillow_nncodec.limits import MAX_BANDS
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Grid, Picture, Samples
+from pillow_nncodec.survey import Content
 
 
 @dataclass(frozen=True)
@@ -24,35 +21,51 @@ class Coded:
     exact: bool = False
     uses_previous: bool = False
     squared_error: float | None = None  # of the decoded samples, plainly summed, if the encoder knows it exactly
+    table_entries: int = 0
+
+
+class Response(NamedTuple):
+    """How the error of `encode_near` follows the one that it is asked for, as measured."""
+
+    lead: float = 1  # ask for this many times the wanted error
+    slope: float = 1  # the error goes as this power of the one asked for
 
 
 class Traits(NamedTuple):
-    """What a profile's encoder can do. The defaults are those of a paper profile."""
+    """What a main profile's lossy layer can do."""
 
+    suits: frozenset[Content]  # on other pictures, it is no base for corrections
+    responses: Mapping[Content, Response]
+    # On photographs, where it stops being smaller than the error-bound layer alone, as measured:
+    finest_error: float  # mean squared
+    densest: float  # bits per sample
     max_bands: int = MAX_BANDS
-    has_exact_mode: bool = False  # it suits graphics, and is exact by itself on those with few enough colours
     leaves_alpha: bool = False  # it codes only colour: alpha is opaque unless the error-bound layer holds it
     uses_previous: bool = False  # it can make use of the frame before
-    # On photographs, where its lossy layer stops being smaller than the error-bound layer alone, as measured:
-    finest_error: float = 0  # mean squared
-    densest: float = 0  # bits per sample
+    ringing: int = 0  # how many pixels from an edge its errors reach
 
 
-class Encoder(Protocol):
-    traits: ClassVar[Traits]
-
-    def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
-        """`previous` is the decoded frame before this one, if it has the same size and layout.
-
-        Raises ValueError for a picture that the profile cannot hold.
-        """
+class PaperEncoder(Protocol):
+    def __init__(self, picture: Picture, options: Options) -> None:
+        """Raises ValueError for a picture that the profile cannot hold."""
 
     def encode(self) -> Coded:
         """As `quality` and the profile's own options ask."""
 
 
-class MainEncoder(Encoder, Protocol):
-    """A main profile's encoder, which the fidelity promises steer."""
+class MainEncoder(Protocol):
+    """The codings that a main profile offers for one picture. The promises choose among them."""
+
+    traits: ClassVar[Traits]
+
+    def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
+        """`previous` is the decoded frame before this one, if it has the same size and layout. No work is done yet."""
+
+    def encode_exactly(self) -> Coded | None:
+        """With every sample as it is, or None if the profile cannot do that for this picture."""
+
+    def encode(self) -> Coded:
+        """As `quality` and `colors` ask."""
 
     def encode_near(self, mean_squared_error: float) -> Coded:
         """Aim at this error per sample. Size falls smoothly as it rises; later calls reuse the first's analysis.
@@ -62,18 +75,3 @@ class MainEncoder(Encoder, Protocol):
 
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         """The smallest coding at rung 0, and slightly larger ones above it. `largest_error` is a sample's, squared."""
-
-    def holds_exactly(self) -> bool:
-        """Whether `encode` is exact when neither `quality` nor `colors` is given."""
-
-
-class Decoder(Protocol):
-    tile_kinds: Sequence[Kind]
-    palette: NDArray[np.uint8] | None  # as in Picture
-    can_pad: bool  # `decode_tile` can write RGB with a spare fourth byte, which is how Pillow holds it
-
-    def __init__(self, frame: FrameHeader, model: Sequence[Section], offset: int) -> None:
-        """`model` holds the head's critical sections, unchecked; `offset` is where the head starts."""
-
-    def decode_tile(self, sections: Sequence[Section], out: Samples, previous: Samples | None) -> None:
-        """Fill `out` from sections of `tile_kinds`. Both arrays are C-contiguous and the tile's size. Thread-safe."""

@@ -1,10 +1,11 @@
 """Pick a few pixels that stand for a whole picture, the same ones every time."""
 
+from typing import Any, TypeAlias
+
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.picture import Samples
-
+Samples: TypeAlias = NDArray[Any]  # (height, width, bands)
 _GOLDEN_SHARE = 40503  # of 65,536
 
 

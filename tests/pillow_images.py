@@ -9,6 +9,9 @@ from PIL import Image
 from skimage import data
 
 import pillow_nncodec
+from pillow_nncodec.container.preview import Preview, build_preview
+from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.container.writer import build_frame
 
 pillow_nncodec.register()
 
@@ -54,3 +57,12 @@ def rgba(image):
 def psnr(first, second):
     error = np.mean((np.asarray(first, float) - np.asarray(second, float)) ** 2)
     return 10 * np.log10(255**2 / error) if error else np.inf
+
+
+def add_preview(file, factor, nested):
+    """Whatever `nested` shows."""
+    reader = Reader(io.BytesIO(file))
+    frame = reader.frame(0)
+    head = [build_preview(Preview(factor, nested)), *reader.head(frame)]
+    tiles = [reader.tile(frame, tile) for tile in range(frame.header.grid.tiles)]
+    return b"".join(build_frame(reader.header, frame.header, head, tiles, first=True))

@@ -18,7 +18,7 @@ def spec_outcome(data):
 
 def package_outcome(data):
     try:
-        frames = [(samples.copy(), palette) for samples, palette in checked_frames(io.BytesIO(data), 1)]
+        frames = [(samples.copy(), palette) for samples, palette in checked_frames(io.BytesIO(data))]
     except FormatError as error:
         return error.name, error.rule, error.offset
     return [(samples.tolist(), None if palette is None else palette.tolist()) for samples, palette in frames]

@@ -1,6 +1,7 @@
 """Imports point one way, as docs/architecture.md lays them out."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -13,8 +14,10 @@ import pillow_nncodec
 PACKAGE = Path(pillow_nncodec.__file__).parent
 # A part may import only from the rows above its own.
 LAYERS = (
-    "errors limits signatures picture options parallel native",
-    "sampling linalg budget",
+    "sampling",
+    "survey",
+    "errors files limits signatures picture options parallel native",
+    "linalg budget",
     "container entropy",
     "core",
     "profile paper",
@@ -24,6 +27,17 @@ LAYERS = (
     "arrays autoload measure",
     "cli zarr",
     "__init__ __main__",
+)
+# All that decoding may load. Naming the encoders instead would miss a new one.
+DECODING = "|".join(
+    [
+        r"arrays|autoload|budget|errors|limits|options|parallel|picture|plugin|sampling|signatures|survey",
+        r"paper(\.parsing)?",
+        r"(container|core|native)(\.\w+)?",
+        r"codec(\.(canvas|cursor|layers|profiles))?",
+        r"(bound|(cpn|hpca)(\.main|\.paper)?)(\.(decoder|decode_\w*kernels\w*))?",
+        r"(cpn|hpca)\.paper\.(layout|constants)",
+    ]
 )
 DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row.split()}
 
@@ -48,7 +62,6 @@ def test_decoding_imports_no_encoder(format, options):
     data = pillow_nncodec.encode(sample_arrays.photo(40, 50), format, **options)
     script = "import sys, pillow_nncodec; pillow_nncodec.decode(sys.stdin.buffer.read()); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], input=data).decode().split()
-    assert "pillow_nncodec.codec.decoding" in loaded
-    assert not [
-        name for name in loaded if name.startswith("pillow_nncodec") and name.endswith((".encoder", ".encoding"))
-    ]
+    ours = {name.removeprefix("pillow_nncodec.") for name in loaded if name.startswith("pillow_nncodec.")}
+    assert "codec.cursor" in ours
+    assert not [name for name in ours if not re.fullmatch(DECODING, name)]

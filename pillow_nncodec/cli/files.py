@@ -2,13 +2,13 @@
 
 import io
 import os
-import shutil
 import sys
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import IO
 
 from pillow_nncodec.cli.terminal import cause_of, complain
+from pillow_nncodec.files import replacing
 from pillow_nncodec.signatures import SIGNATURES
 
 PIPE = "-"
@@ -89,22 +89,11 @@ def check_vacant(path: str, overwrite: bool) -> None:
 
 def write_file(path: str, data: bytes, overwrite: bool, source: str) -> None:
     """The file appears whole or not at all. As with cp, it is no more widely readable than `source`."""
-    final = os.path.realpath(path) if os.path.islink(path) else path
-    folder = os.path.dirname(final) or os.curdir
-    temporary = os.path.join(folder, f".nncodec-{os.urandom(6).hex()}.tmp")
     mode = os.stat(source).st_mode & 0o066 | 0o600 if source != PIPE and os.path.isfile(source) else 0o666
     try:
-        os.makedirs(folder, exist_ok=True)
-        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+        os.makedirs(os.path.dirname(os.path.realpath(path)), exist_ok=True)
+        with replacing(path, mode) as file:
             file.write(data)
-            if overwrite and os.path.exists(final):
-                shutil.copymode(final, temporary)
-                file.flush()
-                os.fsync(file.fileno())  # a power cut must not cost both the old file and the new
-        check_vacant(path, overwrite)
-        os.replace(temporary, final)
+            check_vacant(path, overwrite)
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror}" if error.strerror else str(error)) from None
-    finally:
-        if os.path.lexists(temporary):
-            os.remove(temporary)

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from pillow_nncodec.cli import shared_options
 from pillow_nncodec.cli.files import OUR_EXTENSIONS, Search, open_input, shown
 from pillow_nncodec.cli.terminal import cause_of, say
 from pillow_nncodec.errors import FormatError
@@ -15,35 +16,43 @@ from pillow_nncodec.errors import FormatError
 @click.argument("paths", nargs=-1, required=True, metavar="PATH...")
 @click.option("--json", "as_json", is_flag=True, help="Print a JSON list with one object for each file.")
 @click.option("--quiet", is_flag=True, help="Print nothing about valid files.")
-def validate(paths: Sequence[str], as_json: bool, quiet: bool) -> int:
+@shared_options.max_memory
+def validate(paths: Sequence[str], as_json: bool, quiet: bool, max_memory: float | None) -> int:
     """Decode .cpn and .hpca files in full, and name the first rule that each breaks and the byte where it does.
 
-    Folders are searched, and - is a pipe.
+    A preview that shows another picture than its file is reported too. Folders are searched, and - is a pipe.
     """
     search = Search(OUR_EXTENSIONS)
     verdicts = []
     for path in search.expand(paths):
-        verdict = _judge(path)
-        search.failures += not verdict["valid"]
-        if quiet and verdict["valid"]:
+        verdict = _judge(path, max_memory)
+        is_sound = verdict["valid"] and "warning" not in verdict
+        search.failures += not is_sound
+        if quiet and is_sound:
             continue
         verdicts.append(verdict)
         if not as_json:
-            say(f"{shown(path)}: {'valid' if verdict['valid'] else fault_line(verdict['error'])}")
+            say(f"{shown(path)}: {_line(verdict)}")
     if as_json:
         click.echo(json.dumps(verdicts, indent=2))
     return 1 if search.failures else 0
 
 
-def _judge(path: str) -> dict[str, Any]:
+def _judge(path: str, max_memory: float | None) -> dict[str, Any]:
     from pillow_nncodec.codec import validation
 
     try:
         with open_input(path) as file:
-            validation.validate(file)
+            previews_agree = validation.validate(file, max_memory=max_memory)
     except (OSError, MemoryError) as error:
         return {"file": path, "valid": False, "error": fault_of(error)}
-    return {"file": path, "valid": True}
+    return {"file": path, "valid": True} | ({} if previews_agree else {"warning": "its preview shows another picture"})
+
+
+def _line(verdict: dict[str, Any]) -> str:
+    if "warning" in verdict:
+        return f"valid, but {verdict['warning']}"
+    return "valid" if verdict["valid"] else fault_line(verdict["error"])
 
 
 def fault_of(error: Exception) -> dict[str, Any]:

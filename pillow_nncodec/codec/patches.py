@@ -1,17 +1,15 @@
 """Which part of an animation's frame to code, when the rest repeats the frame before."""
 
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
-from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.picture import Box, Picture, Samples
-from pillow_nncodec.profile import MainEncoder
 
 _LARGEST_SHARE = 0.9  # of the frame's area; a frame that stands alone is quicker to seek to
 # A profile that uses the frame before spends hardly any bytes on still parts. There a patch must save this much time.
 _WORTHWHILE_PIXELS = 8192
-_RINGING = 4  # pixels around an edge; if they were not coded again, what moves would leave a trail
 
 
 class Before(NamedTuple):
@@ -22,43 +20,34 @@ class Before(NamedTuple):
     decoded: Samples | None  # only for a profile that makes use of it
 
 
-def choose_patch(coder: FrameCoder, before: Before) -> Box | None:
-    """A box outside which the coder's picture equals the one before, or None to code all of it.
+def choose_patch(codings: Codings, before: Before) -> Box | None:
+    """A box outside which the codings' picture equals the one before, or None to code all of it.
 
     The sources are compared, so a still part is coded once and keeps the error that it got then.
     """
-    if not _keeps_promise(coder):
+    if not _keeps_promise(codings) or (codings.options.max_error == 0 and not before.is_exact):
         return None
-    picture = coder.picture
+    picture = codings.picture
     box = _changed_box(picture.samples, before.picture.samples)
     if box is None:
         box = Box(0, 0, 1, 1)  # a patch cannot be empty
-    elif not before.is_exact and not coder.traits.has_exact_mode and coder.options.max_error is None:
-        box = box.grown(_RINGING).overlap(Box(0, 0, picture.width, picture.height))
+    elif not before.is_exact and codings.options.max_error is None:  # or what moves would leave a trail
+        box = box.grown(codings.traits.ringing).overlap(Box(0, 0, picture.width, picture.height))
     height, width = box.shape
     area, whole = height * width, picture.height * picture.width
     if area > _LARGEST_SHARE * whole:
         return None
-    if coder.traits.uses_previous and before.is_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
+    if codings.traits.uses_previous and before.is_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
         return None
-    return box if before.is_exact or not _must_be_exact(coder) else None
+    return box
 
 
-def resembles(samples: Samples, before: Samples) -> bool:
-    """Whether enough is unchanged for exact coding to gain from the frame before."""
-    return samples.shape == before.shape and bool((samples[::7, ::7] == before[::7, ::7]).mean() > 0.25)
-
-
-def _keeps_promise(coder: FrameCoder) -> bool:
+def _keeps_promise(codings: Codings) -> bool:
     """Not where the options speak of the frame as a whole: its PSNR, its colours, or the range of 16-bit data."""
-    picture, options = coder.picture, coder.options
-    if options.profile != "main" or picture.colour.has_palette or options.psnr is not None or options.colors:
+    picture, options = codings.picture, codings.options
+    if picture.colour.has_palette or options.psnr is not None or options.colors:
         return False
     return picture.samples.itemsize == 1 or options.max_error is not None
-
-
-def _must_be_exact(coder: FrameCoder) -> bool:
-    return coder.options.leaves_fidelity_open and cast(MainEncoder, coder.new_encoder()).holds_exactly()
 
 
 def _changed_box(samples: Samples, before: Samples) -> Box | None:

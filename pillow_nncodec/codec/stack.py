@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from pillow_nncodec.bound.layout import BOUND, Group, Role
@@ -23,7 +24,12 @@ class Stack:
     groups: Sequence[CodedGroup]
     exact: bool
 
-    @property
+    @classmethod
+    def of(cls, coded: Coded) -> "Stack":
+        """Those sections, and no others."""
+        return cls(coded.grid, coded, (), coded.exact)
+
+    @cached_property
     def model(self) -> list[Section]:
         model = list(self.base.model) if self.base else []
         if any(group.role != Role.BASE for group, _ in self.groups):
@@ -35,7 +41,7 @@ class Stack:
         residuals = [sections[tile] for group, sections in self.groups if group.role != Role.BASE]
         return [*(self.base.tiles[tile] if self.base else ()), *residuals]
 
-    @property
+    @cached_property
     def size(self) -> int:
         """Bytes of the model and the tiles."""
         return sum(section.size for tile in (self.model, *map(self.tile, range(self.grid.tiles))) for section in tile)

@@ -1,5 +1,6 @@
 """The frame section: what a frame's pixels are, and where its head and tiles lie."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -73,6 +74,9 @@ class FrameHeader(NamedTuple):
     @property
     def coded_box(self) -> Box:
         return self._placed(Box(0, 0, self.grid.width, self.grid.height))
+
+    def bytes_in(self, box: Box) -> int:
+        return math.prod(box.shape) * self.bands * self.dtype.itemsize
 
     def tile_box(self, tile: int) -> Box:
         return self._placed(self.grid.box(tile))

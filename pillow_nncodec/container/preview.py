@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from construct import GreedyBytes, Int8ub, Struct
 
-from pillow_nncodec.container.frames import FrameHeader, build_frame_section
-from pillow_nncodec.container.header import HEADER_BYTES
+from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.reader import Reader
-from pillow_nncodec.container.sections import Kind, Section, build_section
+from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import FormatError, UnsupportedError
 
 PREVIEW = Struct("factor" / Int8ub, "file" / GreedyBytes)
@@ -56,15 +55,10 @@ def faults_of_preview(section: Section) -> Iterator[None]:
     except UnsupportedError as error:
         raise UnsupportedError(f"in the preview: {error}", rule="M8", offset=section.offset) from None
     except FormatError as error:
+        if not error.rule:  # a limit of the application's
+            raise
         raise section.malformed(str(error), "M7") from None
 
 
-def add_preview(file: bytes, preview: Preview) -> bytes:
-    """The same file with a preview at the start of its first frame's head."""
-    frame = Reader(io.BytesIO(file)).frame(0)
-    added = build_section(Section(Kind.PREVIEW, PREVIEW.build(preview._asdict())))
-    lengths = [end - start for start, end in zip(frame.bounds, frame.bounds[1:], strict=False)]
-    lengths[0] += len(added)
-    header = file[:HEADER_BYTES]
-    section = build_section(build_frame_section(frame.header, frame.header.size, lengths), header)
-    return b"".join((header, section, added, memoryview(file)[frame.bounds[0] :]))
+def build_preview(preview: Preview) -> Section:
+    return Section(Kind.PREVIEW, PREVIEW.build(preview._asdict()))

@@ -46,6 +46,7 @@ class Layer:
 
     def read_model(self, budget: Budget) -> None:
         """Call it once, before any tile."""
+        budget.hold(self._model_bytes)
         self._model_memory = np.empty(self._model_bytes, np.uint8)
         work = budget.work_left
         fault, _, left = core.read_model(self.entry_points, self._state, self._sections, self._model_memory, work)

@@ -8,17 +8,33 @@ from pillow_nncodec.signatures import SIGNATURES
 if TYPE_CHECKING:
     from PIL import Image, ImageFile
 
+FIRST_PLUGIN = "BmpImagePlugin"  # `Image.preinit` and `Image.init` both import it
+
 
 def register() -> None:
     """Make CPN and HPCA known to Pillow. Calling it again is harmless."""
     from PIL import Image
 
+    if not Image.EXTENSION:  # after this, a program would take Pillow's plugins to be loaded
+        Image.preinit()
+        Image.init()
+    register_formats()
+
+
+def register_formats() -> None:
+    """Programs test `Image.EXTENSION` to see whether Pillow needs `init`, so we are never the first to fill it."""
+    from PIL import Image
+
     for format in SIGNATURES:
+        extension = f".{format.lower()}"
         Image.register_open(format, partial(_open, format), partial(_accept, format))
         Image.register_save(format, partial(_save, format, False))
         Image.register_save_all(format, partial(_save, format, True))
-        Image.register_extension(format, f".{format.lower()}")
         Image.register_mime(format, f"image/x-{format.lower()}")
+        if Image.EXTENSION:
+            Image.register_extension(format, extension)
+        else:  # later Pillows then import that one plugin for our files, and not five
+            getattr(Image, "_EXTENSION_PLUGIN", {})[extension] = FIRST_PLUGIN
 
 
 def _accept(format: str, prefix: bytes) -> bool:

@@ -1,6 +1,5 @@
 """Pillow images of any mode to pictures that a profile can hold, with their transparency."""
 
-from dataclasses import replace
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -8,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pillow_nncodec.cpn.main.layout import EXACT_COLOURS
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.plugin.storage import MODES, WIDE_MODES, read_samples
@@ -28,7 +26,7 @@ def options_for(image: Image.Image, transparency: Any, options: Options) -> Opti
     """Pillow has no 16-bit mode with alpha, so only exact coding can keep such an image's transparent colour."""
     free_to_choose = options.profile == "main" and options.max_bytes is None and options.colors is None
     if free_to_choose and image.mode in WIDE_MODES and _colour_key(image, transparency):
-        return replace(options, max_error=0, quality=None, psnr=None, tune="psnr")
+        return options.made_exact()
     return options
 
 
@@ -51,7 +49,7 @@ def make_storable(image: Image.Image, transparency: Any, format: str, options: O
             return Storable(image, palette)
         image = _apply_palette(image, palette)
     elif key := _colour_key(image, transparency):
-        if _is_coded_exactly(image, format, options):
+        if options.max_error == 0:
             return Storable(image, colour_key=key)
         if image.mode in WIDE_MODES:
             raise ValueError("a 16-bit image with a transparent colour can be saved only with lossless=True")
@@ -115,18 +113,6 @@ def _colour_key(image: Image.Image, transparency: Any) -> tuple[int, ...] | None
     if len(key) != bands or not all(isinstance(sample, Integral) for sample in key):
         return None
     return tuple(int(bool(sample)) if image.mode == "1" else int(sample) & 0xFFFF for sample in key)
-
-
-def _is_coded_exactly(image: Image.Image, format: str, options: Options) -> bool:
-    if options.profile == "paper":
-        return False
-    if options.max_error == 0:
-        return True
-    if not options.leaves_fidelity_open:
-        return False
-    if format == "CPN":
-        return image.mode != "RGB" or image.getcolors(EXACT_COLOURS) is not None
-    return image.mode == "1"
 
 
 def _key_to_alpha(image: Image.Image, key: tuple[int, ...]) -> Image.Image:

@@ -3,20 +3,20 @@
 import io
 import math
 import os
+from contextlib import suppress
 from functools import cached_property
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImagePalette
 
-from pillow_nncodec.container.preview import find_preview
-from pillow_nncodec.container.reader import Frame
-from pillow_nncodec.container.sections import expect
+from pillow_nncodec.codec.cursor import Cursor
+from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.errors import FormatError, TruncatedError
+from pillow_nncodec.picture import Samples
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
-from pillow_nncodec.plugin.source import DECODER_NAME, Source, forgiving_truncation
-from pillow_nncodec.plugin.storage import large_memory, mode_of
+from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
 
 _SMALL_FILE_BYTES = 32 << 20
 
@@ -25,29 +25,43 @@ class NncodecImageFile(ImageFile.ImageFile):
     threads: int | None = None
     """Threads that `load` may use. None: the CPUs this process may use."""
 
+    max_memory: float | None = None
+    """The most bytes that `load` may give. None: a limit that grows with the file's size."""
+
+    coded_file: bytes | None = None
+    """The file that a loaded, lossy still image came from, kept so that saving it unchanged loses nothing more."""
+
+    was_exact = False
+    """What `info["lossless"]` said when this frame was selected."""
+
     # Pickle and deepcopy restore only the pixels, so these defaults describe a still image with no file.
     is_animated = False
-    _source: Source | None = None
+    _cursor: Cursor | None = None
     _number = 0
-    _has_large_memory = False
+    _origin: os.stat_result | None = None
+    _preview: Samples | None = None  # in the frame's place, after `draft`
+    _has_our_memory = False
     _failure: FormatError | None = None
 
     def _open(self) -> None:
         assert self.fp is not None
-        self._source = Source(self.fp)
-        first = self._source.reader.frame(0)
+        self._cursor = Cursor(self.fp)
+        if not isinstance(self.fp, io.BytesIO):
+            with suppress(AttributeError, OSError, ValueError):  # it is no file on a disk
+                self._origin = os.fstat(self.fp.fileno())
+        first = self._cursor.reader.frame(0)
         self.is_animated = first.header.more
         if self.is_animated:
             self._fp = self.fp
             self._close_exclusive_fp_after_loading = False
-        self._select(self._source, first)
+        self._select(self._cursor, first)
 
     @cached_property
     def n_frames(self) -> int:
-        if self._source is None:
+        if self._cursor is None:
             return 1
-        reader, count = self._source.reader, 0
-        with forgiving_truncation():
+        reader, count = self._cursor.reader, 0
+        with suppress(*[TruncatedError] * ImageFile.LOAD_TRUNCATED_IMAGES):
             for frame in reader.frames():
                 if frame.bounds[1] > reader.size:  # without its head, not one tile can be shown
                     reader.check_extent(frame)
@@ -60,35 +74,32 @@ class NncodecImageFile(ImageFile.ImageFile):
     def seek(self, frame: int) -> None:
         if frame == self._number:
             return
-        if self._source is None or not self.is_animated:
+        if self._cursor is None or not self.is_animated:
             raise EOFError("the image has only one frame")
         try:
-            found = self._source.reader.frame(frame)
+            found = self._cursor.reader.frame(frame)
             Image._decompression_bomb_check(found.header.size)
-            self._select(self._source, found)
+            self._select(self._configured(), found)
         except IndexError as error:
             raise EOFError(error) from None
         except TruncatedError as error:
             if ImageFile.LOAD_TRUNCATED_IMAGES:
                 raise EOFError(error) from None
             raise
-        self.fp = self._source.reader.file
+        self.fp = self._cursor.reader.file
 
-    def _select(self, source: Source, frame: Frame) -> None:
+    def _select(self, cursor: Cursor, frame: Frame) -> None:
         """Become this frame, not yet loaded. Whatever can fail comes before the first change."""
         mode = mode_of(frame.header)
-        info = frame_info(frame.header, source.metadata(frame.number))
-        entries = source.decoder(frame.number).layers.palette if frame.header.colour.has_palette else None
-        self._mode, self._number = mode, frame.number
+        info = frame_info(frame.header, cursor.metadata(frame.number))
+        entries = cursor.palette(frame.number) if frame.header.colour.has_palette else None
+        self._mode, self._size, self._number = mode, frame.header.size, frame.number
         self._im = self._exif = self._failure = self.palette = None
         self.info = {key: value for key, value in self.info.items() if key not in INFO_KEYS} | info
+        self.was_exact = frame.header.exact
         if entries is not None:
             self._set_palette(entries)
-        self._plan_decoding(source, frame)
-
-    def _plan_decoding(self, source: Source, frame: Frame) -> None:
-        self._size = frame.header.size
-        self.tile = [ImageFile._Tile(DECODER_NAME, (0, 0, *self.size), frame.bounds[1], (source, frame.number))]
+        self.tile = [ImageFile._Tile("nncodec", (0, 0, *self.size), frame.bounds[1])]  # Pillow's sign of "not loaded"
 
     def _set_palette(self, entries: NDArray[np.uint8]) -> None:
         """Alpha is given twice: pickle keeps only `info["transparency"]`, and imageio reads only the palette."""
@@ -99,73 +110,98 @@ class NncodecImageFile(ImageFile.ImageFile):
         if transparency is not None:
             self.info["transparency"] = transparency
 
+    def _configured(self) -> Cursor:
+        """The cursor, with the settings that may have changed since the file was opened."""
+        assert self._cursor is not None
+        for name in ("threads", "max_memory"):
+            if getattr(self, name) is not None:
+                from pillow_nncodec.options import checked
+
+                checked(name, getattr(self, name))
+        self._cursor.threads, self._cursor.forgives_truncation = self.threads, ImageFile.LOAD_TRUNCATED_IMAGES
+        self._cursor.limit(self.max_memory)
+        return self._cursor
+
     def load_seek(self, pos: int) -> None:
-        """The source seeks for itself. Having this method makes `ImageFile.Parser` wait for the whole file."""
+        """The cursor seeks for itself. Having this method makes `ImageFile.Parser` wait for the whole file."""
 
     def load(self) -> Any:
         if not self.tile:
             return super().load()
         if self._failure:
             raise self._failure
-        if self.threads is not None:
-            from pillow_nncodec.options import checked
-
-            checked("threads", self.threads)
         if self.fp is None:
             raise ValueError("Operation on closed image")
-        self.decoderconfig = (self.threads,)
         try:
-            return super().load()
+            self._decode(self._configured())
         except FormatError as error:
-            self._failure, self._im = error, None
-            if self._exclusive_fp and not self.is_animated:
-                self.fp.close()
+            if error.rule:  # otherwise a higher `max_memory` may yet load it
+                self._failure = error
+                self._release_file()
             raise
+        self.tile, self.readonly = [], 0
+        self._release_file()
+        self.fp = None
+        return super().load()
 
-    def load_prepare(self) -> None:
-        if self._im is None and (memory := large_memory(self.mode, self.size)) is not None:
-            self.im, self._has_large_memory = memory, True
-        super().load_prepare()
+    def _decode(self, cursor: Cursor) -> None:
+        if self._preview is not None:
+            (canvas := ImageCanvas(self.mode, self.size)).fill(self._preview)
+        else:
+            size = memory_size(self.mode, self.size)
+            canvas = cursor.decode_into(self._number, size, lambda: ImageCanvas(self.mode, self.size))
+            self._keep_coded_file(cursor.reader)
+        self.im, self._has_our_memory = canvas.core_image(), True
+
+    def _keep_coded_file(self, reader: Reader) -> None:
+        is_cheap = reader.size <= max(_SMALL_FILE_BYTES, self.width * self.height // 2)
+        if is_cheap and not (self.was_exact or self.is_animated) and reader.header.profile == "main":
+            reader.file.seek(0)
+            self.coded_file = reader.file.read(reader.size)
+
+    def _release_file(self) -> None:
+        if not self.is_animated:
+            self._cursor = self._preview = None
+            if self._exclusive_fp and self.fp:
+                self.fp.close()
+
+    def close(self) -> None:
+        self.coded_file = None
+        super().close()
 
     def __arrow_c_array__(self, requested_schema: object | None = None) -> tuple[object, object]:
         """Pillow 11.3 crashes if it exports memory that is not its own."""
         self.load()
-        if self._has_large_memory:
-            self.im, self._has_large_memory = self.im.copy(), False
+        if self._has_our_memory:
+            self.im, self._has_our_memory = self.im.copy(), False
         return super().__arrow_c_array__(requested_schema)
 
-    def load_end(self) -> None:
-        if not self.is_animated:
-            self._source = None
+    def _getexif(self) -> dict[int, Any] | None:
+        """As for JPEG, PNG and WebP. Thumbnail libraries look for the orientation here."""
+        return self.getexif()._get_merged_dict() if "exif" in self.info else None
 
     def verify(self) -> None:
-        """Check the structure and every checksum of every frame, without decoding pixels."""
-        if self._source is None or self.fp is None:
+        """Check the structure and every checksum of every frame, without decoding."""
+        if self._cursor is None or self.fp is None:
             raise RuntimeError("verify must be called directly after open")
-        reader = self._source.reader
         try:
-            for frame in reader.frames():
-                reader.check_extent(frame)
-                layers = self._source.decoder(frame.number).layers
-                for tile in range(frame.header.grid.tiles):
-                    expect(reader.tile(frame, tile), layers.tile_kinds, frame.bounds[tile + 1])
+            self._cursor.verify()
         finally:
             super().verify()
 
     def draft(self, mode: str | None, size: tuple[int, int] | None) -> tuple[str, tuple[int, int, float, float]] | None:
-        """Switch to the file's preview, if it has one of at least `size`."""
-        if not size or not self.tile or self._source is None or self.is_animated:
+        """Switch to the file's preview, if it has one of at least `size` that shows the same picture."""
+        if not size or not self.tile or self._cursor is None or self.is_animated or self._preview is not None:
             return None
-        frame = self._source.reader.frame(0)
-        if self.size != frame.header.size or not (preview := find_preview(self._source.decoder(0).head, frame.header)):
+        from pillow_nncodec.codec.preview_checks import trusted_preview
+
+        if not (found := trusted_preview(self._configured(), size)):
             return None
-        width, height = self.width / preview.factor, self.height / preview.factor
-        if math.ceil(width) < size[0] or math.ceil(height) < size[1]:
-            return None
-        source = Source(io.BytesIO(preview.file))
-        self._plan_decoding(source, source.reader.frame(0))
-        self.info["lossless"] = False
-        return self.mode, (0, 0, width, height)
+        factor, self._preview = found
+        box = 0, 0, self.width / factor, self.height / factor
+        self._size = self._preview.shape[1], self._preview.shape[0]
+        self.info["lossless"] = self.was_exact = False
+        return self.mode, box
 
     def thumbnail(self, size: tuple[float, float], *args: Any, **kwargs: Any) -> None:
         """Pillow asks `draft` for the whole bounding box. Give it the part that the picture will fill."""
@@ -174,20 +210,37 @@ class NncodecImageFile(ImageFile.ImageFile):
         super().thumbnail(filled, *args, **kwargs)
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
-        """Pillow empties the target before it reads the later frames, so rescue them if the target is this file."""
-        if self._source and self.is_animated and self._exclusive_fp and _is_same_file(self._source.reader.file, fp):
-            reader = self._source.reader
-            with reader.file as file:
+        """Pillow empties its target before anything can refuse or fail, so this image's own file is replaced."""
+        if not self._is_origin(fp):
+            return super().save(fp, format, **params)
+        from pillow_nncodec.files import replacing
+
+        path = os.fsdecode(fp)
+        open(path, "r+b").close()  # a read-only file stays so
+        super().save(encoded := _NamedBytes(path), format, **params)
+        if self._cursor and self.is_animated and self._exclusive_fp:  # Windows replaces no open file
+            with self._cursor.reader.file as file:
                 file.seek(0)
-                self.fp = self._fp = reader.file = io.BytesIO(file.read())
-        super().save(fp, format, **params)
+                self.fp = self._fp = self._cursor.reader.file = io.BytesIO(file.read())
+        with replacing(path) as file:
+            file.write(encoded.getbuffer())
+        self._origin = os.stat(path)
+
+    def _is_origin(self, target: Any) -> bool:
+        """The file that was opened, or one that has since taken its name."""
+        if not isinstance(target, str | bytes | os.PathLike) or not os.path.isfile(target):
+            return False
+        if self._origin and os.path.samestat(self._origin, os.stat(target)):
+            return True
+        return bool(self.filename) and os.path.isfile(self.filename) and os.path.samefile(self.filename, target)
 
 
-def _is_same_file(file: IO[bytes], target: Any) -> bool:
-    try:
-        return os.path.samestat(os.fstat(file.fileno()), os.stat(target))
-    except (OSError, TypeError, ValueError):  # one of them is no file on a disk
-        return False
+class _NamedBytes(io.BytesIO):
+    """Pillow picks the format by the name."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.name = name
 
 
 class CpnImageFile(NncodecImageFile):
@@ -198,20 +251,3 @@ class CpnImageFile(NncodecImageFile):
 class HpcaImageFile(NncodecImageFile):
     format = "HPCA"
     format_description = "Hybrid PCA image"
-
-    coded_file: bytes | None = None
-    """The file that a loaded still image came from, kept so that saving it unchanged loses nothing more."""
-
-    def load_end(self) -> None:
-        if self._source and not self.is_animated:
-            reader = self._source.reader
-            _, profile, width, height = reader.header
-            is_cheap = reader.size <= max(_SMALL_FILE_BYTES, width * height // 2)
-            if profile == "main" and self.size == (width, height) and is_cheap:
-                reader.file.seek(0)
-                self.coded_file = reader.file.read(reader.size)
-        super().load_end()
-
-    def close(self) -> None:
-        self.coded_file = None
-        super().close()

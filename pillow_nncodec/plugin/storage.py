@@ -1,70 +1,87 @@
-"""Samples into and out of Pillow's image memory, a piece at a time and with no whole-image temporaries."""
+"""Samples into and out of Pillow's image memory, with no whole-image temporaries."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, _imaging
 
+from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.errors import UnsupportedError
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Colour, Samples
 
-_LARGE_PIXELS = 1 << 22
 _STRIP_PIXELS = 1 << 16  # stays in the processor's cache between Pillow's copy and ours
 _STRIPS_PER_JOB = 32
 
 
 class Storage(NamedTuple):
-    """How one Pillow mode is held in a file."""
+    """How one Pillow mode is held in a file, and in Pillow's memory."""
 
     colour: Colour
     dtype: type[np.integer[Any]]
-    rawmode: str  # Pillow's name for the layout of our samples
+    pixel_bytes: int
+    bands: slice = slice(None)  # which of a pixel's items of `dtype` take the samples
 
 
 MODES = {
-    "1": Storage(Colour.BILEVEL, np.uint8, "1;8"),
-    "L": Storage(Colour.GREY, np.uint8, "L"),
-    "LA": Storage(Colour.GREY_ALPHA, np.uint8, "LA"),
-    "P": Storage(Colour.PALETTE, np.uint8, "P"),
-    "PA": Storage(Colour.PALETTE_ALPHA, np.uint8, "PA"),
-    "RGB": Storage(Colour.RGB, np.uint8, "RGB"),
-    "RGBA": Storage(Colour.RGB_ALPHA, np.uint8, "RGBA"),
-    "CMYK": Storage(Colour.CMYK, np.uint8, "CMYK"),
-    "I;16": Storage(Colour.GREY, np.uint16, "I;16N"),
-    "I": Storage(Colour.GREY, np.int16, "I;16NS"),
+    "1": Storage(Colour.BILEVEL, np.uint8, 1),
+    "L": Storage(Colour.GREY, np.uint8, 1),
+    "LA": Storage(Colour.GREY_ALPHA, np.uint8, 4, slice(0, 4, 3)),
+    "P": Storage(Colour.PALETTE, np.uint8, 1),
+    "PA": Storage(Colour.PALETTE_ALPHA, np.uint8, 4, slice(0, 4, 3)),
+    "RGB": Storage(Colour.RGB, np.uint8, 4),
+    "RGBA": Storage(Colour.RGB_ALPHA, np.uint8, 4),
+    "CMYK": Storage(Colour.CMYK, np.uint8, 4),
+    "I;16": Storage(Colour.GREY, np.uint16, 2),
+    "I": Storage(Colour.GREY, np.int16, 4, slice(0, 1)),
 }
 WIDE_MODES = {"I": "=i4", "I;16": "<u2", "I;16L": "<u2", "I;16B": ">u2", "I;16N": "=u2"}
+_MODE_OF = {(storage.colour, storage.dtype): mode for mode, storage in MODES.items()}
 
 
 def mode_of(frame: FrameHeader) -> str:
     colour = Colour.GREY if frame.colour == Colour.BANDS and frame.bands == 1 else frame.colour
-    for mode, storage in MODES.items():
-        if storage.colour == colour and storage.dtype == frame.dtype:
-            return mode
+    if mode := _MODE_OF.get((colour, frame.dtype.type)):
+        return mode
     raise UnsupportedError(
         f"Pillow has no mode for {frame.bands} bands of {frame.dtype}: read this file with pillow_nncodec.decode"
     )
 
 
-def large_memory(mode: str, size: tuple[int, int]) -> Any:
-    """A blank core image over a NumPy array, or None where Pillow's own memory serves as well.
+def memory_size(mode: str, size: tuple[int, int]) -> int:
+    return MODES[mode].pixel_bytes * math.prod(size)
 
-    Pillow clears and frees a large image in small pages and on one thread, which takes as long as a third of the
-    decoding. NumPy asks for huge pages, and those are cleared by whichever thread first writes to them.
+
+class ImageCanvas(Canvas):
+    """An image's memory as a blank NumPy array, so that tiles are decoded straight into it.
+
+    NumPy also asks for huge pages, which are cleared by whichever thread first writes to them. Pillow would clear and
+    free a large image in small pages and on one thread, which takes as long as a third of the decoding.
     """
-    if mode not in ("RGB", "RGBA", "CMYK") or size[0] * size[1] < _LARGE_PIXELS:
-        return None
-    return _imaging.map_buffer(np.zeros(4 * size[0] * size[1], np.uint8), size, "raw", 0, (mode, 0, 1))
 
+    def __init__(self, mode: str, size: tuple[int, int]) -> None:
+        storage, (width, height) = MODES[mode], size
+        self._mode, self._pixels = mode, np.zeros((height, width, storage.pixel_bytes), np.uint8)
+        super().__init__(self._pixels.view(storage.dtype)[:, :, storage.bands], Box(0, 0, width, height))
 
-def write_samples(memory: Any, box: Box, samples: Samples) -> None:
-    """Copy C-contiguous samples into a core image. Pillow's raw decoder releases the GIL."""
-    is_padded = memory.mode == "RGB" and samples.shape[2] == 4
-    decoder = Image._getdecoder(memory.mode, "raw", "RGBX" if is_padded else MODES[memory.mode].rawmode)
-    decoder.setimage(memory, box)
-    decoder.decode(samples.data)
+    def core_image(self) -> Any:
+        if self._mode == "1":  # Pillow would give its rows four times the room
+            return _imaging.map_buffer(self._pixels, self.box[2:], "raw", 0, ("L", 0, 1)).convert(
+                "1", Image.Dither.NONE
+            )
+        return _imaging.map_buffer(self._pixels, self.box[2:], "raw", 0, (self._mode, 0, 1))
+
+    def written(self, box: Box) -> None:
+        """Finish the modes in which Pillow's pixel is more than the samples."""
+        if self._mode == "1":
+            self._pixels[box.slices] *= 255
+        elif self._mode in ("LA", "PA"):
+            pixels = self._pixels[box.slices]
+            pixels[:, :, 1] = pixels[:, :, 2] = pixels[:, :, 0]
+        elif self._mode == "I" or (self._mode == "I;16" and not np.little_endian):
+            self._pixels.view(WIDE_MODES[self._mode])[box.slices] = self.window(box)
 
 
 def read_samples(image: Image.Image, dtype: type[np.integer[Any]], threads: int | None) -> Samples:

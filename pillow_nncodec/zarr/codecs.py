@@ -13,8 +13,7 @@ from zarr.registry import register_codec
 
 from pillow_nncodec import limits
 from pillow_nncodec.arrays import picture_of, sample_type
-from pillow_nncodec.codec.decoding import decode_frame
-from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.errors import MalformedError
 from pillow_nncodec.options import Options, checked, parse_options
 from pillow_nncodec.picture import Colour
@@ -72,7 +71,8 @@ class _Codec(ArrayBytesCodec):
         raise NotImplementedError("the size of a compressed chunk is not known beforehand")
 
     async def _encode_single(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
-        from pillow_nncodec.codec.encoding import Page, encode_pages
+        from pillow_nncodec.codec.encoding import encode_pages
+        from pillow_nncodec.codec.pages import Page
 
         def encode() -> bytes:
             picture = picture_of(self._folding(chunk_spec).fold(chunk_data.as_numpy_array()))
@@ -84,13 +84,13 @@ class _Codec(ArrayBytesCodec):
 
     async def _decode_single(self, chunk_data: Buffer, chunk_spec: ArraySpec) -> NDBuffer:
         folding, dtype = self._folding(chunk_spec), chunk_spec.dtype.to_native_dtype()
-        reader = Reader(io.BytesIO(chunk_data.to_bytes()))
-        found = reader.frame(0).header
+        cursor = Cursor(io.BytesIO(chunk_data.to_bytes()), threads=1)
+        found = cursor.reader.frame(0).header
         if (found.shape, found.dtype) != (folding.picture_shape, sample_type(dtype)):
             raise MalformedError(
                 f"a chunk holds {found.shape} of {found.dtype}, and the array needs {folding.picture_shape} of {dtype}"
             )
-        samples = await asyncio.to_thread(decode_frame, reader, 0, threads=1)
+        samples = await asyncio.to_thread(cursor.decode, 0)
         chunk = folding.unfold(samples).reshape(chunk_spec.shape).astype(dtype, copy=False)
         return chunk_spec.prototype.nd_buffer.from_numpy_array(chunk)
 
@@ -99,8 +99,7 @@ class _Codec(ArrayBytesCodec):
 
     def _options(self) -> Options:
         """One thread, since Zarr and Dask already work on several chunks at once."""
-        lossless = all(getattr(self, name) is None for name in _FIDELITY)
-        return parse_options(self.format, {**asdict(self), "lossless": lossless, "threads": 1})
+        return parse_options(self.format, {**asdict(self), "threads": 1})
 
 
 class CPNCodec(_Codec):

@@ -216,10 +216,15 @@ def test_no_option_is_lost_on_an_array(nncodec, photo):
     assert nncodec("convert a.npy b.cpn --preview").status == 2
 
 
-def test_unexpected_loss_is_told(nncodec):
-    Image.fromarray(deep(140, 140, 3, dtype=np.uint8)).save("a.png")
-    assert "--lossless" in nncodec("convert a.png a.cpn").err
-    assert nncodec("convert a.png b.cpn --colors 16").err == ""
+def test_nothing_is_lost_unasked(nncodec):
+    Image.fromarray(deep(140, 140, 3, dtype=np.uint8)).save("many.png")
+    Image.fromarray(deep(140, 140, 1)[:, :, 0]).save("deep.png")
+    np.save("array.npy", deep(140, 140, 3, dtype=np.uint8))
+    for names in ("many.png a.cpn", "deep.png a.hpca", "array.npy b.hpca", "array.npy array.npy c.hpca --combine"):
+        assert nncodec(f"convert {names}").err == ""
+    for name in ("a.cpn", "a.hpca", "b.hpca", "c.hpca"):
+        with Image.open(name) as image:
+            assert image.info["lossless"]
 
 
 @pytest.mark.parametrize("pages", [1, 2])

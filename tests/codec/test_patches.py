@@ -9,7 +9,7 @@ from reference_decoder import assert_decoders_agree
 from sample_arrays import largest_error, make, photo
 
 from pillow_nncodec import decode, encode
-from pillow_nncodec.codec.decoding import FrameDecoder
+from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.measure.fidelity import psnr
 
@@ -71,19 +71,19 @@ def test_the_specification_decodes_them(format):
 
 def test_a_repeated_frame_is_one_exact_pixel_and_is_not_called_lossless():
     array = photo(64, 64)
-    data = animation([array, array], "hpca")
+    data = animation([array, array], "hpca", quality=80)
     assert np.array_equal(decode(data, frame=1)[0, 0], array[0, 0])
-    assert len(data) < len(encode(array, "hpca")) + 45
+    assert len(data) < len(encode(array, "hpca", quality=80)) + 45
     assert [header.exact for header in headers(data)] == [False, False]
 
 
-def test_a_frame_of_few_colours_is_exact_in_cpn_after_one_of_many():
-    few = photo(200, 300) // 32 * 32
-    many = few.copy()
-    many[:140, :140] = make("noise", (140, 140, 3))
-    data = animation([many, few], "cpn")
-    assert [header.exact for header in headers(data)] == [False, True]
-    assert np.array_equal(decode(data, frame=1), few)
+def test_a_mask_is_exact_after_a_photo_that_shares_most_of_it():
+    mask = make("blocks", (200, 300, 3))
+    mixed = mask.copy()
+    mixed[:140, :140] = photo(140, 140)
+    Image.fromarray(mixed).save(file := io.BytesIO(), "HPCA", append_images=[Image.fromarray(mask)])
+    assert [header.exact for header in headers(file.getvalue())] == [False, True]
+    assert np.array_equal(decode(file, frame=1), mask)
 
 
 @both_formats
@@ -101,8 +101,8 @@ def test_cpn_keeps_a_many_coloured_animation_exact_where_that_is_smaller():
     frames = [photo(160, 200).copy() for _ in range(8)]
     for number, frame in enumerate(frames):
         frame[number::40, ::33] = 255, 0, 0
-    assert not np.array_equal(decode(animation(frames[:1], "cpn")), frames[0])
-    data = animation(frames, "cpn")
+    assert not np.array_equal(decode(animation(frames[:1], "cpn", quality=95)), frames[0])
+    data = animation(frames, "cpn", quality=95)
     assert all(np.array_equal(decode(data, frame=number), frame) for number, frame in enumerate(frames))
 
 
@@ -124,8 +124,8 @@ def test_colors_limits_each_whole_frame():
 
 def test_a_box_reads_only_the_patches_under_it(monkeypatch):
     data = animation(moving_square(photo(64, 64)), "hpca")
-    calls, decode_tile = [], FrameDecoder.decode_tile
-    monkeypatch.setattr(FrameDecoder, "decode_tile", lambda *arguments: calls.append(1) or decode_tile(*arguments))
+    calls, decode_tile = [], Layers.decode_tile
+    monkeypatch.setattr(Layers, "decode_tile", lambda *arguments: calls.append(1) or decode_tile(*arguments))
     decode(data, frame=3, box=(30, 30, 40, 40))
     assert len(calls) == 1
 

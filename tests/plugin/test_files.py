@@ -15,7 +15,7 @@ from PIL import Image, ImageFile
 from pillow_images import both_formats, noise, opened, photo, reopened, saved
 
 import pillow_nncodec
-from pillow_nncodec.codec.decoding import FrameDecoder
+from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.reader import Reader
 
 
@@ -188,10 +188,8 @@ def test_a_closed_image_says_so():
 
 
 def test_the_threads_attribute_sets_the_decoding_threads(monkeypatch):
-    file, used, decode_tile = tiled_file(), set(), FrameDecoder.decode_tile
-    monkeypatch.setattr(
-        FrameDecoder, "decode_tile", lambda *given: used.add(threading.get_ident()) or decode_tile(*given)
-    )
+    file, used, decode_tile = tiled_file(), set(), Layers.decode_tile
+    monkeypatch.setattr(Layers, "decode_tile", lambda *given: used.add(threading.get_ident()) or decode_tile(*given))
     alone, shared, wrong = opened(file), opened(file), opened(file)
     alone.threads, shared.threads, wrong.threads = 1, 2, 0
     alone.load()

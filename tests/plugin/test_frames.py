@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageSequence
 from pillow_images import both_formats, noise, opened, reopened, rgba, saved
 
-from pillow_nncodec.codec.decoding import FrameDecoder
+from pillow_nncodec.codec.layers import Layers
 
 
 def moving_square(count, size=(48, 40)):
@@ -122,8 +122,8 @@ def test_edits_to_a_gifs_first_frame_are_saved():
 
 def test_stepping_through_decodes_each_frame_once(monkeypatch):
     result = opened(animation("CPN", 20))
-    calls, decode_tile = [], FrameDecoder.decode_tile
-    monkeypatch.setattr(FrameDecoder, "decode_tile", lambda *arguments: calls.append(1) or decode_tile(*arguments))
+    calls, decode_tile = [], Layers.decode_tile
+    monkeypatch.setattr(Layers, "decode_tile", lambda *arguments: calls.append(1) or decode_tile(*arguments))
     each(result, Image.Image.tobytes)
     assert len(calls) == 20
 

@@ -3,12 +3,11 @@ from functools import cache
 
 import numpy as np
 import pytest
-from PIL import Image
-from pillow_images import noise, opened, photo, psnr, saved
+from PIL import Image, ImageDraw, ImageOps
+from pillow_images import add_preview, noise, opened, photo, psnr, saved
 
+from pillow_nncodec.codec import preview_encoding
 from pillow_nncodec.codec.validation import validate
-from pillow_nncodec.container.preview import Preview, add_preview
-from pillow_nncodec.plugin import previews
 
 
 @cache
@@ -37,8 +36,8 @@ def has_preview(file):
 @pytest.fixture
 def large_photo(monkeypatch):
     """Grain makes the full image costly and the reduced one cheap, as in a camera's photo."""
-    monkeypatch.setattr(previews, "_LARGE_PIXELS", 400 * 400)
-    monkeypatch.setattr(previews, "_LONG_SIDE", 50)
+    monkeypatch.setattr(preview_encoding, "LARGE_PIXELS", 400 * 400)
+    monkeypatch.setattr(preview_encoding, "_LONG_SIDE", 50)
     grain = np.random.default_rng(0).normal(0, 14, (400, 400, 3))
     return Image.fromarray((photo(16, 16).resize((400, 400)) + grain).clip(0, 255).astype(np.uint8))
 
@@ -87,7 +86,7 @@ def test_thumbnails_have_the_size_that_pillow_gives(size):
 
 @pytest.mark.parametrize("small", [noise("RGB", (9, 9)), noise("L", (10, 10))])
 def test_a_preview_that_does_not_fit_is_ignored(small):
-    file = add_preview(saved(photo(20, 20), "HPCA"), Preview(2, saved(small, "HPCA")))
+    file = add_preview(saved(photo(20, 20), "HPCA"), 2, saved(small, "HPCA"))
     assert opened(file).draft(None, (1, 1)) is None
 
 
@@ -103,3 +102,46 @@ def test_a_preview_that_does_not_fit_is_ignored(small):
 def test_a_preview_that_cannot_be_given_is_refused(format, image, options):
     with pytest.raises(ValueError, match="preview"):
         saved(image, format, preview=True, **options)
+
+
+def with_a_mark(image):
+    ImageDraw.Draw(image).rectangle((40, 30, 52, 42), "#00ff00")
+    return image
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        ImageOps.mirror,
+        ImageOps.invert,
+        with_a_mark,
+        lambda image: Image.new("RGB", image.size, "grey"),
+        lambda image: image.point(lambda value: value // 2),
+    ],
+)
+def test_a_preview_of_another_picture_is_ignored_and_reported(other):
+    real = photo(201, 151)
+    file = add_preview(saved(real, "HPCA"), 2, saved(other(real.reduce(2)), "HPCA"))
+    (image := opened(file)).thumbnail((40, 40))
+    real.thumbnail((40, 40))
+    assert psnr(image, real) > 35
+    assert not validate(io.BytesIO(file))
+
+
+def test_no_tile_can_count_on_being_left_unchecked():
+    real = photo(1500, 700).convert("L")
+    for left in (50, 650):
+        (small := real.reduce(2)).paste(ImageOps.invert(small.crop((left, 0, left + 50, 350))), (left, 0))
+        file = add_preview(saved(real, "HPCA", effort=1), 2, saved(small, "HPCA", effort=1))
+        assert not all(has_preview(file) for _ in range(60))
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "CMYK"])
+@pytest.mark.parametrize("options", [{"quality": 0}, {"lossless": True}, {"max_error": 30}, {"psnr": 28}])
+def test_a_true_preview_is_trusted(mode, options):
+    image = photo(403, 301).convert(mode)
+    if mode == "RGBA":
+        image.putalpha(Image.radial_gradient("L").resize(image.size).point(lambda radius: 700 - 5 * radius))
+    file = saved(image, "HPCA", preview=True, **options)
+    assert has_preview(file)
+    assert validate(io.BytesIO(file))

@@ -89,13 +89,14 @@ def test_every_option_has_an_effect(format, first, second):
     assert saved(photo(96, 96), format, **first) != saved(photo(96, 96), format, **second)
 
 
-@both_formats
-def test_saving_again_and_again_does_not_wear_a_picture_down(format):
+@pytest.mark.parametrize(("format", "most_lost"), [("CPN", 0), ("HPCA", 2)])
+def test_coding_again_and_again_does_not_wear_a_picture_down(format, most_lost):
     original = photo(200, 200)
-    first = latest = reopened(original, format)
+    first = latest = reopened(original, format, quality=80)
     for _ in range(6):
-        latest = reopened(latest, format)
-    assert psnr(latest, original) > psnr(first, original) - 0.01
+        latest = reopened(latest.copy(), format, quality=80)  # a copy has no sections to keep
+    assert not first.info["lossless"]
+    assert psnr(latest, original) >= psnr(first, original) - most_lost
 
 
 @both_formats

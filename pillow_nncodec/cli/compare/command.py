@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import click
 
+from pillow_nncodec.cli import shared_options
 from pillow_nncodec.parallel import usable_cpus
 
 _DEFAULT_QUALITY = 80
@@ -19,6 +20,7 @@ _DEFAULT_QUALITY = 80
 @click.option("--picture/--no-picture", default=True, help="Draw NAME.compare.png for each image [yes].")
 @click.option("-f", "--overwrite", is_flag=True, help="Replace pictures that exist.")
 @click.option("-j", "--jobs", "processes", type=click.IntRange(1), metavar="N", help="Processors to use [all].")
+@shared_options.max_memory
 def compare(
     paths: Sequence[str],
     quality: int | None,
@@ -27,6 +29,7 @@ def compare(
     picture: bool,
     overwrite: bool,
     processes: int | None,
+    max_memory: float | None,
 ) -> int:
     """Save each image in every format at about the same size, and exactly; print bytes, PSNR and time.
 
@@ -38,4 +41,6 @@ def compare(
     if quality is not None and budget is not None:
         raise click.UsageError("--quality and --bytes contradict each other: give one of them")
     quality = _DEFAULT_QUALITY if quality is None else quality
-    return run(paths, Request(quality, budget, output if picture else None, overwrite, processes or usable_cpus()))
+    return run(
+        paths, Request(quality, budget, output if picture else None, overwrite, processes or usable_cpus(), max_memory)
+    )

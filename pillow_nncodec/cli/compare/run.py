@@ -12,6 +12,7 @@ from PIL import Image, ImageOps
 
 from pillow_nncodec.cli.compare.contest import Entry, Round, play
 from pillow_nncodec.cli.compare.picture import draw, telling_boxes
+from pillow_nncodec.cli.convert.cost import COMPARISON
 from pillow_nncodec.cli.convert.dropping import reduced
 from pillow_nncodec.cli.convert.fitting import fitted, mode_for
 from pillow_nncodec.cli.convert.metadata import orientation_only
@@ -34,7 +35,7 @@ _EXACT = tuple(
         ("WebP", LOSSLESS_WEBP),
     )
 )
-_ONE_PLAIN_PICTURE = Settings("AVIF", "", drop=frozenset(("frames", "depth")))  # grey, RGB or RGBA of 8 bits
+_PLAIN_FORMAT = "AVIF"  # takes grey, RGB or RGBA of 8 bits
 
 
 class Request(NamedTuple):
@@ -43,6 +44,7 @@ class Request(NamedTuple):
     folder: str | None  # for the pictures
     overwrite: bool
     processes: int
+    max_memory: float | None
 
 
 def run(paths: Sequence[str], request: Request) -> int:
@@ -71,15 +73,16 @@ def run(paths: Sequence[str], request: Request) -> int:
     return 1 if search.failures else 0
 
 
-def _load(path: str) -> Image.Image:
+def _load(path: str, max_memory: float | None) -> Image.Image:
     """Upright 8-bit sRGB pixels with no metadata, which every format can take."""
     notes: set[str] = set()
+    settings = Settings(COMPARISON, "", drop=frozenset(("frames", "depth")), max_memory=max_memory)
     with open_input(path) as file, libraries_silenced():
-        still = reduced(read(file, _ONE_PLAIN_PICTURE, None, notes), _ONE_PLAIN_PICTURE.drop, notes)
+        still = reduced(read(file, settings, None, notes), settings.drop, notes)
         if isinstance(still, Array):
             raise ValueError(f"the other formats cannot hold {still.describe()}")
         image = ImageOps.exif_transpose(still) if orientation_only(still) else still.copy()
-    image = fitted(image, mode_for(image, _ONE_PLAIN_PICTURE.format), False, notes)
+    image = fitted(image, mode_for(image, _PLAIN_FORMAT), False, notes)
     image.info = {}
     for note in sorted(notes):
         complain(shown(path), "note", note)
@@ -87,7 +90,7 @@ def _load(path: str) -> Image.Image:
 
 
 def _compare(path: str, request: Request, with_curves: bool) -> Image.Image:
-    image = _load(path)
+    image = _load(path, request.max_memory)
     boxes = telling_boxes(image)
     budget = request.budget or len(HPCA.using(quality=request.quality, threads=request.processes).encode(image))
     codecs = [codec for codec in (*_LOSSY, *_EXACT, PNG) if codec is not JPEG or image.mode != "RGBA"]

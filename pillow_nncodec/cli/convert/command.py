@@ -7,6 +7,7 @@ from typing import IO, Any
 
 import click
 
+from pillow_nncodec.cli import shared_options
 from pillow_nncodec.cli.convert.plan import jobs_for_folder, names_folder, safe_jobs, split_paths
 from pillow_nncodec.cli.convert.settings import DROPPABLE, Job, Settings
 from pillow_nncodec.cli.convert.targets import check_keywords, format_of, readable_extensions
@@ -35,6 +36,7 @@ def _dpi(context: click.Context, option: click.Parameter, text: str | None) -> t
 @click.option("--keep-metadata", is_flag=True, help="Keep EXIF (with any GPS position), XMP and comments.")
 @click.option("--combine", is_flag=True, help="Make all sources the frames of one file.")
 @click.option("-j", "--jobs", "processes", type=click.IntRange(1), metavar="N", help="Processors to use [all].")
+@shared_options.max_memory
 @click.option("--quiet", is_flag=True, help="Print only errors and notes.")
 @click.option("-q", "--quality", type=float, metavar="0..100", help="Size and fidelity rise with it.")
 @click.option("--psnr", type=float, metavar="DB", help="The smallest file that reaches this PSNR.")
@@ -68,6 +70,7 @@ def convert(
     keep_metadata: bool,
     combine: bool,
     processes: int | None,
+    max_memory: float | None,
     quiet: bool,
     **keywords: Any,
 ) -> int:
@@ -89,7 +92,7 @@ def convert(
     one_file = destination if destination and not names_folder(destination, sources, combine) else None
     _check_paths(sources, destination, one_file, combine)
     given = {name: value for name, value in keywords.items() if value is not None}
-    settings = Settings(*_choose_format(wanted, one_file), given, frozenset(drop), keep_metadata)
+    settings = Settings(*_choose_format(wanted, one_file), given, frozenset(drop), keep_metadata, max_memory)
     try:
         check_keywords(settings.format, given)
     except ValueError as error:

@@ -16,20 +16,17 @@ from pillow_nncodec.cli.convert.metadata import chosen_keywords
 from pillow_nncodec.cli.convert.other_formats import write_array, write_frames, write_npy
 from pillow_nncodec.cli.convert.reading import read
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Converted, Job, Settings, refusal
-from pillow_nncodec.cli.convert.stills import Array, Still, as_image, frames_of, is_deep, metadata_holder
+from pillow_nncodec.cli.convert.stills import Array, Still, as_image, frames_of, metadata_holder
 from pillow_nncodec.cli.convert.targets import target_of
 from pillow_nncodec.cli.files import open_input
 from pillow_nncodec.cli.terminal import cause_of, libraries_silenced
-from pillow_nncodec.codec.encoding import Page, encode_pages
+from pillow_nncodec.codec.encoding import encode_pages
+from pillow_nncodec.codec.pages import Page
 from pillow_nncodec.container.metadata import build_metadata
-from pillow_nncodec.container.reader import Reader
-from pillow_nncodec.cpn.main.layout import EXACT_COLOURS
 from pillow_nncodec.options import parse_options
 from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata
 from pillow_nncodec.plugin.saving import encode_image
 from pillow_nncodec.signatures import SIGNATURES
-
-_CHOSEN_LOSS = frozenset(("quality", "psnr", "max_error", "lossless", "max_bytes", "colors", "profile"))
 
 
 def convert_job(settings: Settings, job: Job) -> Converted:
@@ -97,17 +94,7 @@ class _Conversion:
         else:
             keywords["append_images"] = map(_image, others)
             data = encode_image(_image(first), format, keywords, all_frames=self._several_frames)
-        if not keywords.keys() & _CHOSEN_LOSS and self._loss_would_surprise(first) and not _is_exact(data):
-            self._notes.add("stored with some loss; --lossless stores it exactly")
         return data
-
-    def _loss_would_surprise(self, first: Still) -> bool:
-        """Nobody expects a photo format to keep a photo exactly. Small images are exact in CPN, and need no look."""
-        if isinstance(first, Array) or is_deep(first):
-            return True
-        if self._settings.format != "CPN":
-            return False
-        return self._several_frames or first.width * first.height > EXACT_COLOURS
 
 
 def _image(still: Still) -> Image.Image:
@@ -117,6 +104,7 @@ def _image(still: Still) -> Image.Image:
         raise ValueError(
             f"only a picture that Pillow has a mode for can be a frame or have a preview, not {still.describe()}"
         )
+    image.info.setdefault("lossless", True)  # an array is data
     return image
 
 
@@ -127,7 +115,3 @@ def _encode_array(array: Array, format: str, keywords: dict[str, Any]) -> bytes:
     metadata = choose_metadata(metadata_holder(array), picture.colour, keywords)
     page = Page(picture, build_metadata(metadata), choose_duration(keywords.get("duration"), 0))
     return encode_pages([page], format, parse_options(format, keywords))
-
-
-def _is_exact(data: bytes) -> bool:
-    return all(frame.header.exact for frame in Reader(io.BytesIO(data)).frames())

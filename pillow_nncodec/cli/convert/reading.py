@@ -1,11 +1,13 @@
 """Opening any input so that nothing in it goes unnoticed."""
 
+import io
 from typing import IO
 
 import numpy as np
 from PIL import Image, ImageFile, UnidentifiedImageError
 
 from pillow_nncodec import arrays, limits
+from pillow_nncodec.cli.convert.cost import check_cost
 from pillow_nncodec.cli.convert.depth import is_read_narrowed, read_all_bits
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Settings, refusal
 from pillow_nncodec.cli.convert.stills import Array, Still
@@ -14,6 +16,7 @@ from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.errors import UnsupportedError
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.frames import copy_of
 from pillow_nncodec.plugin.image_file import NncodecImageFile
 from pillow_nncodec.plugin.info import frame_info
 from pillow_nncodec.signatures import SIGNATURES
@@ -23,6 +26,15 @@ _SAMPLES_PER_PIXEL = 277  # a TIFF tag
 
 def read(file: IO[bytes], settings: Settings, threads: int | None, notes: set[str]) -> Still:
     """An image comes with all its frames, unless they are dropped, and needs `file` to stay open."""
+    size = file.seek(0, io.SEEK_END)
+    file.seek(0)
+    still = _read(file, size, settings, threads, notes)
+    if isinstance(still, Array):
+        check_cost(still, size, settings)
+    return still
+
+
+def _read(file: IO[bytes], size: int, settings: Settings, threads: int | None, notes: set[str]) -> Still:
     start = file.read(len(np.lib.format.MAGIC_PREFIX))
     file.seek(0)
     if not start:
@@ -43,7 +55,8 @@ def read(file: IO[bytes], settings: Settings, threads: int | None, notes: set[st
             raise
         return _read_ours(file, settings, threads, notes)
     if isinstance(image, NncodecImageFile):
-        image.threads = threads
+        image.threads, image.max_memory = threads, settings.max_memory
+    check_cost(image, size, settings)
     return _checked(image, file, settings, notes)
 
 
@@ -63,7 +76,7 @@ def _read_ours(file: IO[bytes], settings: Settings, threads: int | None, notes: 
         _drop_frames(settings, notes, "has several frames, and arrays are converted one frame to a file")
     info = frame_info(frame.header, parse_metadata(reader.head(frame)))
     colour = None if frame.header.colour == Colour.BANDS else frame.header.colour
-    return Array(arrays.decode(file, threads=threads), info, colour)
+    return Array(arrays.decode(file, threads=threads, max_memory=settings.max_memory), info, colour)
 
 
 def _checked(image: ImageFile.ImageFile, file: IO[bytes], settings: Settings, notes: set[str]) -> Still:
@@ -92,7 +105,7 @@ def _checked(image: ImageFile.ImageFile, file: IO[bytes], settings: Settings, no
             return array
         _drop_depth(settings, notes)
     image.load()
-    return image.copy() if animated else image
+    return copy_of(image) if animated else image
 
 
 def _check_extra_bands(image: Image.Image, settings: Settings, notes: set[str]) -> None:

@@ -15,6 +15,7 @@ class Settings:
     keywords: Mapping[str, Any] = field(default_factory=dict)  # of `Image.save`
     drop: frozenset[str] = frozenset()
     keep_metadata: bool = False
+    max_memory: float | None = None
 
 
 class Job(NamedTuple):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageSequence
 
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.frames import copy_of
 
 _COLOURS = {1: Colour.GREY, 2: Colour.GREY_ALPHA, 3: Colour.RGB, 4: Colour.RGB_ALPHA}
 
@@ -84,4 +85,4 @@ def metadata_holder(still: Still) -> Image.Image:
 
 def frames_of(image: Image.Image) -> Iterator[Image.Image]:
     """Copies, which outlive the file and carry none of its tags."""
-    return (frame.copy() for frame in ImageSequence.Iterator(image))
+    return map(copy_of, ImageSequence.Iterator(image))

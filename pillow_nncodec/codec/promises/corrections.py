@@ -1,4 +1,4 @@
-"""Corrections in the error-bound layer, over a stack from `FrameCoder.near`."""
+"""Corrections in the error-bound layer, over a stack from `Codings.near`."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -7,31 +7,31 @@ import numpy as np
 
 from pillow_nncodec.bound.encoder import encode_bands
 from pillow_nncodec.bound.layout import CORRECTION_SPAN, Group, Role
+from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.distortion import pixel_errors
-from pillow_nncodec.codec.frame_coder import FrameCoder
 from pillow_nncodec.codec.rebuilding import map_rebuilt
 from pillow_nncodec.codec.stack import CodedGroup, Stack
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.picture import Box, Samples
 
 
-def corrected(coder: FrameCoder, stack: Stack, max_error: int, pick: Callable[[Samples, Samples], Samples]) -> Stack:
+def corrected(codings: Codings, stack: Stack, max_error: int, pick: Callable[[Samples, Samples], Samples]) -> Stack:
     """`pick` makes a tile's corrections from its original and decoded samples."""
     bands = stack.groups[0].group.bands
 
     def code(box: Box, decoded: Samples) -> Section:
-        corrections = pick(coder.picture.samples[box.slices], decoded)[:, :, :bands]
-        return encode_bands(corrections.clip(*CORRECTION_SPAN).astype(np.int16), coder.options.effort)
+        corrections = pick(codings.picture.samples[box.slices], decoded)[:, :, :bands]
+        return encode_bands(corrections.clip(*CORRECTION_SPAN).astype(np.int16), codings.options.effort)
 
-    colour = CodedGroup(Group(Role.CORRECTED, bands, max_error), map_rebuilt(coder, stack, code))
+    colour = CodedGroup(Group(Role.CORRECTED, bands, max_error), map_rebuilt(codings, stack, code))
     return replace(stack, groups=[colour, *stack.groups[1:]], exact=False)
 
 
-def repair(coder: FrameCoder, stack: Stack, share: float) -> Stack:
+def repair(codings: Codings, stack: Stack, share: float) -> Stack:
     """Remove at least `share` of each tile's squared error, however little, by making its worst pixels exact."""
 
     def pick(original: Samples, decoded: Samples) -> Samples:
-        errors = pixel_errors(coder.picture, original, decoded)
+        errors = pixel_errors(codings.picture, original, decoded)
         falling = np.sort(errors, axis=None)[::-1]
         removed = falling.cumsum()
         count = min(int(np.searchsorted(removed, share * removed[-1])) + 1, errors.size)
@@ -43,4 +43,4 @@ def repair(coder: FrameCoder, stack: Stack, share: float) -> Stack:
         corrections[at] = original[at].astype(np.int32) - decoded[at]
         return corrections
 
-    return stack if stack.exact else corrected(coder, stack, 0, pick)
+    return stack if stack.exact else corrected(codings, stack, 0, pick)

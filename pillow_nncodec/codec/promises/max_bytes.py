@@ -1,98 +1,114 @@
 """`max_bytes`: the best file that fits, which fills 95% of the space unless it is exact."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import NamedTuple
 
 from pillow_nncodec.codec import distortion
-from pillow_nncodec.codec.assembly import MakeCoder, Page, assemble
-from pillow_nncodec.codec.frame_coder import FrameCoder
+from pillow_nncodec.codec.assembly import Choose, assemble
+from pillow_nncodec.codec.codings import Codings
+from pillow_nncodec.codec.pages import Page, single_frame
 from pillow_nncodec.codec.promises.corrections import repair
 from pillow_nncodec.codec.promises.search import trials
 from pillow_nncodec.codec.rebuilding import squared_error
 from pillow_nncodec.codec.stack import Stack
+from pillow_nncodec.options import Options
 
 # Sizes, as shares of the budget.
 _AIM = 0.985
-_WELL_FILLED = 0.97
+_WELL_FILLED = 0.97  # asked of the first two attempts
 _FILLED = 0.95
 
 _TRIES = 10
 _COARSE_RUNGS = 4
 _FINEST = 1e-4  # a mean squared error
+_FIRST_BAND, _LATER_BAND = 0.9, 0.55  # bits that a band of an exact photograph takes, for each of residual entropy
 
 
 class _File(NamedTuple):
     data: bytes
     error: float
-    code: Callable[[FrameCoder], Stack]
+    choose: Choose
 
 
-def fit_bytes(pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> bytes:
-    """All frames get one setting, so that they look alike."""
-    fitter = _Fitter(pages, make_coder, budget)
-    exact = fitter.write(lambda coder: coder.exact).data
-    if len(exact) <= budget:
-        return exact
-    samples = sum(page.picture.samples.size for page in pages)
-    span = _FINEST, max(1, *(distortion.peak(page.picture) ** 2 for page in pages))
-    # Each bit saved quadruples the error, and at low rates it does more than that.
-    excess = min(8 * (len(exact) - budget) / samples, 32)  # bits per sample; metadata can make it any number
-    start = 4**excess / 12 * (len(exact) / budget) ** 0.5
-    slope = -min(0.7 * samples / (8 * budget), 0.6)
-
-    bases = fitter.search(FrameCoder.near, start, span, slope)
+def fit_bytes(pages: Sequence[Page], format: str, options: Options) -> bytes:
+    """All frames get one setting, so that they look alike. Each later way is tried only while space is left over."""
+    fitter = _Fitter(pages, format, options)
+    if fitter.exact_may_fit and len(fitter.exact) <= fitter.budget:
+        return fitter.exact
+    bases = fitter.by_error(Codings.near)
     if not fitter.filled(bases):
-        for rung in range(_COARSE_RUNGS):
-            coarse = fitter.write(partial(FrameCoder.coarse, rung=rung))
-            if len(coarse.data) > budget:
-                break
-            bases.append(coarse)
-        if not bases:
-            smallest = min(len(exact), len(coarse.data))
-            raise ValueError(f"max_bytes={budget} is too few: the smallest file for this image has {smallest} bytes")
+        bases += fitter.coarsest(must_fit=not bases)
     found = list(bases)
-    if 8 * budget > fitter.densest * samples or not fitter.filled(bases):
-        found += fitter.search(lambda coder, error: coder.bounded.near(error), start, span, slope)
-    bases.sort(key=lambda file: file.error)
-    for base in bases[:2] + bases[2:][-1:]:
-        if min(found, key=lambda file: file.error) in fitter.filled(found):
+    if fitter.is_dense or not fitter.filled(bases):
+        found += fitter.by_error(lambda codings, error: codings.bounded.near(error))
+    bases.sort(key=_error)
+    for base in bases[:2] + bases[2:][-1:]:  # the best two, and the one that leaves the most room
+        if min(found, key=_error) in fitter.filled(found):
             break
-        found += fitter.search(partial(_repaired, lru_cache(1)(base.code)), 0.1, (1e-6, 1), 0.2)
-    return min(fitter.filled(found) or found, key=lambda file: file.error).data
+        found += fitter.by_repairs(base)
+    return min(fitter.filled(found) or found, key=_error).data
 
 
-def _repaired(base: Callable[[FrameCoder], Stack], coder: FrameCoder, share: float) -> Stack:
-    return repair(coder, base(coder), share)
+def _error(file: _File) -> float:
+    return file.error
 
 
 class _Fitter:
-    def __init__(self, pages: Sequence[Page], make_coder: MakeCoder, budget: int) -> None:
-        self._pages, self._make_coder, self._budget = pages, make_coder, budget
-        coder = make_coder(pages[0].picture, None)
-        self.densest = coder.traits.densest
-        if len(pages) == 1:  # its analysis can serve every attempt
-            self._make_coder = lambda picture, previous: coder
+    """Each search returns those of its attempts that fit."""
 
-    def write(self, code: Callable[[FrameCoder], Stack]) -> _File:
-        errors = []
+    def __init__(self, pages: Sequence[Page], format: str, options: Options) -> None:
+        assert options.max_bytes is not None
+        self._pages, self._format, self._options, self.budget = pages, format, options, options.max_bytes
+        self._first = Codings(pages[0].picture, format, options)  # with one page, its analysis serves every attempt
+        self._samples = sum(page.picture.samples.size for page in pages)
+        self.is_dense = 8 * self.budget > self._first.traits.densest * self._samples
+        self.exact_may_fit = self._first.exact_floor <= self.budget
 
-        def code_frame(coder: FrameCoder) -> Stack:
-            stack = coder.exact if coder.is_always_exact else code(coder)
-            errors.append(squared_error(coder, stack) if stack.size <= self._budget else 0)
-            return stack
+    @cached_property
+    def exact(self) -> bytes:
+        return self._write(lambda codings: codings.exact).data
 
-        return _File(assemble(self._pages, self._make_coder, code_frame), sum(errors), code)
+    def filled(self, files: Sequence[_File]) -> list[_File]:
+        return [file for file in files if len(file.data) >= _FILLED * self.budget or not file.error]
 
-    def search(
-        self, code: Callable[[FrameCoder, float], Stack], start: float, span: tuple[float, float], slope: float
+    def by_error(self, code: Callable[[Codings, float], Stack]) -> list[_File]:
+        exact_size = len(self.exact) if self.exact_may_fit else self._likely_exact_size()
+        # Each bit saved quadruples the error, and at low rates it does more than that.
+        excess = min(8 * (exact_size - self.budget) / self._samples, 32)  # metadata can make it any number
+        start = 4**excess / 12 * (exact_size / self.budget) ** 0.5
+        span = _FINEST, max(1, *(distortion.peak(page.picture) ** 2 for page in self._pages))
+        return self._search(code, start, span, slope=-min(0.7 * self._samples / (8 * self.budget), 0.6))
+
+    def by_repairs(self, base: _File) -> list[_File]:
+        """The setting is the share of the base's error that corrections remove."""
+        choose = lru_cache(1)(base.choose)
+        return self._search(lambda codings, share: repair(codings, choose(codings), share), 0.1, (1e-6, 1), slope=0.2)
+
+    def coarsest(self, *, must_fit: bool) -> list[_File]:
+        fitting = []
+        for rung in range(_COARSE_RUNGS):
+            file = self._write(partial(Codings.coarse, rung=rung))
+            if len(file.data) > self.budget:
+                break
+            fitting.append(file)
+        if must_fit and not fitting:
+            least = len(file.data) if len(file.data) < self._first.exact_floor else min(len(self.exact), len(file.data))
+            raise ValueError(f"max_bytes={self.budget} is too few: the smallest file for this image has {least} bytes")
+        return fitting
+
+    def _likely_exact_size(self) -> float:
+        bands = self._first.picture.bands
+        share = (_FIRST_BAND + _LATER_BAND * (bands - 1)) / bands
+        return share * self._first.survey.residual_bits * self._samples / 8
+
+    def _search(
+        self, code: Callable[[Codings, float], Stack], start: float, span: tuple[float, float], slope: float
     ) -> list[_File]:
-        """The attempts that fit."""
-
         def attempt(setting: float) -> tuple[float, _File]:
-            file = self.write(lambda coder: code(coder, setting))
-            return len(file.data) / self._budget, file
+            file = self._write(lambda codings: code(codings, setting))
+            return len(file.data) / self.budget, file
 
         fitting = []
         for number, (share, file) in enumerate(islice(trials(attempt, start, span, _AIM, slope), _TRIES)):
@@ -102,5 +118,16 @@ class _Fitter:
                     break
         return fitting
 
-    def filled(self, files: Sequence[_File]) -> list[_File]:
-        return [file for file in files if len(file.data) >= _FILLED * self._budget or not file.error]
+    def _write(self, choose: Choose) -> _File:
+        errors = []
+
+        def code_frame(codings: Codings) -> Stack:
+            stack = codings.exact if codings.is_always_exact else choose(codings)
+            errors.append(squared_error(codings, stack) if stack.size <= self.budget else 0)
+            return stack
+
+        if len(self._pages) == 1:
+            data = single_frame(self._pages[0], self._format, code_frame(self._first))
+        else:
+            data = assemble(self._pages, self._format, self._options, code_frame)
+        return _File(data, sum(errors), choose)

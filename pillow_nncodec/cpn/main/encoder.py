@@ -1,9 +1,9 @@
-"""CPN main profile: chooses between exact and lossy coding, and the settings of either."""
+"""CPN main profile: its exact and lossy codings of one picture."""
 
 from dataclasses import replace
 from functools import cached_property
 
-from pillow_nncodec.cpn.main.layout import EXACT_COLOURS, MAX_ENTRIES
+from pillow_nncodec.cpn.main.layout import MAX_ENTRIES
 from pillow_nncodec.cpn.main.quantising.quantiser import Quantiser
 from pillow_nncodec.cpn.main.tables.pixel_keys import Keys
 from pillow_nncodec.cpn.main.writing.colours import find_colours
@@ -11,50 +11,82 @@ from pillow_nncodec.cpn.main.writing.exact import code_change, code_exactly
 from pillow_nncodec.cpn.main.writing.streams import size_of
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture, Samples
-from pillow_nncodec.profile import Coded, Traits
+from pillow_nncodec.profile import Coded, Response, Traits
+from pillow_nncodec.survey import Content
+
+_FRESH_START_EFFORT = 7  # using the frame before costs little even after a cut, so only this tries without it too
+# A picture is taken to be quantised already if quantising it would divide its colours by no more than this for each
+# band, and its bytes by no more than the second. A second generation reached 1.38 and 1.62 on the training pictures.
+_FEWER_COLOURS, _FEWER_BYTES = 1.6, 1.75
 
 
 class Encoder:
-    traits = Traits(max_bands=4, has_exact_mode=True, uses_previous=True, finest_error=4, densest=0.8)
+    traits = Traits(
+        suits=frozenset([Content.GRAPHIC]),
+        responses={
+            Content.PHOTO: Response(1, 0.9),
+            Content.MIXED: Response(1, 0.9),
+            Content.GRAPHIC: Response(1, 1.15),
+        },
+        finest_error=4,
+        densest=0.8,
+        max_bands=4,
+        uses_previous=True,
+    )
 
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         self._picture, self._options, self._previous = picture, options, previous
-        keeps_any = options.max_error is not None or picture.bands == 1 or picture.colour.has_palette
-        self._colour_limit = MAX_ENTRIES if keeps_any else max(EXACT_COLOURS, options.colors or 0)
 
-    def holds_exactly(self) -> bool:
-        return self._colours is not None
+    def encode_exactly(self) -> Coded | None:
+        return None if self._colours is None else self._exact
 
     def encode(self) -> Coded:
-        options, colours = self._options, self._colours
-        if colours is not None and len(colours) <= (options.colors or MAX_ENTRIES):
-            is_bilevel = self._picture.colour == Colour.BILEVEL
-            if options.quality is None or is_bilevel or len(colours) <= self._quantiser.fewest_colours(options.quality):
-                return self._exact
-        return self._or_exact(self._quantiser.at_quality(options.quality))
+        """Colours that are as few as the options would leave stay as they are, so a second save loses nothing."""
+        quality, limit = self._options.quality, self._options.colors
+        if quality is None or self._picture.colour == Colour.BILEVEL:
+            return self._exact if self._has_at_most(limit or MAX_ENTRIES) else self._quantiser.at_quality(quality)
+        if self._has_at_most(self._quantiser.fewest_colours(quality)):
+            return self._exact
+        lossy = self._quantiser.at_quality(quality)
+        # Any palette image has few colours, so there it takes more than a look at them.
+        may_be_quantised = self._picture.was_quantised or not self._picture.colour.has_palette
+        if (
+            may_be_quantised
+            and self._has_at_most(self._quantiser.most_colours(quality))
+            and self._is_as_coarse_as(lossy)
+        ):
+            return self._exact
+        return min(self._exact, lossy, key=size_of) if limit and self._has_at_most(limit) else lossy
 
     def encode_near(self, mean_squared_error: float) -> Coded:
-        return self._or_exact(self._quantiser.near(mean_squared_error))
+        lossy = self._quantiser.near(mean_squared_error)
+        is_pointless = lossy.squared_error == 0 or (self._picture.was_quantised and self._is_as_coarse_as(lossy))
+        return self._exact if is_pointless and self._colours is not None else lossy
 
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         """The lossy layer never gives up the colours of large areas, so this limits the table as well."""
         fewest = 3 if self._picture.colour.has_alpha else 1  # clear, opaque and in between
-        limited = Encoder(self._picture, replace(self._options, colors=fewest + rung), self._previous).encode()
+        options = replace(self._options, colors=fewest + rung)
+        limited = Encoder(self._picture, options, self._previous).encode()
         return limited if rung else min(limited, self.encode_near(largest_error), key=size_of)
 
-    def _or_exact(self, lossy: Coded) -> Coded:
-        """The exact coding instead, if that is allowed and no larger."""
-        if self._colours is None or len(self._colours) > (self._options.colors or MAX_ENTRIES):
-            return lossy
-        if lossy.squared_error == 0:
-            return self._exact
-        if 4 * self._quantiser.entries < len(self._colours):  # far from exact, so surely smaller
-            return lossy
-        return min(self._exact, lossy, key=size_of)
+    def _is_as_coarse_as(self, lossy: Coded) -> bool:
+        dimensions = 3 if self._picture.colour.has_palette else self._picture.bands
+        is_close = self._has_at_most(int(_FEWER_COLOURS**dimensions * self._quantiser.entries))
+        return is_close and size_of(self._exact) <= _FEWER_BYTES * size_of(lossy)
+
+    def _has_at_most(self, colours: int) -> bool:
+        """A photograph has more within its first rows, so a low limit is quick to test."""
+        if "_colours" in vars(self):
+            return self._colours is not None and len(self._colours) <= colours
+        found = find_colours(self._picture.samples, min(colours, MAX_ENTRIES), self._options.threads)
+        if found is not None:
+            self._colours = found
+        return found is not None
 
     @cached_property
     def _colours(self) -> Keys | None:
-        return find_colours(self._picture.samples, self._colour_limit, self._options.threads)
+        return find_colours(self._picture.samples, MAX_ENTRIES, self._options.threads)
 
     @cached_property
     def _quantiser(self) -> Quantiser:
@@ -67,8 +99,7 @@ class Encoder:
         changed = None
         if self._previous is not None:
             changed = code_change(picture, self._previous, colours, options.threads)
-        # Using the frame before costs little even after a cut, so only a high effort tries without it too.
-        if changed is not None and options.effort < 7:
+        if changed is not None and options.effort < _FRESH_START_EFFORT:
             return changed
-        alone = code_exactly(picture, colours, options.effort, options.threads)
+        alone = replace(code_exactly(picture, colours, options.effort, options.threads), table_entries=len(colours))
         return min(alone, changed or alone, key=size_of)

@@ -12,16 +12,14 @@ from pillow_nncodec.options import Options
 from pillow_nncodec.paper.pictures import check_picture, strips
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
-from pillow_nncodec.profile import Coded, Traits
+from pillow_nncodec.profile import Coded
 
 _FEWEST_BITS, _DEFAULT_BITS, _MOST_BITS = 3, 8, 12  # of an entry's number: its octant and its index
 _STRIP_PIXELS = 1 << 19  # bounds working memory, and gives threads their shares
 
 
 class Encoder:
-    traits = Traits()
-
-    def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
+    def __init__(self, picture: Picture, options: Options) -> None:
         check_picture(picture)
         self._samples, self._threads = picture.samples, options.threads
         self._grid = strips(picture, _STRIP_PIXELS)

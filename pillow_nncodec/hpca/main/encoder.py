@@ -1,6 +1,7 @@
 """Encode the HPCA main profile."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
@@ -12,13 +13,14 @@ from pillow_nncodec.hpca.main.colour_fit import ColourFit, fit_colours
 from pillow_nncodec.hpca.main.distortion import DistortionCurve
 from pillow_nncodec.hpca.main.efforts import EFFORTS
 from pillow_nncodec.hpca.main.hidden import fill_hidden
-from pillow_nncodec.hpca.main.metric import choose_metric
+from pillow_nncodec.hpca.main.metric import Metric, choose_metric
 from pillow_nncodec.hpca.main.search_tables import trained_search_tables
 from pillow_nncodec.hpca.main.tile_encoder import FrameModel, TileEncoder
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Colour, Grid, Picture, Samples
-from pillow_nncodec.profile import Coded, Traits
+from pillow_nncodec.profile import Coded, Response, Traits
+from pillow_nncodec.survey import Content
 
 DEFAULT_QUALITY = 80
 # The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 it matches
@@ -41,15 +43,23 @@ class _Analysis:
 
 
 class Encoder:
-    traits = Traits(leaves_alpha=True, finest_error=0.3, densest=2)
+    traits = Traits(
+        suits=frozenset([Content.PHOTO, Content.MIXED]),
+        responses={
+            Content.PHOTO: Response(1, 0.9),
+            Content.MIXED: Response(1, 0.9),
+            Content.GRAPHIC: Response(2.4, 1.2),
+        },
+        finest_error=0.3,
+        densest=2,
+        leaves_alpha=True,
+        ringing=4,
+    )
 
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
-        if picture.colour.has_palette or picture.colour == Colour.BILEVEL:
-            raise ValueError("HPCA holds colours, not indices: convert the picture, or save it as CPN")
         self._picture = picture
         self._options = options
         self._colours = picture.samples[..., : picture.bands - picture.colour.has_alpha]
-        self._metric = choose_metric(self._colours, picture.colour, options.tune)
         self._visual = options.tune == "visual" and picture.colour != Colour.BANDS and picture.samples.itemsize == 1
         self._grid = tile_grid(picture.width, picture.height, picture.bands)
         self._curve: DistortionCurve | None = None
@@ -71,8 +81,12 @@ class Encoder:
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         return self.encode_near(largest_error / 8**rung)
 
-    def holds_exactly(self) -> bool:
-        return False
+    def encode_exactly(self) -> None:
+        return None
+
+    @cached_property
+    def _metric(self) -> Metric:
+        return choose_metric(self._colours, self._picture.colour, self._options.tune)
 
     def _encode_at(self, step: float, effort: int, *, measured: bool) -> Coded:
         analysis = self._analysis

@@ -13,7 +13,7 @@ from pillow_nncodec.options import Options
 from pillow_nncodec.paper.pictures import check_picture, strips
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Picture, Samples
-from pillow_nncodec.profile import Coded, Traits
+from pillow_nncodec.profile import Coded
 
 _PAPER_BLOCK_SIZE = 16
 _QUICK_BLOCK_SIZE = 8  # for IntraPCA with k left open: a quarter of the work, for about the same bytes
@@ -26,9 +26,7 @@ _STRIP_PIXELS = 1 << 23  # the paper's largest image is still one strip
 
 
 class Encoder:
-    traits = Traits()
-
-    def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
+    def __init__(self, picture: Picture, options: Options) -> None:
         check_picture(picture)
         if options.quality is not None and options.eigenvectors is not None:
             raise ValueError("quality and eigenvectors contradict each other: give one of them")

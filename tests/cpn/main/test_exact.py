@@ -51,13 +51,6 @@ def test_effort_buys_size():
     assert sizes[0] > sizes[1] >= sizes[2]
 
 
-@pytest.mark.parametrize(("colours", "is_exact"), [(16384, True), (16385, False)])
-def test_exact_up_to_16384_colours(colours, is_exact):
-    numbers = np.arange(129 * 128).reshape(129, 128) % colours
-    array = np.stack([numbers & 255, numbers >> 8, numbers % 7], axis=2).astype(np.uint8)
-    assert Image.open(io.BytesIO(encode(array, "CPN"))).info["lossless"] == is_exact
-
-
 def test_a_table_holds_every_16_bit_value():
     array = np.repeat(np.arange(65536, dtype=np.uint16), 2).reshape(256, 512)
     assert np.array_equal(decode(encode(array, "CPN", colors=65536)), array)

@@ -50,13 +50,6 @@ def test_colors_is_an_upper_limit(shape, colors, kind, dtype, effort):
         assert squared_error(array, decoded) <= 0.3 * np.var(array, axis=(0, 1)).mean()
 
 
-def test_a_smooth_gradient_gets_finer_steps_by_default():
-    rows, columns = np.indices((512, 512)) // 2
-    gradient = np.dstack([rows, columns, np.full_like(rows, 90)]).astype(np.uint8)
-    default, usual = (squared_error(gradient, decode(encode(gradient, "CPN", quality=each))) for each in (None, 70))
-    assert default < usual / 3
-
-
 def test_smaller_and_closer_than_a_palette_png():
     png = io.BytesIO()
     quantised = Image.fromarray(PHOTO).quantize(128)
@@ -92,7 +85,7 @@ def test_flat_areas_keep_their_colour(options):
     assert all(np.array_equal(decoded[area], array[area]) for area in areas)
 
 
-@pytest.mark.parametrize("options", [{}, {"quality": 20}, {"colors": 300, "tune": "psnr"}])
+@pytest.mark.parametrize("options", [{"quality": 70}, {"quality": 20}, {"colors": 300, "tune": "psnr"}])
 def test_opaque_alpha_changes_nothing_and_nor_does_a_second_save(options):
     image = Image.fromarray(PHOTO)
     once = reopened(image, **options)

@@ -8,14 +8,10 @@ from pillow_nncodec.cpn.main.quantising.design import Design, Designer
 from pillow_nncodec.cpn.main.quantising.lossy import LossyCoder
 from pillow_nncodec.cpn.main.quantising.tunings import tuning_for
 from pillow_nncodec.cpn.main.writing.methods import lossy_method
-from pillow_nncodec.cpn.main.writing.survey import texture
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.profile import Coded
 
-_DEFAULT_QUALITY = 70
-_SMOOTH_QUALITY = 95  # the default for a picture with no texture to hide the steps between entries
-_TEXTURED = 0.3  # the share of pixels with a visible step at which the usual default is enough
 _TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
 _RECENTRING_EFFORT = 6  # each effort above this codes the picture once more, to move the entries
 _RECENTRING_GAIN = 1.02  # about how many times smaller each of those makes the error
@@ -43,23 +39,21 @@ class Quantiser:
     def fewest_colours(self, quality: float) -> int:
         return min(round(8 * 2 ** (quality / 25)), self._most)
 
+    def most_colours(self, quality: float) -> int:
+        return min(round(8 * 2 ** (0.11 * quality)), self._most)
+
     def at_quality(self, quality: float | None) -> Coded:
         """With `colors` alone, the table is as large as that allows."""
-        if quality is None and self._options.colors:
+        if quality is None:
             coder = self._train(self._most, self._most, 0)
         else:
-            quality = self._default_quality() if quality is None else quality
             samples = self._picture.samples
             colours = samples[..., : self._picture.bands - self._picture.colour.has_alpha]
             peak = 255 if samples.itemsize == 1 else int(colours.max()) - int(colours.min())
             error = colours.shape[2] * peak**2 / 10 ** ((25 + 0.28 * quality) / 10)
-            coder = self._train(min(round(8 * 2 ** (0.11 * quality)), self._most), self.fewest_colours(quality), error)
+            coder = self._train(self.most_colours(quality), self.fewest_colours(quality), error)
         self._coder = coder
         return coder.code()
-
-    def _default_quality(self) -> float:
-        smoothness = max(1 - texture(self._picture.samples) / _TEXTURED, 0)
-        return _DEFAULT_QUALITY + smoothness * (_SMOOTH_QUALITY - _DEFAULT_QUALITY)
 
     def near(self, mean_squared_error: float) -> Coded:
         """A table that leaves room for the tuning's excess; lambda then makes up the rest."""

@@ -38,13 +38,6 @@ def sameness(samples: Samples) -> float:
     return float((1 + np.count_nonzero(keys[1:] == keys[:-1])) / len(keys))
 
 
-def texture(samples: Samples) -> float:
-    """About what share of pixels differ from the one before by more than a smooth gradient's step."""
-    rows = samples[scattered(len(samples), 32), :4096].astype(np.int32)
-    steps = np.abs(np.diff(rows, axis=1, prepend=rows[:, :1])).max(axis=2)
-    return float((steps > max(int(np.ptp(rows[..., :3])) >> 8, 1)).mean())
-
-
 def repetition(samples: Samples) -> float:
     """Of the short stretches that change colour several times, about what share have been seen before."""
     strips = sample_strips(samples, 1 << 16)

@@ -1,0 +1,142 @@
+"""The ways in which a main profile and the error-bound layer can code one picture. The promises choose among them."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from pillow_nncodec.bound.layout import Group, Role
+from pillow_nncodec.codec import distortion
+from pillow_nncodec.codec.bound_coder import BoundCoder, bound_for
+from pillow_nncodec.codec.profiles import main_encoder
+from pillow_nncodec.codec.stack import CodedGroup, Stack, smallest
+from pillow_nncodec.container.header import Header
+from pillow_nncodec.options import Options
+from pillow_nncodec.picture import Colour, Picture, Samples
+from pillow_nncodec.profile import Coded, MainEncoder
+from pillow_nncodec.survey import Content
+
+_REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
+_SMALL_PIXELS = 64 * 64  # headers count for so much, and coding for so little, that every exact coding is tried
+_THOROUGH_EFFORT = 7  # from which that holds for any size
+_DITHERED_PIXELS = 1 << 16  # at over a bit a pixel, a table needs more than these to learn what prediction knows
+_TRIAL_SIDE = 96
+_TRIAL_MARGIN = 1.03  # a table learns slowly, so it does a little better on the whole picture than in a trial
+# A graphic whose frame has fewer bits than this for each entry spends most of them on its table: it holds a photograph.
+_BITS_OF_A_USED_ENTRY = 34
+
+
+class Codings:
+    def __init__(self, picture: Picture, format: str, options: Options, previous: Samples | None = None) -> None:
+        self.picture = picture if options.max_error is None else replace(picture, keep_hidden=True)
+        self.options, self.previous = options, previous
+        self.header = Header(format, "main", picture.width, picture.height)
+        self.survey = self.picture.survey
+        self.bounded = BoundCoder(self.picture, options, alpha_may_be_data=picture.keep_hidden)
+        self.traits = main_encoder(format).traits
+        if picture.bands > self.traits.max_bands:  # even if the error-bound layer alone could hold it
+            raise ValueError(
+                f"{format} holds at most {self.traits.max_bands} bands, not {picture.bands}: save this as HPCA"
+            )
+        self._alpha_apart = picture.colour.has_alpha and self.traits.leaves_alpha
+        self._tuned: tuple[float, MainEncoder] | None = None
+
+    @property
+    def is_always_exact(self) -> bool:
+        """Indices and bits mean nothing when they are nearly right."""
+        return self.picture.colour.has_palette or self.picture.colour == Colour.BILEVEL
+
+    @cached_property
+    def exact(self) -> Stack:
+        """The smaller of the profile's exact coding and the error-bound layer's. One that cannot win is not made."""
+        own = self._own_exact() if self._profile_may_win() else None
+        if own and not self._bound_layer_may_win(own):
+            return own
+        return smallest([*filter(None, [own]), self.bounded.alone(0)])
+
+    @cached_property
+    def exact_floor(self) -> float:
+        """The exact frame has at least this many bytes. Only a plain photograph's can be told without coding it."""
+        if self._is_small or self.is_always_exact or self._builds_on_previous or self.survey.content != Content.PHOTO:
+            return 0
+        return self.survey.least_exact_size
+
+    def or_exact(self, lossy: Stack) -> Stack:
+        """Asking for less never gives more bytes."""
+        return lossy if lossy.size < self.exact_floor else smallest([self.exact, lossy])
+
+    def at_quality(self) -> Stack:
+        return self._with_alpha(self._encoder.encode())
+
+    def near(self, mean_squared_error: float) -> Stack:
+        """The profile's lossy layer."""
+        if self._alpha_apart:
+            mean_squared_error /= distortion.colour_weight(self.picture)
+        if self._tuned is None:
+            self._tuned = mean_squared_error, self._encoder
+        elif not 1 / _REUSE < mean_squared_error / self._tuned[0] < _REUSE:
+            self._tuned = mean_squared_error, self._new_encoder()
+        base = self._tuned[1].encode_near(mean_squared_error)
+        return self._with_alpha(base, math.floor(bound_for(mean_squared_error)))
+
+    def coarse(self, rung: int) -> Stack:
+        """The smallest base layer at rung 0, and slightly larger ones above it."""
+        worst = max(distortion.peak(self.picture), 1) ** 2
+        base = self._new_encoder().encode_coarse(worst, rung)
+        return self._with_alpha(base, math.floor(bound_for(worst / 8**rung)))
+
+    @cached_property
+    def _encoder(self) -> MainEncoder:
+        return self._new_encoder()
+
+    def _new_encoder(self) -> MainEncoder:
+        return main_encoder(self.header.format)(self.picture, self.options, self.previous)
+
+    def _with_alpha(self, base: Coded, max_error: int = 0) -> Stack:
+        """The profile's layer, and alpha in the error-bound layer if the profile leaves that out."""
+        groups = [CodedGroup(Group(Role.BASE, self.picture.bands - self._alpha_apart))]
+        if self._alpha_apart:
+            alpha = self.picture.samples[:, :, -1]
+            is_opaque = alpha.min() == np.iinfo(alpha.dtype).max
+            groups.append(CodedGroup(Group(Role.BASE, 1)) if is_opaque else self.bounded.alpha(base.grid, max_error))
+        return Stack(base.grid, base, groups, base.exact and not groups[-1].group.max_error)
+
+    def _own_exact(self) -> Stack | None:
+        coded = self._encoder.encode_exactly()
+        return self._with_alpha(coded) if coded else None
+
+    @property
+    def _is_small(self) -> bool:
+        return self.picture.width * self.picture.height <= _SMALL_PIXELS
+
+    @cached_property
+    def _builds_on_previous(self) -> bool:
+        return self.previous is not None and resembles(self.picture.samples, self.previous)
+
+    def _profile_may_win(self) -> bool:
+        if not self.exact_floor or self.options.effort >= _THOROUGH_EFFORT:
+            return True
+        if self.picture.bands > 1:  # a photograph has nearly a colour for each pixel
+            return False
+        top, left = (max(side - _TRIAL_SIDE, 0) // 2 for side in self.picture.samples.shape[:2])
+        middle = self.picture.samples[top : top + _TRIAL_SIDE, left : left + _TRIAL_SIDE]
+        trial = Codings(replace(self.picture, samples=middle), self.header.format, self.options)
+        own = trial._own_exact()
+        return own is not None and own.size < _TRIAL_MARGIN * trial.bounded.alone(0).size
+
+    def _bound_layer_may_win(self, own: Stack) -> bool:
+        assert own.base
+        if self.is_always_exact:  # it holds no palette, and has no model for two tones
+            return False
+        if self.survey.content != Content.GRAPHIC or self.options.effort >= _THOROUGH_EFFORT:
+            return True
+        pixels = self.picture.width * self.picture.height
+        if pixels <= _DITHERED_PIXELS and 8 * own.size > pixels:
+            return True
+        return 8 * own.size < _BITS_OF_A_USED_ENTRY * own.base.table_entries
+
+
+def resembles(samples: Samples, before: Samples) -> bool:
+    """Whether enough is unchanged for exact coding to gain from the frame before."""
+    return samples.shape == before.shape and bool((samples[::7, ::7] == before[::7, ::7]).mean() > 0.25)

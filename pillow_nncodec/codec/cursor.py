@@ -1,0 +1,184 @@
+"""The one way through a file, for Pillow, `decode`, Zarr and `validate`."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
+from typing import IO, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.budget import Budget
+from pillow_nncodec.codec.canvas import Canvas
+from pillow_nncodec.codec.layers import Layers
+from pillow_nncodec.container.metadata import Metadata, parse_metadata
+from pillow_nncodec.container.reader import Frame, Reader
+from pillow_nncodec.container.sections import expect
+from pillow_nncodec.errors import FormatError, TruncatedError
+from pillow_nncodec.parallel import map_threads
+from pillow_nncodec.picture import Box, Samples
+
+Sink = TypeVar("Sink", bound=Canvas)
+
+
+class Head:
+    """A frame's head, parsed."""
+
+    def __init__(self, reader: Reader, frame: Frame) -> None:
+        self._file, self.frame = reader.header, frame
+        self.sections = reader.head(frame)
+        self.metadata = parse_metadata(self.sections)  # even if nobody asks, so that every route refuses a file alike
+
+    @cached_property
+    def layers(self) -> Layers:
+        return Layers(self._file, self.frame.header, self.sections, self.frame.bounds[0])
+
+
+class Cursor:
+    """Remembers enough of the last frame that stepping through a file takes linear time and constant memory."""
+
+    def __init__(self, file: IO[bytes], threads: int | None = None, max_memory: float | None = None) -> None:
+        self.reader = Reader(file)
+        self.threads = threads
+        self.forgives_truncation = False  # if true, the tiles that arrived whole are shown
+        self._max_memory = max_memory
+        self.budget = Budget.for_file(self.reader.size, max_memory)
+        self._paid: set[int] = set()  # frames that the budget has allowed once, so that an animation can loop
+        self._head: Head | None = None
+        self._metadata = range(0), Metadata()  # with the frames that it holds for
+        self._kept: tuple[int, Canvas] | None = None  # a whole frame, for the next to build on
+        self._reading = threading.Lock()
+
+    def limit(self, max_memory: float | None) -> None:
+        if max_memory != self._max_memory:
+            self._max_memory, self.budget = max_memory, Budget.for_file(self.reader.size, max_memory)
+            self._paid.clear()
+
+    def head(self, number: int) -> Head:
+        if self._head is None or self._head.frame.number != number:
+            self._head = Head(self.reader, self.reader.frame(number))
+        return self._head
+
+    def metadata(self, number: int) -> Metadata:
+        holds_for, metadata = self._metadata
+        if number in holds_for:
+            return metadata
+        owner = number
+        while owner not in holds_for and self.reader.frame(owner).header.same_metadata:
+            owner -= 1
+        if owner in holds_for:
+            owner = holds_for.start
+        else:
+            metadata = self.head(owner).metadata
+        self._metadata = range(owner, number + 1), metadata
+        return metadata
+
+    def palette(self, number: int) -> NDArray[np.uint8] | None:
+        head = self.head(number)
+        if not head.frame.header.colour.has_palette:
+            return None
+        head.layers.read_models(self._budget_for(number))
+        return head.layers.palette
+
+    def verify(self) -> None:
+        """Check the structure and every checksum, in time proportional to the file's bytes."""
+        for frame in self.reader.frames():
+            self.reader.check_extent(frame)
+            kinds = self.head(frame.number).layers.tile_kinds
+            for tile in range(frame.header.grid.tiles):
+                expect(self.reader.tile(frame, tile), kinds, frame.bounds[tile + 1])
+
+    def decode(self, number: int, box: Box | None = None) -> Samples:
+        """A frame, or a box of it for which only the tiles under it are read. The next call may overwrite it."""
+        header = self._arrived(number).header
+        box = box or header.box
+        chain = self._chain(number)
+        is_whole = chain[0].header.builds_on_previous or any(frame.header.uses_previous for frame in chain)
+        area = header.box if is_whole else box
+        self._budget_for(number).admit(header.bytes_in(box), header.bytes_in(area) * (area != box))
+        canvas = self._play(chain, area)
+        return canvas.samples if area == box else canvas.window(box).copy()
+
+    def decode_into(self, number: int, size: int, allocate: Callable[[], Sink]) -> Sink:
+        """Fill the canvas of `size` bytes that `allocate` gives. It is the caller's to change, so none is kept."""
+        frame = self._arrived(number)
+        header = frame.header
+        is_linked = header.builds_on_previous or self._is_built_on(number)
+        self._budget_for(number).admit(size, header.bytes_in(header.box) * is_linked)
+        target = allocate()
+        if is_linked:
+            target.fill(self._play(self._chain(number), header.box).samples)
+        else:
+            self._kept = None
+            self._paint(self.head(number), target)
+        return target
+
+    def _arrived(self, number: int) -> Frame:
+        frame = self.reader.frame(number)
+        with self._forgiving():
+            self.reader.check_extent(frame)
+        return frame
+
+    def _chain(self, number: int) -> list[Frame]:
+        """The frames to paint for this one: from the last that stands alone, or from the one after the kept canvas."""
+        first = number
+        while self.reader.frame(first).header.builds_on_previous and not (self._kept and self._kept[0] == first - 1):
+            first -= 1
+        return [self.reader.frame(link) for link in range(first, number + 1)]
+
+    def _is_built_on(self, number: int) -> bool:
+        try:
+            return self.reader.frame(number + 1).header.builds_on_previous
+        except (IndexError, FormatError):  # a fault in the next frame is reported when that one is read
+            return False
+
+    def _play(self, chain: list[Frame], area: Box) -> Canvas:
+        """The frames share one canvas, so a patch costs only its own area."""
+        *earlier, last = chain
+        kept, self._kept = self._kept, None  # a fault would leave it half overwritten
+        canvas = kept[1] if kept and chain[0].header.builds_on_previous else None
+        del kept
+        canvas = canvas or Canvas.blank(last.header, area)
+        for frame in earlier:
+            self._paint(Head(self.reader, frame), canvas)
+        self._paint(self.head(last.number), canvas)
+        if area == last.header.box:
+            self._kept = last.number, canvas
+        return canvas
+
+    def _paint(self, head: Head, canvas: Canvas) -> None:
+        """If the frame builds on the one before, the canvas holds that: all of it, if the profile uses it."""
+        frame, header, budget = head.frame, head.frame.header, self._budget_for(head.frame.number)
+        budget.release()
+        head.layers.read_models(budget)
+
+        def paint_tile(tile: int) -> None:
+            with self._reading:
+                sections = self.reader.tile(frame, tile)
+            box = header.tile_box(tile)
+            shown = box.overlap(canvas.box)
+            if shown == box:
+                out = canvas.window(box)
+                head.layers.decode_tile(sections, out, out, frame.bounds[tile + 1], budget)
+            else:
+                budget.hold(header.bytes_in(box) * (tile == tiles[0]))  # one at a time, on each thread
+                whole = Canvas.blank(header, box)
+                head.layers.decode_tile(sections, whole.samples, None, frame.bounds[tile + 1], budget)
+                canvas.window(shown)[...] = whole.window(shown)
+            canvas.written(shown)
+
+        tiles = header.tiles_under(canvas.box)
+        if len(tiles) > 2 and frame.bounds[-1] <= self.reader.size:  # otherwise those that arrived must come first
+            # Tiles side by side share pages of memory, which two threads would both clear.
+            tiles.sort(key=lambda tile: tile % header.grid.columns)
+        with self._forgiving():
+            map_threads(paint_tile, tiles, self.budget.threads(self.threads))
+        if canvas.box == header.box:
+            self._paid.add(frame.number)
+
+    def _budget_for(self, number: int) -> Budget:
+        return Budget() if number in self._paid else self.budget
+
+    def _forgiving(self) -> suppress:
+        return suppress(*[TruncatedError] * self.forgives_truncation)

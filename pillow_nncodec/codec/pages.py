@@ -1,0 +1,79 @@
+"""Pages, once they are coded, to a whole file."""
+
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+
+from pillow_nncodec import limits
+from pillow_nncodec.codec.stack import Stack
+from pillow_nncodec.container.frames import Patch
+from pillow_nncodec.container.header import Header
+from pillow_nncodec.container.sections import Section
+from pillow_nncodec.container.writer import build_frame
+from pillow_nncodec.options import Options
+from pillow_nncodec.picture import Box, Picture
+
+
+@dataclass(frozen=True)
+class Page:
+    """A frame and what is stored beside it."""
+
+    picture: Picture
+    metadata: Sequence[Section] = ()
+    duration: int | None = None  # microseconds
+    is_exact_by_default: bool = True  # otherwise it gets the default quality
+
+    def __post_init__(self) -> None:
+        picture = self.picture
+        if not picture.samples.size:
+            raise ValueError("cannot save an empty image")
+        if complaint := limits.size_complaint(picture.width, picture.height, picture.bands):
+            raise ValueError(complaint)
+
+    def options(self, given: Options) -> Options:
+        return given.made_exact() if self.is_exact_by_default and given.leaves_fidelity_open else given
+
+
+class FileWriter:
+    """A file that grows by a page at a time, so a long animation need not be in memory."""
+
+    def __init__(self, format: str, profile: str) -> None:
+        self._format, self._profile = format, profile
+        self._written = io.BytesIO()
+        self._frames = 0
+        self._metadata: Sequence[Section] = ()
+
+    def write(self, page: Page, stack: Stack, *, more: bool, patch: Box | None = None) -> int:
+        """Returns the bytes that the page takes."""
+        if self._frames == limits.MAX_FRAMES:
+            raise ValueError(f"more than {limits.MAX_FRAMES:,} frames")
+        picture, start = page.picture, self._written.tell()
+        if not self._frames:
+            self._header = Header(self._format, self._profile, picture.width, picture.height)
+        frame = stack.header(picture)._replace(
+            same_metadata=bool(page.metadata and page.metadata == self._metadata),
+            more=more,
+            duration=page.duration,
+            patch=patch and Patch(patch.left, patch.top, picture.width, picture.height),
+        )
+        head = [*(() if frame.same_metadata else page.metadata), *stack.model]
+        tiles = list(map(stack.tile, range(stack.grid.tiles)))
+        self._written.writelines(build_frame(self._header, frame, head, tiles, first=not self._frames))
+        self._frames, self._metadata = self._frames + 1, page.metadata
+        return self._written.tell() - start
+
+    def file(self) -> bytes:
+        return self._written.getvalue()
+
+
+def single_frame(page: Page, format: str, stack: Stack, profile: str = "main") -> bytes:
+    writer = FileWriter(format, profile)
+    writer.write(page, stack, more=False)
+    return writer.file()
+
+
+def with_following(pages: Iterable[Page]) -> Iterator[tuple[Page, Page | None]]:
+    for page, following in pairwise(chain(pages, [None])):
+        assert page is not None
+        yield page, following

@@ -1,0 +1,24 @@
+"""Which images are stored exactly when no option says how much may be lost."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from PIL import Image
+
+from pillow_nncodec.plugin.storage import WIDE_MODES
+
+_EXACT_MODES = frozenset(("1", "P", "PA", *WIDE_MODES))
+
+
+def is_precious(image: Image.Image, format: str, keywords: Mapping[str, Any]) -> bool:
+    """Only an ordinary 8-bit picture in HPCA may lose anything unasked. The survey then exempts label masks."""
+    if format == "CPN" or image.mode in _EXACT_MODES:
+        return True
+    return has_exact_source(image) and keywords.get("lossless") is None
+
+
+def has_exact_source(image: Image.Image) -> bool:
+    if image.format == "GIF":  # palette images, although Pillow reads the later frames as RGB
+        return True
+    # Our own images remember it even if `info` has been cleared, which is a common way to strip metadata.
+    return bool(image.info.get("lossless", getattr(image, "was_exact", False)))

@@ -1,0 +1,50 @@
+"""The frames of the images that are saved together."""
+
+from collections.abc import Generator, Iterable
+from contextlib import suppress
+
+from PIL import Image, ImageSequence
+
+from pillow_nncodec.plugin.defaults import has_exact_source
+
+
+def may_have_frames(image: Image.Image) -> bool:
+    """A GIF finds out by seeking, which would undo any edits to its first frame."""
+    return image.format == "GIF" or bool(getattr(image, "is_animated", False))
+
+
+def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, None]:
+    """Every frame, loaded. Each image is left at the frame where it was found."""
+    for image in images:
+        if not isinstance(image, Image.Image):
+            raise ValueError(f"append_images must hold Pillow images, not {type(image).__name__}")
+        if not may_have_frames(image):
+            image.load()
+            yield image
+            continue
+        position = image.tell()
+        current = copy_of(image) if position else None  # seeking would undo any edits to it
+        try:
+            for frame in ImageSequence.Iterator(image):
+                frame.load()
+                if current and frame.tell() == position:
+                    yield current
+                else:
+                    yield _like_its_successors(frame) if frame.format == "GIF" and frame.tell() == 0 else frame
+        finally:
+            image.seek(position)
+
+
+def _like_its_successors(gif: Image.Image) -> Image.Image:
+    """Pillow gives a GIF's first frame a palette and the rest none, and only like frames can share context."""
+    first = copy_of(gif)
+    with suppress(EOFError):
+        gif.seek(1)
+    return first.convert(gif.mode) if first.mode == "P" and gif.mode in ("RGB", "RGBA") else first
+
+
+def copy_of(image: Image.Image) -> Image.Image:
+    copy = image.copy()
+    if has_exact_source(image):
+        copy.info["lossless"] = True
+    return copy

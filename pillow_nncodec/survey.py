@@ -1,0 +1,100 @@
+"""What kind of picture this is, judged from a few of its pixels. Every encoder asks here."""
+
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+
+from pillow_nncodec.sampling import Samples, scattered, scattered_points
+
+_SURVEYED_PIXELS = 512
+# Cuts in `Survey.repeats`. Below the first, no table of colours beat prediction on the training pictures; above the
+# second, an exact frame is often smaller than a lossy one.
+_MIXED, _GRAPHIC = 0.4, 0.8
+_LEAST_SHARE = 0.6  # of one band's residual entropy: no photograph's exact frame was smaller than this
+
+_MASK_ROWS, _MASK_COLUMNS = 48, 2048
+_FEW_CLASSES = 64  # a photograph with no more levels than this would lose them too
+_MASK_EDGES = 0.3  # the most pixels that differ from the one before
+_MASK_STRAYS = 0.15  # the most of those whose value does not go on for two pixels, as on a smoothed edge
+
+
+class Content(IntEnum):
+    PHOTO = 0  # continuous tones, and measurements
+    MIXED = 1  # a photograph with few colours or flat areas, a map, a shaded drawing
+    GRAPHIC = 2
+
+
+class Survey:
+    """Each measure is taken once, when it is first asked for."""
+
+    def __init__(self, samples: Samples) -> None:
+        self._samples = samples
+
+    @cached_property
+    def content(self) -> Content:
+        return Content((self.repeats > _MIXED) + (self.repeats > _GRAPHIC))
+
+    @cached_property
+    def repeats(self) -> float:
+        """From 0 to 1: how often pixels equal a neighbour, or each other, beyond what chance gives a photograph."""
+        height, width, bands = self._samples.shape
+        here, north, west = map(_as_items, self._neighbourhoods[:3])
+        equal = np.zeros(len(here), bool)
+        if height > 1:
+            equal |= here == north
+        if width > 1:
+            equal |= here == west
+        same, distinct = np.count_nonzero(equal) / len(here), len(set(here.tolist())) / len(here)
+        if bands == 1:  # with so few values, a third of a photograph's pixels equal a neighbour
+            return float(max(1.5 * same - 0.5, 1 - 16 * distinct, 0))
+        return float(max(same, 1 - 1.2 * distinct))
+
+    @cached_property
+    def residual_bits(self) -> float:
+        """The entropy of the first band less W + N - NW. An exact photograph takes about this for each sample."""
+        here, north, west, corner = (pixels[:, 0].astype(np.int32) for pixels in self._neighbourhoods)
+        shares = np.unique(here - west - north + corner, return_counts=True)[1] / len(here)
+        return float(-(shares * np.log2(shares)).sum())
+
+    @property
+    def least_exact_size(self) -> float:
+        """In bytes, if the picture is a PHOTO with no repeated stretches."""
+        height, width, _ = self._samples.shape
+        return float(_LEAST_SHARE * self.residual_bits * height * width / 8)
+
+    @cached_property
+    def is_label_mask(self) -> bool:
+        """Few values, or flat regions that meet with no shades between them."""
+        height, width, _ = self._samples.shape
+        rows = scattered(height, _MASK_ROWS)
+        span = min(width, _MASK_COLUMNS)
+        lefts = scattered(width - span + 1, len(rows)).take(np.arange(len(rows)), mode="wrap")
+        here, north, south = (
+            _as_items(np.stack([self._samples[y, x : x + span] for y, x in zip(ys, lefts, strict=True)]))
+            for ys in (rows, np.maximum(rows - 2, 0), np.minimum(rows + 2, height - 1))
+        )
+        changes = here[:, 1:] != here[:, :-1]
+        if width > 1 and changes.mean() <= _MASK_EDGES:
+            strays = changes[:, :-2] & (here[:, 1:-2] != here[:, 3:]) & ((here != north) & (here != south))[:, 1:-2]
+            if np.count_nonzero(strays) <= _MASK_STRAYS * np.count_nonzero(changes):
+                return True
+        return len(np.unique(here[:, ::16])) <= _FEW_CLASSES and len(np.unique(here)) <= _FEW_CLASSES
+
+    @cached_property
+    def _neighbourhoods(self) -> list[Samples]:
+        """Scattered pixels as (pixels, bands), and those to the north, west and north-west of them."""
+        height, width, _ = self._samples.shape
+        rows, columns = scattered_points(height, width, _SURVEYED_PIXELS)
+        return [self._samples[rows - up, columns - left] for left in (0, 1) for up in (0, 1)]
+
+
+def _as_items(pixels: Samples) -> Samples:
+    """Without the axis of bands: each pixel as one item, so that it compares as a whole."""
+    size = pixels.shape[-1] * pixels.itemsize
+    if size > 8:
+        return np.ascontiguousarray(pixels).view(f"V{size}")[..., 0]
+    items = np.zeros((*pixels.shape[:-1], 8 // pixels.itemsize), pixels.dtype)
+    for band in range(pixels.shape[-1]):
+        items[..., band] = pixels[..., band]
+    return items.view(np.uint64)[..., 0]
