@@ -8,8 +8,8 @@ from pillow_nncodec.entropy.range_coder import RangeCoder, code_bit, code_raw
 from pillow_nncodec.native.arithmetic import bit_length, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, i16, i32, u16, u32
 
-NUMBER_BITS: Final = 30
-COUNTER_MEMORY: Final = 126
+NUMBER_BITS: Final = 30  # E7: so the sum of two numbers fits 32 bits with its sign
+COUNTER_MEMORY: Final = 126  # E6: the rate then settles at 1/128
 
 
 class Counter(Struct):
@@ -28,6 +28,7 @@ class NumberModel(Struct):
 @inline
 @nogil
 def code_counted(coder: Ref[RangeCoder], counter: Ref[Counter], bit: bint) -> bint:
+    """E6: the rounding keeps the chance between 127 and 65,409."""
     chance: i32 = counter.lean + 32768
     bit = code_bit(coder, chance, bit)
     if bit:
@@ -43,7 +44,7 @@ def code_counted(coder: Ref[RangeCoder], counter: Ref[Counter], bit: bint) -> bi
 @inline
 @nogil
 def code_number(coder: Ref[RangeCoder], model: Ref[NumberModel], value: u32) -> u32:
-    """An integer below 2**30: its bit length in unary, the bit after the leading one, then raw bits."""
+    """E7: an integer below 2**30: its bit length in unary, the bit after the leading one, then raw bits."""
     wanted = bit_length(value)
     length: i32 = 0
     while length < NUMBER_BITS and code_counted(coder, address(model.longer[length]), length < wanted):
@@ -63,6 +64,6 @@ def code_number(coder: Ref[RangeCoder], model: Ref[NumberModel], value: u32) -> 
 @inline
 @nogil
 def code_signed(coder: Ref[RangeCoder], model: Ref[NumberModel], value: i32) -> i32:
-    """A magnitude, then a raw sign bit unless it is zero."""
+    """E8: a magnitude, then a raw sign bit unless it is zero."""
     size: i32 = code_number(coder, model, magnitude(value))
     return -size if size and code_raw(coder, 1, value < 0) else size

@@ -27,6 +27,7 @@ class RangeCoder(Struct):
 @inline
 @nogil
 def start_coder(coder: Ref[RangeCoder], data: Ptr[u8], size: isize, decoding: bint) -> void:
+    """E2."""
     coder.decoding = decoding
     coder.low = 0
     coder.width = ~cast(u64, 0)
@@ -43,6 +44,7 @@ def start_coder(coder: Ref[RangeCoder], data: Ptr[u8], size: isize, decoding: bi
 @inline
 @nogil
 def word_at(data: Ptr[u8], size: isize, position: isize) -> u32:
+    """E1: bytes past the end read as 0."""
     if position + 4 > size:
         return padded_word_at(data, size, position)
     at = data + position
@@ -81,7 +83,7 @@ def carry_into(data: Ptr[u8], size: isize, position: isize) -> void:
 @inline
 @nogil
 def narrow(coder: Ref[RangeCoder], start: u64, width: u64) -> void:
-    """Keep the part of the interval that begins at `start`. `width` must be at least 1."""
+    """E3: keep the part of the interval that begins at `start`. `width` must be at least 1."""
     if coder.decoding:
         coder.low -= start
     else:
@@ -103,7 +105,7 @@ def narrow(coder: Ref[RangeCoder], start: u64, width: u64) -> void:
 @inline
 @nogil
 def code_bit(coder: Ref[RangeCoder], chance_of_one: u32, bit: bint) -> bint:
-    """`chance_of_one` is in 1..65535, out of 65536."""
+    """E4: `chance_of_one` is in 1..65535, out of 65536."""
     split: u64 = (coder.width >> PROBABILITY_BITS) * chance_of_one
     if coder.decoding:
         bit = coder.low < split
@@ -115,7 +117,7 @@ def code_bit(coder: Ref[RangeCoder], chance_of_one: u32, bit: bint) -> bint:
 @inline
 @nogil
 def code_raw(coder: Ref[RangeCoder], count: i32, value: u32) -> u32:
-    """`count` bits (0 to 16) with every value equally likely. The last value takes what rounding leaves."""
+    """E5: `count` bits (0 to 16) with every value equally likely. The last value takes what rounding leaves."""
     unit: u64 = coder.width >> count
     last: u32 = (1 << count) - 1
     if coder.decoding:

@@ -1,5 +1,6 @@
 """Vectors for spec/bound.md."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from random import Random
@@ -49,8 +50,8 @@ def residuals(*sizes: int) -> Choose:
 
     def choose(decision: Decision) -> int | list[int]:
         if decision.inside("NumberModel.read"):
-            return number(decision.random.randrange(max(sizes) >> decision.variable("table").raw_bits or 1))
-        folded, raw_bits = decision.random.randrange(decision.random.choice(sizes)), decision.variable("table").raw_bits
+            return number(decision.random.randrange(max(sizes) >> decision.variable("cdf").raw_bits or 1))
+        folded, raw_bits = decision.random.randrange(decision.random.choice(sizes)), decision.variable("cdf").raw_bits
         part: int = 32 * (folded % (1 << raw_bits)) + min(folded >> raw_bits, 31)
         return part
 
@@ -68,10 +69,10 @@ def toward(planes: Sequence[Sequence[Sequence[int]]]) -> Choose:
 
     def choose(decision: Decision) -> int | list[int]:
         lane = decision.variable("streams").decoders.index(decision.variable("decoder"))
-        (x, y), prediction = decision.variable("batch")[lane], decision.variable("guesses")[lane].prediction
+        (x, y), prediction = decision.variable("batch")[lane], decision.variable("pending")[lane].prediction
         residual = planes[decision.variable("band")][y][x] - (prediction + 8 >> 4)
         folded = max(2 * abs(residual) - ((residual < 0) == prediction >> 3 & 1), 0)
-        symbol, raw = divmod(folded, 1 << decision.variable("table").raw_bits)
+        symbol, raw = divmod(folded, 1 << decision.variable("cdf").raw_bits)
         part: int = 32 * raw + min(symbol, 31)
         return number(symbol - 31) if decision.inside("NumberModel.read") else part
 
@@ -82,17 +83,17 @@ def graphics(percent: int, literal: int = 3) -> Choose:
     """Runs are whole, candidates right and pixels cached this often. Literals are up to this far off."""
 
     def choose(decision: Decision) -> int | list[int]:
-        random = decision.random
+        random, matcher = decision.random, decision.variable("matcher")
+        if isinstance(matcher.cache, list):  # it is still empty, and a dictionary shows which slots come into use
+            matcher.cache = defaultdict(int)
         if decision.inside("read_literal"):
             return signed(random.choice((0, literal, -literal, random.randint(-literal, literal))))
         if decision.inside("NumberModel.read"):
             return number(random.choice((0, random.randrange(decision.variable("span")), LARGEST)))
-        kind, *context = decision.variable("context")
-        if kind == "slot":  # head for a slot that is in use
-            depth = context[0].bit_length()
-            slots = [
-                1024 + slot for slot in decision.variable("matcher").cache if 1024 + slot >> 11 - depth == context[0]
-            ]
+        if decision.inside("read_slot"):  # head for a slot that is in use
+            node = decision.variable("node")
+            depth = node.bit_length()
+            slots = [1024 + slot for slot in matcher.cache if 1024 + slot >> 11 - depth == node]
             bit: int = random.choice(slots or [0]) >> 10 - depth & 1
             return bit
         return int(random.randrange(100) < percent)
@@ -115,9 +116,9 @@ def predicted_vectors() -> Iterator[Vector]:
     data = predicted(full(6, 5, 2), every_tap(32, 40), gentle)
     yield valid("predicted-spare-history", "A history longer than the group", "B17", data)
     data = predicted(full(80, 60), Filters(bias=800, rate=0), residuals(*[1] * 200, 3))
-    yield valid("predicted-nearly-flat", "One table counts enough symbols to forget", "B22", data)
+    yield valid("predicted-nearly-flat", "One CDF counts enough symbols to forget", "B22", data)
     data = predicted(full(20, 14, 2, I16), SMOOTH, likely, I16)
-    yield valid("predicted-likely", "Signed samples, with residuals as the tables expect them", "B23 B22", data)
+    yield valid("predicted-likely", "Signed samples, with residuals as the CDFs expect them", "B23 B22", data)
     for size in (300, 5000, 1 << 17, 1 << 19):
         data = predicted(full(20, 12, 2, U16), replace(SMOOTH, rate=7, bias=30000), residuals(size), U16)
         yield valid(f"predicted-residuals-{size}", "Raw bits, escapes and large features", "B23 B24 B20", data)

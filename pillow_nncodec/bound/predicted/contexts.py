@@ -10,7 +10,7 @@ from pillow_nncodec.bound.predicted.lanes import ABS_ERROR, SCALE, Lanes, Neighb
 from pillow_nncodec.native.arithmetic import clamp, float_bits, magnitude
 from pillow_nncodec.native.c import Ref, array, cast, declare, i32, isize, void
 
-# Added to a surprise to store it unsigned. Each band halves it and adds from -17 to 20 octaves of 16.
+# Added to a surprise to store it unsigned. Each band halves it and adds from -1 to 20 octaves, of 16 each.
 SURPRISE_ZERO: Final = 512
 
 
