@@ -4,6 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.bound.constants import SET_BANDS
 from pillow_nncodec.bound.raster import Raster, row_start
 from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import NULL, Ptr, Ref, bint, cast, i16, i32, isize, u8, u16, void
@@ -74,6 +75,17 @@ def store_band(raster: Ref[Raster], row: Ptr[u8], values: Ptr[u16]) -> void:
 
 
 @cfunc
+@inline
+@nogil
+def store_wide_set(raster: Ref[Raster], row: Ptr[u8], values: Ptr[u16]) -> void:
+    """Pixel by pixel, as in a cube each is in a cache line of its own."""
+    width, stride, band_stride = raster.width, raster.surface.pixel_stride, raster.surface.band_stride
+    for x in range(width):
+        for band in range(SET_BANDS):
+            cast(Ptr[u16], row + (x * stride + band * band_stride))[0] = values[band * width + x]
+
+
+@cfunc
 @nogil
 def output_row(raster: Ref[Raster], first: isize, bands: isize, y: isize, indices: Ptr[u16]) -> void:
     """`indices` has one row for each band from `first`, none above its top, and is overwritten."""
@@ -93,6 +105,8 @@ def output_row(raster: Ref[Raster], first: isize, bands: isize, y: isize, indice
         interleave_bytes(row, indices, width, 3, 3)
     elif raster.sample_bytes == 1 and bands == 1 and stride == 1:
         interleave_bytes(row, indices, width, 1, 1)
+    elif raster.sample_bytes == 2 and bands == SET_BANDS:
+        store_wide_set(raster, row, indices)
     else:
         for band in range(bands):
             store_band(raster, row_start(raster, first + band, y), indices + band * width)

@@ -43,15 +43,16 @@ def index_plainly(samples: Samples) -> Indexed:
 def gappy_histograms(plain: Indexed) -> dict[int, NDArray[np.intp]]:
     """Those of the bands where, among a few pixels, values come up repeatedly while the next value never does."""
     rises = np.diff(np.sort(scattered_pixels(plain.samples, _SCREENED_PIXELS).T.astype(np.int32)))
-    after_pairs = rises[:, 1:] * (rises[:, :-1] == 0)
-    after_triples = after_pairs[:, 1:] * (rises[:, :-2] == 0)
-    is_gappy = _RAREST_GAPS * (after_triples > 1).sum(1) > (after_triples == 1).sum(1)
+    is_same, is_next = rises == 0, rises == 1
+    pairs_before_gaps = is_same[:, :-1] & (rises[:, 1:] > 1)
+    triples = is_same[:, :-2] & is_same[:, 1:-1]
+    is_gappy = _RAREST_GAPS * (triples & pairs_before_gaps[:, 1:]).sum(1) > (triples & is_next[:, 2:]).sum(1)
     # Among very many levels none comes thrice. If there were no gaps, neighbours would be twice as common as pairs.
-    is_gappy |= (after_pairs > 1).sum(1) > 2 * (rises == 1).sum(1) + 4
+    is_gappy |= pairs_before_gaps.sum(1) > 2 * is_next.sum(1) + 4
     if plain.samples[:, :, 0].size <= _SCREENED_PIXELS:  # these are all the pixels, and too few may repeat to pay
-        repeated = (rises == 0).sum(1)
+        repeated = is_same.sum(1)
         distinct = rises.shape[1] + 1 - repeated
-        is_gappy &= repeated * np.log2((plain.tops + 1) / distinct) > distinct / 2
+        is_gappy &= repeated * np.log2((plain.tops + 1) / distinct) > distinct
     return {band: _histogram(plain, band) for band in np.flatnonzero(is_gappy).tolist()}
 
 
