@@ -21,6 +21,8 @@ ADDRESS_OPTIONS = (
 
 def run_sanitized(arguments: list[str]) -> int:
     """Bring the copy up to date, and run Python in it with each instruction set until one fails."""
+    for source in list(COPY.rglob("*.py")):  # or a deleted kernel would still be built
+        source.unlink()
     for folder in ("pillow_nncodec", "spec", "conformance", "tools"):
         ignore = shutil.ignore_patterns("*.so", "__pycache__")
         shutil.copytree(ROOT / folder, COPY / folder, ignore=ignore, dirs_exist_ok=True)
