@@ -73,5 +73,8 @@ class MainEncoder(Protocol):
         The tiles are ones that the error-bound layer can share.
         """
 
+    def encode_refined(self, mean_squared_error: float, share: float) -> Coded:
+        """Aim at this share of the error, but leave as they are for all of it any choices that make the size jump."""
+
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         """The smallest coding at rung 0, and slightly larger ones above it. `largest_error` is a sample's, squared."""

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Callable, Mapping
 
+import numpy as np
+
 from pillow_nncodec.bound.encoding.levels import (
     Indexed,
     LevelMap,
@@ -15,11 +17,11 @@ from pillow_nncodec.bound.encoding.levels import (
 from pillow_nncodec.bound.encoding.prediction import choose_prediction
 from pillow_nncodec.bound.encoding.probing_vector_kernels import probe_stretches
 from pillow_nncodec.bound.encoding.sections import matched_section, predicted_section
-from pillow_nncodec.bound.survey import REPETITIVE, pixel_repeats
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Grid, Samples
 from pillow_nncodec.sampling import scattered, scattered_pixels
+from pillow_nncodec.survey import Survey
 
 _Method = Callable[[Indexed], Section]
 
@@ -29,7 +31,7 @@ _TILE_SIDE = 1 << 13
 
 # Samples. In a small tile the predicted method's weights and streams count for much, and so does a list of levels.
 _TINY_TILE, _SMALL_TILE = 1024, 4096
-_SMALL_FEWEST_REPEATS = 0.04  # `pixel_repeats` from which the matched method has a chance there
+_FEWEST_REPEATS, _SMALL_FEWEST_REPEATS = 0.5, 0.04  # `Survey.repeats` from which the matched method has a chance
 _PROBES = 48
 _RAMP_SHARE = 0.4  # of the probes; more than in the sky of a photograph
 _REPEATED_SHARE = 0.14  # a literal costs about a sixth more than a predicted sample, so this share of matches pays
@@ -38,7 +40,7 @@ _SMALL_MATCHED_SUFFICES = 1.25  # likewise for a small tile of repeated pixels
 
 _SURE_SAVING = 0.3  # bits per sample. Below this, uneven levels may disturb prediction by more than they save
 _SAVING_TO_TRY = 0.03  # of a section
-_SURVEYED_SAMPLES = 1 << 18
+_SURVEYED_SAMPLES = {1: 1 << 13, 2: 1 << 18}  # by their bytes; enough for each level to come up several times
 
 
 def choose_grid(height: int, width: int, bands: int) -> Grid:
@@ -56,17 +58,17 @@ def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: floa
         return matched_section(plain)
     histograms = gappy_histograms(plain)
     exact_maps = skipping_maps(histograms)
-    repeats, is_small = pixel_repeats(plain.samples), samples.size <= _SMALL_TILE
-    has_repeats = repeats > (_SMALL_FEWEST_REPEATS if is_small else REPETITIVE)
+    repeats, is_small = Survey(plain.samples).repeats, samples.size <= _SMALL_TILE
+    has_repeats = repeats > (_SMALL_FEWEST_REPEATS if is_small else _FEWEST_REPEATS)
     contest = _Contest(plain, may_drop_levels=is_small or not has_repeats)
-    if has_repeats or samples.size <= _TINY_TILE or _is_matchable(plain):
+    if has_repeats or samples.size <= _TINY_TILE or is_matchable(plain.samples):
         snapping, merges = snapping_maps(plain, step) if step > 1 else ({}, False)
         if merges or (snapping and is_small):
             contest.enter(matched_section(with_levels(plain, snapping)))
         if not merges or is_small:
             contest.try_method(matched_section, exact_maps)
         enough = _SMALL_MATCHED_SUFFICES if is_small else _MATCHED_SUFFICES
-        is_sparse = repeats > REPETITIVE and 8 * contest.least_size < enough * samples.size
+        is_sparse = repeats > _FEWEST_REPEATS and 8 * contest.least_size < enough * samples.size
         if is_sparse or (step == 1 and _is_bilevel(plain, exact_maps)):
             return contest.winner()
 
@@ -79,18 +81,13 @@ def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: floa
     return contest.winner()
 
 
-def match_bands(samples: Samples) -> Section:
-    """Exactly, by the matched method. On a graphic it is quick, and seldom beaten."""
-    plain = index_plainly(samples)
-    return matched_section(with_levels(plain, _sure(skipping_maps(gappy_histograms(plain)), plain)))
-
-
 def may_gain_from_levels(samples: Samples, step: int = 3) -> bool:
     """Whether so many values go unused that exact coding might be smaller than with this step.
 
     It reads a bounded number of samples, so it suits a whole picture.
     """
-    plain = index_plainly(scattered_pixels(samples, max(_SURVEYED_SAMPLES // samples.shape[2], _SMALL_TILE))[None])
+    count = max(_SURVEYED_SAMPLES[samples.itemsize] // samples.shape[2], _SMALL_TILE)
+    plain = index_plainly(scattered_pixels(samples, count)[None])
     saved_bits = sum(level_map.saved_bits for level_map in skipping_maps(gappy_histograms(plain)).values())
     # A step saves log2(step) bits on noisy samples, and much less on smooth ones.
     return bool(saved_bits > math.log2(step) / 3 * plain.samples.size)
@@ -132,9 +129,12 @@ def _is_bilevel(plain: Indexed, maps: Mapping[int, LevelMap]) -> bool:
     return all(count <= 2 for count in counts)
 
 
-def _is_matchable(plain: Indexed) -> bool:
-    height, width, _ = plain.samples.shape
-    detailed, ramps, repeats = fastest(probe_stretches)(plain.samples, scattered(height * width, _PROBES))
+def is_matchable(samples: Samples) -> bool:
+    """Whether stretches of pixels recur, or rise evenly. Of a large picture it probes a tile's worth in the middle."""
+    grid = choose_grid(*samples.shape)
+    samples = np.ascontiguousarray(samples[grid.box(grid.tiles // 2).slices])
+    height, width, _ = samples.shape
+    detailed, ramps, repeats = fastest(probe_stretches)(samples, scattered(height * width, _PROBES))
     return repeats > _REPEATED_SHARE * detailed or ramps > _RAMP_SHARE * detailed
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pillow_nncodec.bound.encoder import is_matchable, may_gain_from_levels
 from pillow_nncodec.bound.layout import Group, Role
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.bound_coder import BoundCoder, bound_for
@@ -60,7 +61,9 @@ class Codings:
         """The exact frame has at least this many bytes. Only a plain photograph's can be told without coding it."""
         if self._is_small or self.is_always_exact or self._builds_on_previous or self.survey.content != Content.PHOTO:
             return 0
-        return self.survey.least_exact_size
+        # It may look like one from nearby, and yet repeat itself from afar or use only some values.
+        has_order = is_matchable(self.picture.samples) or may_gain_from_levels(self.picture.samples)
+        return 0 if has_order else self.survey.least_exact_size
 
     def or_exact(self, lossy: Stack) -> Stack:
         """Asking for less never gives more bytes."""
@@ -78,6 +81,13 @@ class Codings:
         elif not 1 / _REUSE < mean_squared_error / self._tuned[0] < _REUSE:
             self._tuned = mean_squared_error, self._new_encoder()
         base = self._tuned[1].encode_near(mean_squared_error)
+        return self._with_alpha(base, math.floor(bound_for(mean_squared_error)))
+
+    def refined(self, mean_squared_error: float, share: float) -> Stack:
+        """With the model that suits this error, and this share of the error."""
+        if self._alpha_apart:
+            mean_squared_error /= distortion.colour_weight(self.picture)
+        base = self._new_encoder().encode_refined(mean_squared_error, share)
         return self._with_alpha(base, math.floor(bound_for(mean_squared_error)))
 
     def coarse(self, rung: int) -> Stack:

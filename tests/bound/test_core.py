@@ -10,7 +10,7 @@ from dirty_memory import soil_fresh_memory
 from sample_arrays import DTYPES, make
 
 from conformance.generator.bound_sections import Bands, Filters
-from pillow_nncodec.bound.encoder import encode_bands, match_bands
+from pillow_nncodec.bound.encoder import encode_bands
 from pillow_nncodec.bound.layout import Group, Method, Role
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import LimitError, MalformedError
@@ -28,7 +28,7 @@ VIEWS = {
 
 def coded(kind, shape, dtype):
     samples = make(kind, shape, dtype)
-    return samples, match_bands(samples) if kind == "blocks" else encode_bands(samples, 3)
+    return samples, encode_bands(samples, 3)
 
 
 def section_of(generated):

@@ -30,6 +30,7 @@ class _File(NamedTuple):
     data: bytes
     error: float
     choose: Choose
+    setting: float = 0  # of the search that found it
 
 
 def fit_bytes(pages: Sequence[Page], format: str, options: Options) -> bytes:
@@ -38,6 +39,8 @@ def fit_bytes(pages: Sequence[Page], format: str, options: Options) -> bytes:
     if fitter.exact_may_fit and len(fitter.exact) <= fitter.budget:
         return fitter.exact
     bases = fitter.by_error(Codings.near)
+    if bases and not fitter.filled(bases):
+        bases += fitter.by_refining(min(bases, key=_error))
     if not fitter.filled(bases):
         bases += fitter.coarsest(must_fit=not bases)
     found = list(bases)
@@ -81,6 +84,13 @@ class _Fitter:
         span = _FINEST, max(1, *(distortion.peak(page.picture) ** 2 for page in self._pages))
         return self._search(code, start, span, slope=-min(0.7 * self._samples / (8 * self.budget), 0.6))
 
+    def by_refining(self, base: _File) -> list[_File]:
+        """The setting is a share of the error that gave the base."""
+        start = (len(base.data) / self.budget) ** 4
+        return self._search(
+            lambda codings, share: codings.refined(base.setting, share), start, (1e-6, 100), slope=-0.25
+        )
+
     def by_repairs(self, base: _File) -> list[_File]:
         """The setting is the share of the base's error that corrections remove."""
         choose = lru_cache(1)(base.choose)
@@ -107,7 +117,7 @@ class _Fitter:
         self, code: Callable[[Codings, float], Stack], start: float, span: tuple[float, float], slope: float
     ) -> list[_File]:
         def attempt(setting: float) -> tuple[float, _File]:
-            file = self._write(lambda codings: code(codings, setting))
+            file = self._write(lambda codings: code(codings, setting))._replace(setting=setting)
             return len(file.data) / self.budget, file
 
         fitting = []

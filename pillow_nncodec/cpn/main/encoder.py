@@ -63,6 +63,9 @@ class Encoder:
         is_pointless = lossy.squared_error == 0 or (self._picture.was_quantised and self._is_as_coarse_as(lossy))
         return self._exact if is_pointless and self._colours is not None else lossy
 
+    def encode_refined(self, mean_squared_error: float, share: float) -> Coded:
+        return self.encode_near(mean_squared_error * share)  # a table grows by one entry at a time
+
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         """The lossy layer never gives up the colours of large areas, so this limits the table as well."""
         fewest = 3 if self._picture.colour.has_alpha else 1  # clear, opaque and in between

@@ -78,6 +78,13 @@ class Encoder:
         hurry = sum(step * 255 < limit * self._metric.span for limit in _HURRIED_STEPS)
         return self._encode_at(step, max(self._options.effort - hurry, 1), measured=True)
 
+    def encode_refined(self, mean_squared_error: float, share: float) -> Coded:
+        """Among many bands, each further component costs an eigenvector, and noise brings in several at once."""
+        step = DistortionCurve(self._colours).step_for(mean_squared_error)
+        finer = step * share**0.5
+        self._analysis = _Analysis(finer, fit_colours(self._colours, self._metric, step, self._options.threads))
+        return self._encode_at(finer, self._options.effort, measured=True)
+
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         return self.encode_near(largest_error / 8**rung)
 
