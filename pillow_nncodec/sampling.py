@@ -30,3 +30,13 @@ def scattered_pixels(samples: Samples, count: int) -> Samples:
     if samples.flags.c_contiguous:  # `take` is several times quicker than indexing
         return samples.reshape(-1, bands).take(scattered(height * width, count), axis=0)
     return samples[scattered_points(height, width, count)]
+
+
+def scattered_strips(samples: Samples, pixels: int) -> Samples:
+    """Strips from all over the picture, stacked: about `pixels` in all."""
+    height, width = samples.shape[:2]
+    rows, columns = min(height, 32), min(width, 512)
+    count = max(min(pixels, height * width) // (rows * columns), 1)
+    tops = scattered(height - rows + 1, count)
+    lefts = np.arange(len(tops)) * 317 % (width - columns + 1)
+    return np.concatenate([samples[y : y + rows, x : x + columns] for y, x in zip(tops, lefts, strict=True)])

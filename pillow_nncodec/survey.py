@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from pillow_nncodec.sampling import Samples, scattered, scattered_points
+from pillow_nncodec.sampling import Samples, scattered, scattered_points, scattered_strips
 
 _SURVEYED_PIXELS = 512
 # Cuts in `Survey.repeats`. Below the first, no table of colours beat prediction on the training pictures; above the
 # second, an exact frame is often smaller than a lossy one.
 _MIXED, _GRAPHIC = 0.4, 0.8
 _LEAST_SHARE = 0.6  # of one band's residual entropy: no photograph's exact frame was smaller than this
+_MIXER = np.uint64(0x61C8864680B583EB)  # any large odd number
 
 _MASK_ROWS, _MASK_COLUMNS = 48, 2048
 _FEW_CLASSES = 64  # a photograph with no more levels than this would lose them too
@@ -49,6 +50,23 @@ class Survey:
         if bands == 1:  # with so few values, a third of a photograph's pixels equal a neighbour
             return float(max(1.5 * same - 0.5, 1 - 16 * distinct, 0))
         return float(max(same, 1 - 1.2 * distinct))
+
+    @cached_property
+    def recurrence(self) -> float:
+        """Of the short stretches that change colour several times, about what share have been seen before.
+
+        For pixels of up to eight bytes.
+        """
+        strips = scattered_strips(self._samples, 1 << 16)
+        keys = _as_items(strips).ravel()
+        parts = [keys[start : len(keys) - 3 + start] for start in range(4)]
+        busy = (parts[0] != parts[1]) & (parts[1] != parts[2])
+        below = np.roll(parts[1], -strips.shape[1])
+        mixed = np.zeros(np.count_nonzero(busy), np.uint64)
+        for part in (*parts, below):
+            mixed = (mixed + part[busy]) * _MIXER
+        mixed.sort()
+        return float((1 + np.count_nonzero(mixed[1:] == mixed[:-1])) / (1 + len(mixed)))
 
     @cached_property
     def residual_bits(self) -> float:

@@ -18,11 +18,11 @@ from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.cpn.main.writing.sections import model_sections
 from pillow_nncodec.cpn.main.writing.streams import fresh_tile, gains_nothing, indices_section, uniform_section
-from pillow_nncodec.cpn.main.writing.survey import sample_strips
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Colour, Picture, Samples
 from pillow_nncodec.profile import Coded
+from pillow_nncodec.sampling import scattered_strips
 
 _KEPT_PIXELS = 1 << 24  # a larger picture's winners are found tile by tile, to bound memory
 _OVERSHOOT = 1.5  # an entry moves this far toward the mean of its pixels, as they will follow it
@@ -70,7 +70,7 @@ class LossyCoder:
             self._kept = dict(zip(boxes, map_threads(self._winners, boxes, threads), strict=True))
             self.pixel_error = float(sum(errors.sum() for _, errors in self._kept.values())) / pixels
         else:
-            sample = sample_strips(picture.samples, 1 << 20)
+            sample = scattered_strips(picture.samples, 1 << 20)
             self.pixel_error = float(self._kohonen.winners(sample)[1].mean()) / sample.shape[1]
 
     def __len__(self) -> int:

@@ -25,7 +25,7 @@ class Quantiser:
             self._most = min(self._most, 256)
             picture = _as_shown(picture, picture.palette)
         self._picture = picture
-        self._method = lossy_method(picture.samples, options.effort)
+        self._method = lossy_method(picture.survey)
         self._tuning = tuning_for(options.tune, self._method != SMOOTH, options.effort)
         self._designer = Designer(picture, self._tuning.frequency_power, options.effort, options.threads)
         self._recentrings = max(options.effort - _RECENTRING_EFFORT, 0)

@@ -6,10 +6,9 @@ from numpy.typing import NDArray
 from pillow_nncodec.cpn.main.layout import MATCHING, SHARP, SMOOTH, TWO_TONE
 from pillow_nncodec.cpn.main.tables.table import Table
 from pillow_nncodec.cpn.main.writing.streams import modelled_section
-from pillow_nncodec.cpn.main.writing.survey import busiest_band, repetition, sameness
 from pillow_nncodec.cpn.main.writing.writing_vector_kernels import tally_escapes
 from pillow_nncodec.native.dispatch import fastest
-from pillow_nncodec.picture import Samples
+from pillow_nncodec.survey import Content, Survey
 
 _tally_escapes = fastest(tally_escapes)
 _REPETITIVE = 0.15  # the share of busy stretches seen before, above which a picture is a graphic
@@ -35,11 +34,21 @@ def exact_methods(indices: NDArray[np.uint16], table: Table, effort: int) -> lis
         return [SMOOTH if changes > _RESTLESS * indices.size else SHARP]
     if indices.size < _WORTH_A_TRIAL:
         return [MATCHING]
-    band = busiest_band(indices)
+    band = _busiest_band(indices)
     plain_size, matching_size = (len(modelled_section(band, table, method).payload) for method in (plain, MATCHING))
     return [MATCHING if plain_size > _NEEDED_GAIN[plain] * matching_size else plain]
 
 
-def lossy_method(samples: Samples, effort: int) -> int:
-    is_graphic = sameness(samples) > (0.4 if effort >= 7 else 0.8) or repetition(samples) > _REPETITIVE
-    return MATCHING if is_graphic else SMOOTH
+def lossy_method(survey: Survey) -> int:
+    return MATCHING if survey.content == Content.GRAPHIC or survey.recurrence > _REPETITIVE else SMOOTH
+
+
+def _busiest_band(indices: NDArray[np.uint16]) -> NDArray[np.uint16]:
+    """A few percent of the picture, from where it changes most."""
+    height, width = indices.shape
+    rows, columns = min(max(height // 24, 32), height, 64), min(width, 2048)
+    middle = indices[:, (width - columns) // 2 :][:, :columns]
+    tops = np.arange(16) * (height - rows) // 15
+    probes = middle[tops[:, None] + np.arange(1, 6, 2) * rows // 6].reshape(len(tops), -1)
+    top = tops[np.count_nonzero(probes[:, 1:] != probes[:, :-1], axis=1).argmax()]
+    return np.ascontiguousarray(middle[top : top + rows])
