@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from contextlib import suppress
+from dataclasses import dataclass, fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
+
+Bounds: TypeAlias = float | tuple[float, ...]  # a whole number is an `int`; a tuple has one for each band
 
 _CHOICES = {"profile": ("main", "paper"), "tune": ("visual", "psnr"), "winner": ("angle", "distance")}
 _RANGES: dict[str, tuple[type, float, float]] = {
     "quality": (Real, 0, 100),
     "psnr": (Real, 1, 200),
-    "max_error": (Integral, 0, 65535),
     "max_bytes": (Integral, 1, math.inf),
     "effort": (Integral, 1, 9),
     "threads": (Integral, 1, math.inf),
@@ -35,8 +37,11 @@ class Options:
     profile: str = "main"
     quality: float | None = None
     psnr: float | None = None
-    max_error: int | None = None
+    max_error: Bounds | None = None
     max_bytes: int | None = None
+    nodata: float | None = None
+    # No keyword sets this. Under `max_error`, values are rounded to a fixed grid, so coding them again changes nothing.
+    is_stable: bool = False
     tune: str = "visual"
     effort: int = 5
     threads: int | None = None
@@ -54,10 +59,23 @@ class Options:
         return self.profile == "main" and all(value is None for value in asking)
 
     def made_exact(self) -> "Options":
-        return Options(max_error=0, tune="psnr", effort=self.effort, threads=self.threads)
+        return Options(max_error=0, tune="psnr", nodata=self.nodata, effort=self.effort, threads=self.threads)
+
+    def suited(self, dtype: np.dtype[Any], bands: int) -> "Options":
+        """Checked against a picture's samples, with one `max_error` for all bands if theirs are equal."""
+        bounds = self.max_error
+        if bounds is None:
+            return self
+        if not isinstance(bounds, tuple):
+            bounds = (bounds,)
+        elif len(bounds) != bands:
+            raise ValueError(f"max_error has {len(bounds)} values, but there must be one for each of {bands} bands")
+        if dtype.kind != "f" and any(bound % 1 for bound in bounds):
+            raise ValueError(f"max_error must be an integer for {dtype.name} samples, not {self.max_error!r}")
+        return replace(self, max_error=bounds[0]) if bounds is self.max_error and len(set(bounds)) == 1 else self
 
 
-OPTION_NAMES = frozenset(field.name for field in fields(Options)) | {"lossless"}
+OPTION_NAMES = frozenset(field.name for field in fields(Options)) - {"is_stable"} | {"lossless"}
 
 
 def parse_options(format: str, keywords: Mapping[str, Any]) -> Options:
@@ -83,16 +101,45 @@ def checked(name: str, value: Any) -> Any:
         if not isinstance(value, str) or value not in _CHOICES[name]:
             raise ValueError(f"{name} must be {' or '.join(map(repr, _CHOICES[name]))}, not {value!r}")
         return value
+    if name == "max_error":
+        is_list = isinstance(value, list | tuple) or (isinstance(value, np.ndarray) and value.ndim == 1)
+        return tuple(map(_checked_bound, value)) if is_list and len(value) else _checked_bound(value)
+    if name == "nodata":
+        if not _is_number(value):
+            raise ValueError(f"nodata must be a number, not {value!r}")
+        return int(value) if isinstance(value, Integral) else float(value)
     if name not in _RANGES:
         if not isinstance(value, Integral | np.bool_) or value not in (0, 1):
             raise ValueError(f"{name} must be True or False, not {value!r}")
         return bool(value)
     kind, low, high = _RANGES[name]
-    is_number = isinstance(value, kind) and not isinstance(value, bool)
-    if not is_number or not low <= value <= high:
+    if not _is_number(value, kind) or not low <= value <= high:
         span = f"of at least {low}" if high == math.inf else f"from {low} to {high}"
         raise ValueError(f"{name} must be {'an integer' if kind is Integral else 'a number'} {span}, not {value!r}")
     return int(value) if kind is Integral else float(value)
+
+
+def nodata_in(dtype: np.dtype[Any], nodata: float) -> float:
+    """The value that samples of this type have where they are `nodata`, or a ValueError if they cannot."""
+    if dtype.kind == "f":
+        with np.errstate(over="ignore"), suppress(OverflowError):
+            if math.isinf(rounded := float(dtype.type(nodata))) == math.isinf(nodata):
+                return rounded
+    else:
+        low, high = (0, 1) if dtype.kind == "b" else (np.iinfo(dtype).min, np.iinfo(dtype).max)
+        if low <= nodata <= high and not nodata % 1:
+            return int(nodata)
+    raise ValueError(f"nodata={nodata!r} is not a value that {dtype.name} samples can have")
+
+
+def _is_number(value: Any, kind: type = Real) -> bool:
+    return isinstance(value, kind) and not isinstance(value, bool)
+
+
+def _checked_bound(value: Any) -> float:
+    if not _is_number(value) or not 0 <= value < math.inf:
+        raise ValueError(f"max_error must be a number of at least 0, or a list with one for each band, not {value!r}")
+    return float(value) if value % 1 else int(value)
 
 
 def _refuse_contradictions(format: str, given: Mapping[str, Any]) -> None:
@@ -101,7 +148,7 @@ def _refuse_contradictions(format: str, given: Mapping[str, Any]) -> None:
         "colors": (format == "CPN", "CPN"),
         "winner": ((format, profile) == ("CPN", "paper"), "CPN with profile='paper'"),
         **dict.fromkeys(_HPCA_PAPER, ((format, profile) == ("HPCA", "paper"), "HPCA with profile='paper'")),
-        **dict.fromkeys(_FIDELITY[1:], (profile == "main", "profile='main'")),
+        **dict.fromkeys((*_FIDELITY[1:], "nodata"), (profile == "main", "profile='main'")),
     }
     for name, (allowed, place) in applies.items():
         if name in given and not allowed:

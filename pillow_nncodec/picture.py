@@ -1,7 +1,7 @@
 """Pixels in memory, and what their bands mean."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
 from typing import NamedTuple
@@ -120,6 +120,15 @@ class Picture:
     palette: NDArray[np.uint8] | None = None  # (entries, 4) RGBA in the source's order, with a palette colour
     keep_hidden: bool = False  # samples under transparent pixels are data like any other
     was_quantised: bool = False  # it comes from a lossy file
+    # Samples, all of one value, that are kept as missing ones are. Other samples may have that value too.
+    padding: NDArray[np.bool_] | None = None
+    # For a part of a larger array, what `codec.distortion.peak_of` and `codec.marks.marks_of` give for the whole.
+    peak: float | None = None
+    marks: tuple[float, ...] | None = None
+
+    def part(self, box: Box) -> "Picture":
+        padding = None if self.padding is None else self.padding[box.slices].copy()
+        return replace(self, samples=self.samples[box.slices].copy(), padding=padding)
 
     @cached_property
     def survey(self) -> Survey:

@@ -29,8 +29,7 @@ class Assembler:
         codings = Codings(picture, self._format, options, before and before.decoded)
         if patch := before and choose_patch(codings, before):
             previous = None if codings.previous is None else codings.previous[patch.slices]
-            part = replace(picture, samples=picture.samples[patch.slices].copy())
-            codings = Codings(part, self._format, options, previous)
+            codings = Codings(picture.part(patch), self._format, options, previous)
         stack = self._choose(codings)
         is_exact = stack.exact and (before is None or patch is None or before.is_exact)
         self.is_exact &= is_exact

@@ -1,10 +1,13 @@
 """Squared error as `psnr=` counts it."""
 
+import math
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.codec.marks import extent
 from pillow_nncodec.picture import Colour, Picture, Samples
 from pillow_nncodec.sampling import scattered_pixels
 
@@ -26,11 +29,16 @@ def colour_weight(picture: Picture) -> float:
     return max(0.75 * float(np.mean(alpha**2)), 0.001)
 
 
-def peak(picture: Picture) -> int:
-    """255 for 8 bits, and otherwise the picture's own range."""
-    if picture.samples.itemsize == 1:
+def peak(picture: Picture) -> float:
+    return peak_of(picture.samples) if picture.peak is None else picture.peak
+
+
+def peak_of(array: NDArray[Any], marks: Sequence[float] = ()) -> float:
+    """255 for 8 bits, and otherwise the range of the values that are not missing. The array may have any rank."""
+    if array.itemsize == 1:
         return 255
-    return int(picture.samples.max()) - int(picture.samples.min())
+    low, high = extent(array, marks)
+    return high - low if high - low < math.inf else int(high) - int(low)
 
 
 def total_error(picture: Picture, original: Samples, decoded: Samples) -> float:

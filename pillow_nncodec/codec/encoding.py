@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+import numpy as np
+
 from pillow_nncodec.codec.assembly import Assembler
 from pillow_nncodec.codec.codings import Codings, resembles
 from pillow_nncodec.codec.pages import FileWriter, Page, with_following
@@ -37,7 +39,7 @@ def code_still(page: Page, format: str, options: Options) -> Stack:
 def _keep_promise(codings: Codings) -> Stack:
     options = codings.options
     if options.max_error is not None:
-        return bound_error(codings, options.max_error)
+        return bound_error(codings, int(np.min(options.max_error)))
     return at_quality(codings) if options.psnr is None else reach_psnr(codings, options.psnr)
 
 

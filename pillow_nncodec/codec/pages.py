@@ -32,7 +32,9 @@ class Page:
             raise ValueError(complaint)
 
     def options(self, given: Options) -> Options:
-        return given.made_exact() if self.is_exact_by_default and given.leaves_fidelity_open else given
+        if self.is_exact_by_default and given.leaves_fidelity_open:
+            return given.made_exact()
+        return given.suited(self.picture.samples.dtype, self.picture.bands)
 
 
 class FileWriter:

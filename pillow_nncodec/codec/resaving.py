@@ -11,11 +11,12 @@ from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.metadata import model_of
 from pillow_nncodec.container.sections import Kind
 from pillow_nncodec.errors import FormatError
+from pillow_nncodec.options import Bounds
 from pillow_nncodec.picture import Picture
 from pillow_nncodec.profile import Coded
 
 
-def reused(origin: bytes, picture: Picture, max_error: int | None, threads: int | None) -> Stack | None:
+def reused(origin: bytes, picture: Picture, max_error: Bounds | None, threads: int | None) -> Stack | None:
     """The frame of the still file `origin`, if it decodes to `picture` and was saved with any `max_error` given."""
     with suppress(FormatError):  # a truncated file may have been shown in part
         cursor = Cursor(io.BytesIO(origin), threads, max_memory=np.inf)

@@ -1,0 +1,107 @@
+"""The values that mark a sample as missing: `nodata`, and extremes that stand apart. Arrays may have any rank."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pillow_nncodec.options import nodata_in
+from pillow_nncodec.sampling import scattered
+
+_SLAB = 1 << 20  # samples at a time
+_SURVEYED = 4096
+_MOST_APART = 4  # values at each end: several marks, or a few hot pixels
+_NEIGHBOURS = 16  # the values further in, whose steps show how sparse the data's own tail is
+_REPEATED = 4  # samples
+# A gap, in those steps. The last of a normal or exponential tail is this far out once in several hundred arrays.
+_LONE_GAP, _REPEATED_GAP = 16, 4
+_LEAST_GAP = 4096  # the range of the other values, in gaps; floats crowd near zero, where any gap is many steps
+_FEW_BANDS = 16  # these may be unlike quantities; more are slices of one
+
+
+def marks_of(array: NDArray[Any], nodata: float | None = None) -> tuple[float, ...]:
+    """The finite values to keep in place. A short third and last axis is taken for bands, each judged alone too."""
+    marks = [] if nodata is None else [nodata_in(array.dtype, nodata)]
+    marks = [mark for mark in marks if np.isfinite(float(mark))]
+    if array.itemsize > 1 and array.size:
+        marks += _apart(array, marks)
+        if array.ndim == 3 and 1 < array.shape[2] <= _FEW_BANDS:
+            for band in range(array.shape[2]):
+                marks += _apart(array[:, :, band], marks, is_band=True)
+    return tuple(marks)
+
+
+def extent(array: NDArray[Any], marks: Sequence[float] = ()) -> tuple[float, float]:
+    """The lowest and highest values that are not missing, or zeros if all are."""
+    present = (_present(slab, marks) for slab in _slabs(array))
+    ends = [end.item() for values in present if values.size for end in (values.min(), values.max())]
+    return min(ends, default=0), max(ends, default=0)
+
+
+def _apart(array: NDArray[Any], marks: Sequence[float], is_band: bool = False) -> list[float]:
+    values, counts = _tails(array, marks)
+    if len(values) < 2:
+        return []
+    # The range of the others must not hold the marks of the far end.
+    low = _leading_apart(values, counts, values[max(len(values) - 1 - _MOST_APART, len(values) // 2)], is_band)
+    high = _leading_apart(values[low:][::-1], counts[low:][::-1], values[low], is_band)
+    if array.dtype.kind == "i" and values[0] == np.iinfo(array.dtype).min and counts[0] >= _REPEATED:
+        low = max(low, 1)  # data that is packed to fill its type leaves no gap above this mark
+    return values[:low] + values[len(values) - high :]
+
+
+def _leading_apart(values: list[float], counts: list[int], far_end: float, is_band: bool) -> int:
+    """How many of the first values lie beyond a gap. They come in order, from one end."""
+    for inner in range(min(_MOST_APART, max(len(values) // 2, 1), len(values) - 1), 0, -1):
+        gap, count = abs(values[inner] - values[inner - 1]), counts[inner - 1]
+        steps = [abs(b - a) for a, b in pairwise(values[inner : inner + _NEIGHBOURS + 1])] or [0]
+        is_repeated = count >= _REPEATED
+        is_heaped = is_repeated and count > 2 * median(counts[inner : inner + _NEIGHBOURS])
+        # Behind the outermost value, a heap may be a plateau of the data; and every band has its own sparse tail.
+        step = median(steps) if is_heaped and inner == 1 else max(steps)
+        is_wide = gap > (_REPEATED_GAP if is_heaped or (is_repeated and inner == 1) else _LONE_GAP) * step
+        if is_wide and gap * _LEAST_GAP > abs(far_end - values[inner]) and (is_repeated or not is_band):
+            return inner
+    return 0
+
+
+def _tails(array: NDArray[Any], marks: Sequence[float]) -> tuple[list[float], list[int]]:
+    """The lowest and the highest distinct values, in rising order, and how often each occurs."""
+    length = _MOST_APART + _NEIGHBOURS + 1
+    seen = np.unique(_present(array[np.unravel_index(scattered(array.size, _SURVEYED), array.shape)], marks))
+    values, counts = np.empty(0, array.dtype), np.empty(0, np.intp)
+    for slab in _slabs(array):
+        if len(seen) >= 2 * length:
+            slab = slab[(slab <= seen[length - 1]) | (slab >= seen[-length])]
+        found, times = np.unique(_present(slab, marks), return_counts=True)
+        values, places = np.unique(np.concatenate([values, found]), return_inverse=True)
+        counts = np.bincount(places, np.concatenate([counts, times])).astype(np.intp)
+        middle = slice(length, max(len(values) - length, length))
+        values, counts = np.delete(values, middle), np.delete(counts, middle)
+        seen = values if len(seen) < 2 * length else seen
+    return values.tolist(), counts.tolist()
+
+
+def _present(values: NDArray[Any], marks: Sequence[float]) -> NDArray[Any]:
+    tests = [values != values.dtype.type(mark) for mark in marks]
+    if values.dtype.kind == "f":
+        tests.append(np.isfinite(values))
+    if all(test.all() for test in tests):
+        return values
+    present: NDArray[Any] = values[np.logical_and.reduce(tests)]
+    return present
+
+
+def _slabs(array: NDArray[Any]) -> Iterator[NDArray[Any]]:
+    """Views that cover the array, small enough for any copy to be cheap."""
+    array = array.transpose(np.argsort(np.abs(array.strides))[::-1])
+    if array.size <= _SLAB:
+        yield array
+    elif rows := _SLAB // (array.size // len(array)):
+        yield from (array[top : top + rows] for top in range(0, len(array), rows))
+    else:
+        for part in array:
+            yield from _slabs(part)
