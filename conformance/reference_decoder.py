@@ -11,7 +11,7 @@ from conformance.run import Outcome, sha256
 def output_bytes(frames: list[Any]) -> bytes:
     output = bytearray()
     for frame in frames:
-        size, signed = (2 if frame.sample_type else 1), frame.lowest < 0
+        size, signed = container.SAMPLE_BYTES[frame.sample_type], frame.lowest < 0
         for row in frame.samples:
             output += b"".join(sample.to_bytes(size, "big", signed=signed) for pixel in row for sample in pixel)
         for entry in frame.palette or []:

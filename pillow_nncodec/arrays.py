@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.options import OPTION_NAMES, checked, parse_options
-from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Picture
+from pillow_nncodec.picture import BASIC_TYPES, Box, Colour, Picture
 from pillow_nncodec.signatures import SIGNATURES
 
 if TYPE_CHECKING:
@@ -74,7 +74,7 @@ def _own_picture_of(array: ArrayLike) -> Picture:
 
 def sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
     """The same type in native byte order, or a ValueError that says what to do."""
-    if dtype.kind in "iu" and dtype.newbyteorder("=") in SAMPLE_TYPES:
+    if dtype.kind in "iu" and dtype.newbyteorder("=") in BASIC_TYPES:
         return dtype.newbyteorder("=")
     advice = "scale and round it" if dtype.kind == "f" else "check that its values fit"
     raise ValueError(f"cannot store {dtype.name} data: {advice}, then convert it to uint8, uint16 or int16")

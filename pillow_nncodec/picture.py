@@ -12,7 +12,10 @@ from numpy.typing import NDArray
 from pillow_nncodec.sampling import Samples as Samples
 from pillow_nncodec.survey import Survey
 
-SAMPLE_TYPES = (np.dtype(np.uint8), np.dtype(np.uint16), np.dtype(np.int16))
+_TYPE_CODES = {0: "u1", 1: "u2", 2: "i2", 4: "i1", 5: "u4", 6: "i4", 7: "u8", 8: "i8", 9: "f2", 10: "f4", 11: "f8"}
+SAMPLE_TYPES = {number: np.dtype(code) for number, code in _TYPE_CODES.items()}  # as spec/container.md numbers them
+TYPE_NUMBERS = {dtype: number for number, dtype in SAMPLE_TYPES.items()}
+BASIC_TYPES = tuple(SAMPLE_TYPES[number] for number in range(3))  # the others are only for GREY and BANDS (C13, C31)
 
 
 class Colour(IntEnum):

@@ -21,6 +21,7 @@ def package_outcome(data):
         frames = [(samples.copy(), palette) for samples, palette in checked_frames(io.BytesIO(data))]
     except FormatError as error:
         return error.name, error.rule, error.offset
+    frames = [(each.view(each.dtype.str.replace("f", "u")), palette) for each, palette in frames]  # floats as bits
     return [(samples.tolist(), None if palette is None else palette.tolist()) for samples, palette in frames]
 
 

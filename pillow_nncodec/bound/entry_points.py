@@ -20,9 +20,10 @@ from pillow_nncodec.core.faults import (
     NEEDS_MEMORY,
     OK,
     OUT_OF_WORK,
+    TYPE_NOT_HELD,
     WRONG_SECTIONS,
 )
-from pillow_nncodec.core.interface import Model, Payload, TileJob, has_palette
+from pillow_nncodec.core.interface import Model, Payload, TileJob, has_basic_type, has_palette
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, i32, i64, memcpy, sizeof
 
 
@@ -30,6 +31,8 @@ from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, i32,
 @nogil
 def bound_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena: Ref[Arena]) -> i32:
     """B3 to B5. It is given the `B` section alone."""
+    if not has_basic_type(address(model.frame)):
+        return TYPE_NOT_HELD
     if count != 1 or sections[0].kind != BOUND_KIND:
         return WRONG_SECTIONS
     frame, groups = address(model.frame), declare(BandGroups)

@@ -10,7 +10,7 @@ from pillow_nncodec import limits
 from pillow_nncodec.container.fields import Uvar, compiled, parse_exactly
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import LimitError
-from pillow_nncodec.picture import SAMPLE_TYPES, Box, Colour, Grid
+from pillow_nncodec.picture import BASIC_TYPES, SAMPLE_TYPES, TYPE_NUMBERS, Box, Colour, Grid
 
 MORE, EXACT, USES_PREVIOUS, SAME_METADATA, RESIZED, TIMED, TILED, PATCH = (1 << bit for bit in range(8))
 
@@ -53,6 +53,10 @@ class FrameHeader(NamedTuple):
     more: bool = False  # another frame follows
     duration: int | None = None  # microseconds
     patch: Patch | None = None
+
+    @property
+    def sample_type(self) -> int:
+        return TYPE_NUMBERS[self.dtype]
 
     @property
     def size(self) -> tuple[int, int]:
@@ -108,7 +112,7 @@ def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths:
     )
     (width, height), (left, top) = frame.size, frame.coded_box[:2]
     fields = {
-        "layout": SAMPLE_TYPES.index(frame.dtype) << 4 | frame.colour,
+        "layout": frame.sample_type << 4 | frame.colour,
         "flags": flags,
         "bands": frame.bands,
         "width": width,
@@ -198,5 +202,7 @@ def _check_known(section: Section) -> None:
     if not section.payload:
         return
     layout = section.payload[0]
-    if layout >> 4 >= len(SAMPLE_TYPES) or layout & 15 > Colour.BANDS:
+    sample_type, colour = divmod(layout, 16)
+    may_be_extended = colour in (Colour.GREY, Colour.BANDS)
+    if colour > Colour.BANDS or sample_type not in (SAMPLE_TYPES if may_be_extended else range(len(BASIC_TYPES))):
         raise section.unsupported(f"layout 0x{layout:02x}", "C13")

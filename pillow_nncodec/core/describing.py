@@ -5,14 +5,14 @@ from typing import Any
 from cython import cfunc
 
 from pillow_nncodec.core.arena import ALIGNMENT, Arena
-from pillow_nncodec.core.interface import INT16, UINT8, UINT16, FrameInfo, Surface
+from pillow_nncodec.core.interface import FrameInfo, Surface
 from pillow_nncodec.native.c import Ptr, Ref, bint, cast, i32, i64, isize, strided, u8, void, writable
 
 
 @cfunc
 def describe_frame(frame: Ref[FrameInfo], header: Any) -> void:
     """`header` is a `FrameHeader`."""
-    frame.sample_type = UINT8 if header.dtype.itemsize == 1 else INT16 if header.dtype.kind == "i" else UINT16
+    frame.sample_type = header.sample_type
     frame.colour, frame.bands, frame.uses_previous = header.colour, header.bands, header.uses_previous
     frame.width, frame.height, frame.tile_width, frame.tile_height = header.grid
 

@@ -23,6 +23,14 @@ from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, i32, i64, isize, u8
 UINT8: Final = 0
 UINT16: Final = 1
 INT16: Final = 2
+INT8: Final = 4
+UINT32: Final = 5
+INT32: Final = 6
+UINT64: Final = 7
+INT64: Final = 8
+FLOAT16: Final = 9
+FLOAT32: Final = 10
+FLOAT64: Final = 11
 
 BILEVEL: Final = 0
 GREY: Final = 1
@@ -69,6 +77,8 @@ class Model(Struct):
     has_base: bint  # the error-bound layer needs the profile's samples in `out`
     palette: Ptr[u8]  # RGBA
     palette_entries: i32
+    stored_type: i32  # the value layer's: the sample type of the frame that the other layers decode
+    mask_bands: i32  # likewise: 0 if nothing is missing, 1 if all bands share a mask, or else the frame's bands
     state: Ptr[u8]  # the profile's own
 
 
@@ -89,6 +99,8 @@ class TileJob(Struct):
     height: i32
     out: Surface
     previous: Surface  # only with `uses_previous`. It may be the same memory as `out`
+    mask: Surface  # a byte for each sample, 0 unless it is missing. Without a mask, `data` is NULL
+    stored: Surface  # only for the value layer: what the other layers decoded
 
 
 ReadModel: TypeAlias = Callable[[Ref[Model], Ptr[Payload], i32, Ref[Arena]], i32]
@@ -119,8 +131,27 @@ def has_palette(frame: Ref[FrameInfo]) -> bint:
 @cfunc
 @inline
 @nogil
+def has_basic_type(frame: Ref[FrameInfo]) -> bint:
+    """C31. `lowest_sample` and `highest_sample` are only for these."""
+    return frame.sample_type <= INT16
+
+
+@cfunc
+@inline
+@nogil
+def type_bytes(sample_type: i32) -> i32:
+    if sample_type in (UINT8, INT8):
+        return 1
+    if sample_type in (UINT16, INT16, FLOAT16):
+        return 2
+    return 4 if sample_type in (UINT32, INT32, FLOAT32) else 8
+
+
+@cfunc
+@inline
+@nogil
 def sample_bytes(frame: Ref[FrameInfo]) -> i32:
-    return 1 if frame.sample_type == UINT8 else 2
+    return type_bytes(frame.sample_type)
 
 
 @cfunc

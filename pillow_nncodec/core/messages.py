@@ -16,6 +16,7 @@ PAGES = {
 }
 CAUSES = {
     faults.WRONG_SECTIONS: "a frame's sections are not those that its profile lists",
+    faults.TYPE_NOT_HELD: "this sample type without a value layer",
     faults.TOO_MANY_BANDS: "a CPN frame has at most four bands",
     faults.PLANE_TOO_LARGE: "a tile is too large",
     faults.PALETTE_CUT_SHORT: "it is too short",

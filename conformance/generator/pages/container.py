@@ -153,6 +153,12 @@ def frame_sections() -> Iterator[Vector]:
     )
     yield invalid("long-duration", "A duration of 2**35", "C12", file(replace(SMALL, duration=LARGEST_UVAR + 1)))
     yield invalid("sample-type-3", "An unknown sample type", "C13", file(replace(SMALL, sample_type=3)))
+    yield invalid("sample-type-12", "The first type past the last", "C13", file(replace(SMALL, sample_type=12)))
+    yield invalid("float-rgb", "RGB with floats", "C13", file(replace(SMALL, colour=container.RGB, sample_type=10)))
+    floats = Frame(1, 1, container.GREY, [groups((1, 1, 0))], [[Bands(1, 1, [0], [0]).section(0, b"")]], 10)
+    yield invalid("floats-in-bound", "Floats given to the error-bound layer", "C31", file(floats))
+    for page in ("cpn", "hpca"):
+        yield invalid(f"floats-in-{page}", "Floats given to a profile", "C31", build(page, replace(floats, head=[])))
     yield invalid("layout-9", "An unknown colour layout", "C13", file(replace(SMALL, colour=9)))
     yield invalid("layout-alone", "An unknown layout, and no other field", "C13", with_fields(b"\xff"))
     for name in ("BILEVEL", "PALETTE", "PALETTE_ALPHA"):

@@ -11,10 +11,11 @@ from pillow_nncodec.core.faults import (
     OK,
     OUT_OF_WORK,
     TOO_MANY_COLOURS_BEFORE,
+    TYPE_NOT_HELD,
     WRONG_SECTIONS,
     WRONG_TRAINED_TABLE,
 )
-from pillow_nncodec.core.interface import Model, Payload, TileJob
+from pillow_nncodec.core.interface import Model, Payload, TileJob, has_basic_type
 from pillow_nncodec.cpn.main.coding.groups import TRAINED_BYTES
 from pillow_nncodec.cpn.main.coding.plane import plane_row
 from pillow_nncodec.cpn.main.coding.state import Tile, carve_tile, start_tile
@@ -56,6 +57,8 @@ class TileLayout(Struct):
 @cfunc
 @nogil
 def cpn_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena: Ref[Arena]) -> i32:
+    if not has_basic_type(address(model.frame)):
+        return TYPE_NOT_HELD
     if model.trained_size != TRAINED_BYTES:
         return WRONG_TRAINED_TABLE
     head = declare(Head)

@@ -15,10 +15,11 @@ from pillow_nncodec.core.faults import (
     OUT_OF_WORK,
     TILE_OFF_GRID,
     TOO_MANY_SUPERBLOCKS,
+    TYPE_NOT_HELD,
     WRONG_SECTIONS,
     WRONG_TRAINED_TABLE,
 )
-from pillow_nncodec.core.interface import BILEVEL, FrameInfo, Model, Payload, TileJob, has_palette
+from pillow_nncodec.core.interface import BILEVEL, FrameInfo, Model, Payload, TileJob, has_basic_type, has_palette
 from pillow_nncodec.entropy.range_coder import RangeCoder, start_coder
 from pillow_nncodec.entropy.sequences import INTEGER_WORK, IntegerSequence, start_sequence
 from pillow_nncodec.hpca.main.blocks.layout import lay_out_tile, select_component, start_tile
@@ -79,6 +80,8 @@ def check_if_small(sequence: Ref[IntegerSequence], frame: Ref[FrameInfo], parame
 @cfunc
 @nogil
 def hpca_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena: Ref[Arena]) -> i32:
+    if not has_basic_type(address(model.frame)):
+        return TYPE_NOT_HELD
     shapes = declare(array(Shape, SHAPES))
     sequence = declare(IntegerSequence)
     parameters = declare(Parameters)

@@ -15,7 +15,6 @@ from pillow_nncodec.container.sections import Section
 from pillow_nncodec.core import binding_kernels
 from pillow_nncodec.core.binding import Layer
 from pillow_nncodec.core.faults import NEEDS_MEMORY
-from pillow_nncodec.picture import SAMPLE_TYPES
 
 DESCRIPTION = struct.Struct("=5H10B")
 SEPARATOR = b"\xa5\x5a\xc3"
@@ -40,7 +39,7 @@ def packed(
     sizes = shape[1], shape[0], grid.tile_width, grid.tile_height, frame.bands
     description = DESCRIPTION.pack(
         *(min(size - 1, 0xFFFF) for size in sizes),
-        SAMPLE_TYPES.index(frame.dtype),
+        frame.sample_type,
         frame.colour,
         min(grid.width - grid.tile_width, 255),
         min(grid.height - grid.tile_height, 255),
