@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.hpca.main.colour_axes import FIRST_AXES, leading_axes
 from pillow_nncodec.hpca.main.constants import FEW_BANDS, MAX_DROP, MAX_ROW_SUM, MAX_SHIFT
 from pillow_nncodec.hpca.main.metric import Matrix, Metric
 from pillow_nncodec.hpca.main.parameter_writer import Axes
-from pillow_nncodec.linalg.factors import eigh, right_singular_vectors, solve
+from pillow_nncodec.linalg.factors import eigh, solve
 from pillow_nncodec.linalg.products import gram, matmul
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Grid, Samples
@@ -16,6 +17,7 @@ from pillow_nncodec.sampling import scattered_points
 
 _SAMPLED_PIXELS = 1 << 12
 _NO_DAMPING = 1000  # among many bands, length says little about whether a difference is an edge
+_LONE_COST = 5  # of a coefficient among zeros: about 16 bits, at lambda
 _SPAN = 13800  # of a plane. With the overshoot at both ends, a jump across it stays below the peak.
 
 
@@ -31,17 +33,18 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
     height, width, bands = samples.shape
     pixels, differences = _sample_pairs(samples)
     means = np.rint(pixels.mean(axis=0))
-    centred, differences = metric.apply(pixels - means), metric.apply(differences)
     if bands > FEW_BANDS:
+        centred = metric.apply(pixels - means)
         kept = _paying_axes(samples, metric, means, centred, step, threads)
-        vectors = matmul(kept, _detail_axes(matmul(differences, kept), _NO_DAMPING * step))
+        along_kept = matmul(differences, metric.apply_transposed(kept.T).T)
+        vectors = matmul(kept, _detail_axes(along_kept, _NO_DAMPING * step))
         # Rounding an eigenvector loses a share of its component's energy; this balances that against its bits.
         energies = np.mean(matmul(centred, vectors) ** 2, axis=0) * height * width
         precisions = np.minimum(2.2 * step / np.sqrt(energies + 1e-9), 0.5 / np.sqrt(bands))
     elif np.ptp(pixels, axis=1).any() or not all(
         np.array_equal(samples[..., 0], samples[..., b]) for b in range(1, bands)
     ):
-        vectors = _detail_axes(differences, step)
+        vectors = _detail_axes(metric.apply(differences), step)
         precisions = np.full(bands, 1 / 32)
     else:
         grey = metric.apply(np.ones((1, bands))).T
@@ -77,28 +80,46 @@ def _detail_axes(differences: Matrix, step: float) -> Matrix:
 def _paying_axes(
     samples: Samples, metric: Metric, means: Matrix, centred: Matrix, step: float, threads: int | None
 ) -> Matrix:
-    """The principal axes along which coding would remove more error than it costs.
+    """The principal axes along which coding would remove more error than it costs."""
+    count = FIRST_AXES
+    while True:
+        vectors = leading_axes(centred, count)
+        saved = _savings(samples, means, metric.apply_transposed(vectors.T).T / step, threads)
+        pays = saved > samples.shape[2] + 10  # about what its eigenvector and its other fields cost
+        pays[0] = True
+        if len(pays) == min(centred.shape) or 2 * pays.sum() <= count:
+            return vectors[:, pays]
+        count *= 4
+
+
+def _savings(samples: Samples, means: Matrix, to_steps: Matrix, threads: int | None) -> Matrix:
+    """For each column of `to_steps`: the squared error, in steps, that coding it would remove, less the cost of bits.
 
     Every pixel is looked at, and at three scales: a rare spectrum or a faint wide pattern has little variance.
     """
-    vectors = right_singular_vectors(centred)
-    to_steps = (metric.apply_transposed(vectors.T).T / step).astype(np.float32)
     height, width, bands = samples.shape
+    origin, matrix = means.astype(np.float32), to_steps.astype(np.float32)
 
     def savings(box: Box) -> NDArray[np.float64]:
-        amounts = matmul(samples[box.slices] - means.astype(np.float32), to_steps)
+        amounts = matmul(samples[box.slices] - origin, matrix)
         total: NDArray[np.float64] = np.zeros(amounts.shape[2])
         for _ in range(3):
-            total += np.maximum(amounts**2 - 5, 0).sum(axis=(0, 1))
-            for axis in (0, 1):
-                amounts = np.add.reduceat(amounts, np.arange(0, amounts.shape[axis], 4), axis) / 2
+            excess = np.square(amounts)
+            excess -= _LONE_COST
+            total += np.maximum(excess, 0, out=excess).sum(axis=(0, 1))
+            amounts = _sums_of_four(_sums_of_four(amounts).swapaxes(0, 1)) / 4
         return total
 
     side = 16 * max(1, round(64 / bands**0.5))
-    saved = np.sum(map_threads(savings, Grid(width, height, side, side).boxes(), threads), axis=0)
-    pays = saved > bands + 10
-    pays[0] = True
-    return vectors[:, pays]
+    saved: Matrix = np.sum(map_threads(savings, Grid(width, height, side, side).boxes(), threads), axis=0)
+    return saved
+
+
+def _sums_of_four(rows: NDArray[np.float32]) -> NDArray[np.float32]:
+    sums = rows[::4].copy()
+    for others in (rows[1::4], rows[2::4], rows[3::4]):
+        sums[: len(others)] += others
+    return sums
 
 
 def _quantise(vectors: Matrix, precisions: Matrix, metric: Metric, means: Matrix) -> ColourFit:

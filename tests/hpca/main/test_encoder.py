@@ -234,3 +234,11 @@ def test_a_thread_with_a_small_stack_can_encode_and_decode(tmp_path):
     np.save(tmp_path / "cube.npy", mixture(40))
     printed = subprocess.check_output([sys.executable, "-c", SMALL_STACK, *tmp_path.iterdir()], text=True)
     assert printed.split() == ["True"] * 12
+
+
+@pytest.mark.parametrize("sources", [3, 150])
+def test_very_many_bands_keep_every_component_that_pays(sources):
+    """More of them than the first round of subspace iteration looks for, too."""
+    random = np.random.default_rng(2)
+    cube = (random.normal(size=(32, 32, sources)) @ random.normal(size=(sources, 600)) * 200).astype(np.int16)
+    assert components_of(cube, quality=95, tune="psnr") == sources

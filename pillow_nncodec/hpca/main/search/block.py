@@ -77,6 +77,44 @@ def analyse(search: Ref[Search], block: Ref[Block], scale: f32, border: Ref[Bord
 
 
 @cfunc
+@inline
+@nogil
+def shortlist_classes(
+    search: Ref[Search], block: Ref[Block], border: Ref[Border], scale: f32, slot: i32, estimates: Ptr[f32]
+) -> i32:
+    """Project the spectrum for the likeliest classes, and estimate their costs. Returns the number of finalists."""
+    mirrored = declare(array(f32, KLT_SIZE))
+    rough_costs = declare(array(f32, MAX_CLASSES))
+    shape = shape_of(search.tile, block)
+    size = shape.klt_size
+    values: Ptr[f32] = search.scratch.spectra[0].values
+    projections: Ptr[f32] = search.scratch.projections
+    mirror: Ptr[f32] = mirrored
+    square: bint = block.log_width == block.log_height
+    if square:
+        order = search.mirrors + (block.log_width - CELL_LOG) * KLT_SIZE
+        for index in range(size):
+            mirrored[index] = values[order[index]]
+    rank_classes(search, block, border, values, scale, slot, rough_costs)
+    # The ranking has seen the whole of a 4x4 block.
+    shortlist: i32 = min(search.effort.finalists if size == RANKED else search.effort.shortlist, shape.classes)
+    for class_index in range(MAX_CLASSES):
+        estimates[class_index] = NEVER
+    for _ in range(shortlist):
+        class_index = take_cheapest(rough_costs)
+        projection: Ptr[f32] = projections + class_index * KLT_SIZE
+        project(search, block, border, class_index, mirror if square and class_index & 1 else values, scale, projection)
+        estimates[class_index] = likely_total(projection, size) + symbol_cost(search, slot + class_index)
+    if shape.number == DCT_SHAPE and not search.tile.secondary:
+        # A former JPEG has many zeros in the plain DCT, mostly at frequencies that the ranking does not see.
+        weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
+        for index in range(KLT_SIZE):
+            projections[index] = values[index] * weights[index] * scale * (cast(f32, 128) / 127)
+        estimates[0] = likely_total(projections, size) + symbol_cost(search, slot)
+    return min(search.effort.finalists, shortlist)
+
+
+@cfunc
 @nogil
 def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f32:
     """Fill in a placed block, its border and its levels, and return its cost."""
@@ -84,8 +122,6 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f
     trellis: Ref[Trellis] = address(search.scratch.trellis)
     coefficients: Ptr[f32] = search.scratch.coefficients
     projections: Ptr[f32] = search.scratch.projections
-    mirrored = declare(array(f32, KLT_SIZE))
-    rough_costs = declare(array(f32, MAX_CLASSES))
     estimates = declare(array(f32, MAX_CLASSES))
     tile = search.tile
     shape = shape_of(tile, block)
@@ -98,12 +134,6 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f
     dropped: f32 = spectrum.beyond * (scale * weights[count - 1]) * (scale * weights[count - 1])
     search.dropped += dropped
     fixed_cost += dropped
-    mirror: Ptr[f32] = mirrored
-    square: bint = block.log_width == block.log_height
-    if square:
-        order = search.mirrors + (block.log_width - CELL_LOG) * KLT_SIZE
-        for index in range(size):
-            mirrored[index] = values[order[index]]
 
     # The frequencies above the KLT are the same in every class, so their paths are found once.
     for index in range(size, count):
@@ -116,25 +146,8 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f
         advance(search, block, trellis, coefficients, tail_end, size)
 
     slot = class_slot(tile, block, 12 if tail_end > size else 2)  # a guess at the count's group
-    rank_classes(search, block, border, values, scale, slot, rough_costs)
-    # The ranking has seen the whole of a 4x4 block.
-    shortlist: i32 = min(search.effort.finalists if size == RANKED else search.effort.shortlist, shape.classes)
-    for class_index in range(MAX_CLASSES):
-        estimates[class_index] = NEVER
-    for _ in range(shortlist):
-        class_index = take_cheapest(rough_costs)
-        projection: Ptr[f32] = projections + class_index * KLT_SIZE
-        project(search, block, border, class_index, mirror if square and class_index & 1 else values, scale, projection)
-        estimates[class_index] = likely_total(projection, size) + symbol_cost(search, slot + class_index)
-
-    if shape.number == DCT_SHAPE and not tile.secondary:
-        # A former JPEG has many zeros in the plain DCT, mostly at frequencies that the ranking does not see.
-        for index in range(KLT_SIZE):
-            projections[index] = values[index] * weights[index] * scale * (cast(f32, 128) / 127)
-        estimates[0] = likely_total(projections, size) + symbol_cost(search, slot)
-
+    finalists = shortlist_classes(search, block, border, scale, slot, estimates)
     best: f32 = NEVER
-    finalists: i32 = min(search.effort.finalists, shortlist)
     for _ in range(finalists):
         class_index = take_cheapest(estimates)
         memcpy(coefficients, projections + class_index * KLT_SIZE, 4 * size)
