@@ -20,14 +20,14 @@ def differences(series: Sequence[int]) -> list[int]:
 class Model:
     vectors: Sequence[Sequence[int]]
     shifts: Sequence[int]
-    levels: Sequence[int]  # the lowest, the highest, and the means
+    range_and_means: Sequence[int]  # the lowest, the highest, then each band's mean
     steps: Sequence[int]
-    weights: Sequence[int] = EVEN_WEIGHTS  # each component has those of the one before, moved along by one band
+    weights: Sequence[int] = EVEN_WEIGHTS  # each component has those of the one before, moved along by one subband
     drops: Sequence[int] = ()
 
     def section(self) -> Section:
         values = [len(self.vectors)]
-        for series in (self.shifts, self.drops or [0] * len(self.vectors), self.levels):
+        for series in (self.shifts, self.drops or [0] * len(self.vectors), self.range_and_means):
             values += differences(series)
         rows = [[step, *self.weights[n % 12 :], *self.weights[: n % 12]] for n, step in enumerate(self.steps)]
         for before, row in pairwise([[0, *EVEN_WEIGHTS], *rows]):
@@ -43,9 +43,9 @@ class Style:
     smallest_log: int = 2  # no node is cut into quarters that are smaller
     largest_log: int = 6  # every node above this is cut into quarters
     count_symbols: Sequence[int] = (0, 1, 2, 3, 5, 7, 9, 10, 12)  # beyond the last means the last
-    rank_symbols: Sequence[int] = (0, 0, 0, 1, 1, 1, 2, 3, 5)
-    gain_modes: Sequence[int] = (0, 1, 2, 3)
-    gain_symbols: Sequence[int] = (0, 0, 1, 4, 8, 9, 10)
+    index_symbols: Sequence[int] = (0, 0, 0, 1, 1, 1, 2, 3, 5)
+    ccp_modes: Sequence[int] = (0, 1, 2, 3)
+    factor_symbols: Sequence[int] = (0, 0, 1, 4, 8, 9, 10)
     offset_modes: Sequence[int] = (0,)  # not drawn: the planes take them in turn
     offset_changes: Sequence[int] = (0, 0, 1, -1, 2, -3)
     classes: Sequence[int] = range(64)  # modulo the number that there are
@@ -60,13 +60,51 @@ class Style:
                 return self.offset_modes[len(decision.variable("plane").earlier) % len(self.offset_modes)]
             return decision.outcomes - 1 if self.raw_ones else random.randrange(decision.outcomes)
         slot = decision.variable("slot")
-        if slot >= hpca.RANK_SLOTS:
-            return random.choice(self.rank_symbols)
+        if slot >= hpca.INDEX_SLOTS:
+            return random.choice(self.index_symbols)
         if slot >= hpca.CLASS_SLOTS:
             return random.choice(self.classes) % decision.outcomes
         if slot >= hpca.COUNT_SLOTS:
             return min(random.choice(self.count_symbols), decision.outcomes - 1)
-        if slot >= hpca.GAIN_MODE_SLOTS:
-            return random.choice(self.gain_symbols if slot >= hpca.GAIN_SLOTS else self.gain_modes)
+        if slot >= hpca.CCP_MODE_SLOTS:
+            return random.choice(self.factor_symbols if slot >= hpca.CCP_FACTOR_SLOTS else self.ccp_modes)
         split, log = random.choice(self.splits), decision.variable("log")
         return QUARTERS if log > self.largest_log else split % QUARTERS if log <= self.smallest_log else split
+
+
+@dataclass(frozen=True)
+class Framed:
+    """Steers planes of 128x128 whose last superblock is one block, with a border of chosen gradients (H24).
+
+    Each plane has the gradients along and across the top, then those of the left side. Both change sign every second
+    square, so that their product keeps its own. 8x8 blocks of the plain DCT class draw the border.
+    """
+
+    gradients: Sequence[tuple[tuple[int, int], tuple[int, int]]]
+
+    def __call__(self, decision: Decision) -> int | list[int]:
+        if decision.inside("read_offsets") or decision.inside("read_factors"):
+            return 0
+        is_split = not decision.inside("read_block")
+        block = decision.variable("node" if is_split else "block")
+        if block.x == block.y == 64:
+            return Style(splits=[WHOLE], count_symbols=[12])(decision)
+        is_above, is_beside = block.x >= 64 == block.y + block.height, block.y >= 64 == block.x + block.width
+        if is_split:
+            return QUARTERS if (is_above or is_beside) and block.width > 8 else WHOLE
+        if not decision.inside("read_levels"):
+            return decision.outcomes - 1 if (is_above or is_beside) and decision.inside("read_count") else 0
+        if decision.kind == "raw":
+            return sum((self._level(decision, at) < 0) << bit for bit, at in enumerate(decision.variable("group")))
+        size = abs(self._level(decision, decision.variable("position")))
+        return min((size + (decision.variable("state") & 1)) >> 1, 7)
+
+    def _level(self, decision: Decision, position: int) -> int:
+        """Of a block that is 0 but for its last two rows, or its last two columns."""
+        plane, is_beside = decision.variable("plane"), decision.variable("block").y >= 64
+        along, across = self.gradients[len(plane.earlier)][is_beside]
+        near, far = ([-4 * along, 4 * sign * across, 4 * along, -4 * sign * across] * 2 for sign in (1, -1))
+        lengthwise, crosswise = hpca.SHAPES[2].scan[position][:: 1 if is_beside else -1]
+        wave, (*_, at_far, at_near) = hpca.cosines(3, lengthwise), hpca.cosines(3, crosswise)[:8]
+        coefficient = (hpca.dot(near, wave) * at_near + hpca.dot(far, wave) * at_far) >> 22
+        return (32 * coefficient + plane.step) // (2 * plane.step)

@@ -8,7 +8,7 @@ from typing import Any
 
 from conformance.generator.bound_sections import Bands, groups
 from conformance.generator.files import Frame, Span, build
-from conformance.generator.hpca_sections import COLUMNS, EVEN_WEIGHTS, ROWS, WHOLE, Model, Style
+from conformance.generator.hpca_sections import COLUMNS, EVEN_WEIGHTS, ROWS, WHOLE, Framed, Model, Style
 from conformance.generator.streams import Choose, Steered, likely, pack_integers, uniform
 from conformance.generator.vectors import Vector, invalid, valid
 from conformance.reference import bound, container
@@ -20,7 +20,7 @@ LARGEST_STEP = 1 << 19
 UNEVEN_WEIGHTS = (9, 16, 11, 30, 14, 21, 5, 40, 17, 26, 13, 33)
 PLAIN = Style()
 DENSE = Style(count_symbols=(8, 11, 14, 17, 20, 31))
-SATURATING = Style(count_symbols=(1, 4, 31), rank_symbols=(15,), gain_symbols=(14, 15), offset_changes=(15,))
+SATURATING = Style(count_symbols=(1, 4, 31), index_symbols=(15,), factor_symbols=(14, 15), offset_changes=(15,))
 
 
 def tile(choose: Choose, seed: object = 0) -> Span:
@@ -53,7 +53,7 @@ def tree_vectors() -> Iterator[Vector]:
     for width, height in ((1, 1), (1, 70), (70, 1), (5, 6), (2, 2), (9, 13)):
         data = planes(width, height, [900, 500])
         yield valid(f"size-{width}x{height}", "Most of every block lies outside the tile", "H14 H22 H32", data)
-    yield valid("tree", "Every split, over four roots", "H18 H19 H14", planes(100, 83, [700]))
+    yield valid("tree", "Every split, over four superblocks", "H18 H19 H14", planes(100, 83, [700]))
     yield valid(
         "tree-behind", "Contexts from the plane before", "H18 H19", planes(70, 45, [700, 300], Style(largest_log=5))
     )
@@ -70,8 +70,11 @@ def tree_vectors() -> Iterator[Vector]:
     yield valid(
         "no-coefficients", "Only the predictors", "H28 H22", planes(40, 40, [9000], Style(count_symbols=(0, 0, 0, 6)))
     )
-    edges = Style(largest_log=3, count_symbols=(1, 2, 3), rank_symbols=(0, 2, 9))
+    edges = Style(largest_log=3, count_symbols=(1, 2, 3), index_symbols=(0, 2, 9))
     yield valid("directions", "Many small blocks with sloping borders", "H24 H19", planes(72, 56, [2500], edges))
+    steep = Framed([((2400, 2400), (0, 0)), ((2400, 650), (650, 2400))])
+    data = planes(128, 128, [24_000] * 2, steep)
+    yield valid("directions-64-bits", "Five times the sine passes 2**31, and then five times the cosine", "H24", data)
 
 
 def stream_vectors() -> Iterator[Vector]:
@@ -81,15 +84,15 @@ def stream_vectors() -> Iterator[Vector]:
     for name, stream in (("empty", b""), ("all-ones", b"\xff" * 200), ("random", Random("bytes").randbytes(300))):
         data = file(replace(small, tiles=[[("C", stream)]]))
         yield valid(f"{name}-streams", "Any payload is valid", "H14 H12", data)
-    zeros = Style(smallest_log=5, largest_log=5, splits=[WHOLE], count_symbols=[29], rank_symbols=[0] * 150 + [1])
-    yield valid("forgetting", "One distribution counts enough symbols to forget", "H12", planes(96, 64, [900], zeros))
+    zeros = Style(smallest_log=5, largest_log=5, splits=[WHOLE], count_symbols=[29], index_symbols=[0] * 150 + [1])
+    yield valid("forgetting", "One CDF counts enough symbols to forget", "H12", planes(96, 64, [900], zeros))
     for name, symbols in (("short", range(8, 20)), ("long", range(20, 30)), ("full", [31])):
         style = Style(count_symbols=symbols, smallest_log=2 if name == "full" else 4, largest_log=4 + (name != "short"))
         data = planes(64, 50, [150], style, weights=UNEVEN_WEIGHTS)
         yield valid(f"counts-{name}", "Counts with raw bits, or the shape's highest", "H20 H26 H27", data)
     for name, symbols in (("middling", range(12)), ("large", range(16)), ("rare", [0] * 9 + [1, 14])):
-        data = planes(24, 20, [8, 8], replace(DENSE, rank_symbols=symbols))
-        yield valid(f"ranks-{name}", "Ranks of many sizes, through every state", "H13 H25 H26", data)
+        data = planes(24, 20, [8, 8], replace(DENSE, index_symbols=symbols))
+        yield valid(f"ranks-{name}", "Indices of many sizes, through every state", "H13 H25 H26", data)
 
 
 def step_vectors() -> Iterator[Vector]:
@@ -100,65 +103,70 @@ def step_vectors() -> Iterator[Vector]:
     small = replace(sparse, offset_modes=[1], largest_log=4, count_symbols=[3])
     yield valid(
         "offsets-of-zones",
-        "Blocks of one zone, up to the tile's very edge",
+        "Blocks of one quantisation group, up to the tile's very edge",
         "H17 H15",
         planes(80, 48, [999, 999], small),
     )
-    rising = replace(small, offset_changes=[1], rank_symbols=[2])
+    rising = replace(small, offset_changes=[1], index_symbols=[2])
     yield valid("offsets-rising", "Every quarter of an octave", "H17", planes(80, 16, [999], rising))
     swinging = replace(sparse, offset_modes=[1], offset_changes=(LARGEST, -LARGEST, 9, -9, 0), largest_log=5)
     for step in (1, 300):
-        data = planes(80, 34, [step], replace(swinging, rank_symbols=(3, 14) if step == 1 else (1, 2)))
+        data = planes(80, 34, [step], replace(swinging, index_symbols=(3, 14) if step == 1 else (1, 2)))
         yield valid(f"offsets-extreme-{step}", f"Offsets at both limits, on a step of {step}", "H16 H17 H32", data)
     data = planes(33, 17, [20, 20], DENSE, weights=(1, 255) * 6)
     yield valid("weights-extreme", "Weights of 1 and 255", "H7 H29", data)
 
 
-def gain_vectors() -> Iterator[Vector]:
-    style = Style(largest_log=4, count_symbols=(0, 1, 4), gain_modes=(0, 1, 1, 2, 2, 3))
+def ccp_vectors() -> Iterator[Vector]:
+    style = Style(largest_log=4, count_symbols=(0, 1, 4), ccp_modes=(0, 1, 1, 2, 2, 3))
     yield valid(
-        "gains", "Four planes that borrow in every mode", "H21 H22 H31", planes(38, 29, [2000, 700, 500, 500], style)
+        "gains",
+        "Four planes with cross-component prediction in every mode",
+        "H21 H22 H31",
+        planes(38, 29, [2000, 700, 500, 500], style),
     )
-    style = replace(style, gain_symbols=(14, 15), gain_modes=[3])
-    yield valid("gains-largest", "Gains up to the limit of 95", "H21", planes(22, 21, [900, 90, 90], style))
+    style = replace(style, factor_symbols=(14, 15), ccp_modes=[3])
+    yield valid("gains-largest", "Factors up to the limit of 95", "H21", planes(22, 21, [900, 90, 90], style))
     data = planes(22, 21, [200_000, 9000, 9000], style)
-    yield valid("gains-saturating", "What is borrowed takes borders and samples past their limits", "H22 H31", data)
+    yield valid(
+        "gains-saturating", "Cross-component prediction takes borders and samples past their limits", "H22 H31", data
+    )
 
 
 def extreme_vectors() -> Iterator[Vector]:
     heaviest = (255,) * 12
-    most = replace(SATURATING, offset_modes=[1], count_symbols=[31], raw_ones=True, gain_modes=[3])
+    most = replace(SATURATING, offset_modes=[1], count_symbols=[31], raw_ones=True, ccp_modes=[3])
     for name, style, side in (
         ("small", replace(most, largest_log=3), 14),
         ("large", replace(most, splits=[WHOLE]), 64),
     ):
         data = planes(side + 4, side, [LARGEST_STEP] * (3 if side < 64 else 1), style, weights=heaviest)
         yield valid(
-            f"largest-{name}-blocks", "The highest rank, step and weight on every coefficient", "H29 H30 H13", data
+            f"largest-{name}-blocks", "The highest index, step and weight on every coefficient", "H29 H30 H13", data
         )
     data = planes(70, 40, [LARGEST_STEP, LARGEST_STEP], replace(SATURATING, offset_modes=[1]), weights=heaviest)
     yield valid("saturated-noise", "Samples swing between their limits", "H23 H24 H32 H33", data)
-    flat = Style(splits=[WHOLE], count_symbols=[1], rank_symbols=[15], classes=[0])
+    flat = Style(splits=[WHOLE], count_symbols=[1], index_symbols=[15], classes=[0])
     yield valid(
         "saturated-borders", "Borders of 64 samples at their limits", "H23 H28", planes(132, 68, [LARGEST_STEP], flat)
     )
     for step in (30_000, 120_000):
-        style = Style(count_symbols=(2, 9, 18), rank_symbols=(0, 0, 1, 2, 3, 12), smallest_log=3)
+        style = Style(count_symbols=(2, 9, 18), index_symbols=(0, 0, 1, 2, 3, 12), smallest_log=3)
         data = planes(66, 36, [step], style)
         yield valid(f"overshoot-{step}", "Some values pass each limit, and most do not", "H30 H31 H33", data)
-    lone = Style(splits=[WHOLE], count_symbols=[25], rank_symbols=[0] * 60 + [1, 14])
+    lone = Style(splits=[WHOLE], count_symbols=[25], index_symbols=[0] * 60 + [1, 14])
     data = planes(64, 64, [300_000], lone)
     yield valid("coefficient-limit", "A few coefficients are at their limit", "H29 H30", data)
 
 
-def seam_vectors() -> Iterator[Vector]:
+def deblocking_vectors() -> Iterator[Vector]:
     for step in (20, 1200):
-        style = Style(count_symbols=(0, 0, 1, 2, 9), rank_symbols=(0, 1, 1, 2, 8), largest_log=5)
+        style = Style(count_symbols=(0, 0, 1, 2, 9), index_symbols=(0, 1, 1, 2, 8), largest_log=5)
         yield valid(f"seams-{step}", "Smooth and busy blocks", "H32 H33", planes(67, 35, [step, step], style))
-    faint = Style(largest_log=3, count_symbols=(1, 2, 3, 6, 12), rank_symbols=(0, 1, 1, 2, 4))
+    faint = Style(largest_log=3, count_symbols=(1, 2, 3, 6, 12), index_symbols=(0, 1, 1, 2, 4))
     for step in (10, 70):
         yield valid(
-            f"seams-faint-{step}", "Gaps that often equal their reach", "H32 H33", planes(48, 40, [step], faint)
+            f"seams-faint-{step}", "Gaps that often equal their threshold", "H32 H33", planes(48, 40, [step], faint)
         )
 
 
@@ -248,18 +256,18 @@ def invalid_vectors() -> Iterator[Vector]:
         ("shift-negative", "H5", "A shift of -1", changed(shifts=[0, 0, -1])),
         ("drop-16", "H5", "A drop of 16", changed(vectors=[[0] * 3] * 2, drops=[0, 16])),
         ("drop-negative", "H5", "A drop of -1", changed(drops=[-1, 0])),
-        ("lowest", "H6", "A lowest value of -1", changed(levels=[-1, 255, 9, 9, 9])),
-        ("highest", "H6", "A highest value of 256", changed(levels=[0, 256, 9, 9, 9])),
-        ("mean-low", "H6", "A mean below the lowest value", changed(levels=[9, 255, 9, 8, 9])),
-        ("mean-high", "H6", "A mean above the highest value", changed(levels=[0, 9, 9, 9, 10])),
+        ("lowest", "H6", "A lowest value of -1", changed(range_and_means=[-1, 255, 9, 9, 9])),
+        ("highest", "H6", "A highest value of 256", changed(range_and_means=[0, 256, 9, 9, 9])),
+        ("mean-low", "H6", "A mean below the lowest value", changed(range_and_means=[9, 255, 9, 8, 9])),
+        ("mean-high", "H6", "A mean above the highest value", changed(range_and_means=[0, 9, 9, 9, 10])),
         ("step-0", "H7", "A step of 0", changed(steps=[50, 0])),
         ("step-too-large", "H7", "A step of 2**19 + 1", changed(steps=[LARGEST_STEP + 1, 50])),
         ("weight-0", "H7", "A weight of 0", changed(weights=(16,) * 11 + (0,))),
         ("weight-256", "H7", "A weight of 256", replace(grey, head=[heavy])),
         ("entries-too-large", "H8", "Magnitudes that add up to 65,537", changed(vectors=[[0, 0, 1], [0, 0, -65536]])),
         ("entries-wrap", "H8", "An entry of 2**32", changed(vectors=[[1 << 17, 0, 0], [1] * 3], drops=[15, 0])),
-        ("too-many-roots", "H9", "16,386 roots in two planes", replace(good, width=64 * 8192 + 1, height=1)),
-        ("one-root-too-many", "H9", "16,385 roots", replace(grey, width=64 * 16384 + 1, height=1)),
+        ("too-many-roots", "H9", "16,386 superblocks in two planes", replace(good, width=64 * 8192 + 1, height=1)),
+        ("one-root-too-many", "H9", "16,385 superblocks", replace(grey, width=64 * 16384 + 1, height=1)),
     ]
     for name, rule, purpose, frame in faults:
         yield invalid(name, purpose, rule, file(frame))
@@ -267,12 +275,12 @@ def invalid_vectors() -> Iterator[Vector]:
     yield invalid("uses-previous", "A frame that uses the one before", "H2", file(good, second))
     at_limit = replace(good, width=64 * 8192, height=1, tiles=[[]])
     yield invalid(
-        "most-roots-no-stream", "16,384 roots, whose only fault is to have no C section", "C10 H9", file(at_limit)
+        "most-roots-no-stream", "16,384 superblocks, whose only fault is to have no C section", "C10 H9", file(at_limit)
     )
 
 
 def vectors() -> Iterator[Vector]:
-    for part in (tree_vectors, stream_vectors, step_vectors, gain_vectors, extreme_vectors, seam_vectors):
+    for part in (tree_vectors, stream_vectors, step_vectors, ccp_vectors, extreme_vectors, deblocking_vectors):
         yield from part()
     yield from colour_vectors()
     yield from bounded_vectors()

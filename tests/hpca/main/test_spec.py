@@ -8,6 +8,8 @@ import sample_arrays
 from hpca_files import file_of, lossy
 from reference_decoder import assert_decoders_agree
 
+from conformance.planted import faulty_decoder, module_of
+from conformance.run import failures, load_entries
 from pillow_nncodec.arrays import picture_of
 from pillow_nncodec.hpca.main.encoder import Encoder
 from pillow_nncodec.options import Options
@@ -30,3 +32,13 @@ def test_random_streams_are_valid_and_decode_alike(seed):
     coded = Encoder(picture, Options(quality=chance.choice([0, 50, 100])), None).encode()
     tile = [section._replace(payload=chance.randbytes(2000)) for section in coded.tiles[0]]
     assert isinstance(assert_decoders_agree(file_of(picture, replace(coded, tiles=[tile]))), list)
+
+
+@pytest.mark.parametrize("product", ["5 * abs(sine)", "5 * abs(cosine)"])
+def test_a_vector_fails_a_decoder_that_wraps_a_product_of_h24(product):
+    code = module_of("hpca").read_text(encoding="utf-8")
+    entries = [entry for entry in load_entries(["hpca"]) if "directions-64-bits" in entry["file"]]
+    for modulus, failed in ((1 << 64, 0), (1 << 32, 1)):
+        wrapped = f"({product} + {modulus // 2}) % {modulus} - {modulus // 2}"
+        with faulty_decoder("hpca", code.replace(product, wrapped)) as decoder:
+            assert len(list(failures(decoder, entries))) == failed
