@@ -27,9 +27,9 @@ DEFAULT_QUALITY = 80
 # the SSIMULACRA2 score of JPEG at the same number on the training photos.
 _QUALITIES = (0, 5, 10, 20, 35, 50, 65, 80, 90, 95, 100)
 _STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.3)
-_HURRIED_STEPS = (8, 5.5, 3.2)
-_TILE_PIXELS = 768 * 704
-_TILE_SAMPLES = 1 << 23
+_HURRIED_STEPS = (8, 5.5, 3.2)  # below each, a promise's passes use one `effort` less
+_TILE_PIXELS = 768 * 704  # a smaller tile loses more at its edges, and a larger one gives threads less to share
+_TILE_SAMPLES = 1 << 23  # bounds a thread's memory where there are many bands
 _REUSE_RATIO = 1.3  # steps this close share their colour axes and partitions
 
 

@@ -1,13 +1,13 @@
 """Which CDF codes each piece of a block's side information. Contexts look at three cells:
 
-        . . T .      T  the top neighbour
-    .  +-------+     L  the left neighbour
-    .  |       |     C  the collocated cell, in the plane before
-    L  |    C  |
-    .  +-------+
+       . . T .      T  the top neighbour
+    . +-------+     L  the left neighbour
+    . |       |     C  the collocated cell, in the plane before
+    L |    C  |
+    . +-------+
 
 A block's density is 48 + 4 * log2((2 * count + 1) / area), so about 52 where every coefficient is coded, and 4 less
-for each halving.
+for each halving. `constants` lists each family's contexts.
 """
 
 from typing import Final
@@ -113,14 +113,14 @@ def ccp_mode_slot(tile: Ref[Tile], block: Ref[Block]) -> i32:
 @inline
 @nogil
 def factor_slot(tile: Ref[Tile], block: Ref[Block], which: i32) -> i32:
-    """H21. The second plane has one factor; in later ones the second's context is whether the first is 0."""
+    """H21. The second plane has one factor. After it, the second factor's context is whether the first is 0."""
     return CCP_FACTOR_SLOTS + NARROW * (0 if tile.component == 1 else 1 if which == 0 else 2 + (block.factors[0] != 0))
 
 
 @cfunc
 @nogil
 def count_slot(tile: Ref[Tile], block: Ref[Block], step: i32) -> i32:
-    """H20."""
+    """H19: by the count that the neighbours lead one to expect, and a hint from the border or the plane before."""
     left = neighbour(tile, block.x, block.y, block.log_width, block.log_height, False)
     top = neighbour(tile, block.x, block.y, block.log_width, block.log_height, True)
     log_area = block.log_width + block.log_height
@@ -131,7 +131,7 @@ def count_slot(tile: Ref[Tile], block: Ref[Block], step: i32) -> i32:
         # Likewise at the collocated block's density, in steps of an octave and a half.
         hint = clamp((collocated - FULL_DENSITY + 4 * log_area) // 6, 0, 4)
     else:
-        # In octaves: roughness * sqrt(area) / step. The step is in 16ths, which the 3 partly makes up for.
+        # In octaves: roughness * sqrt(area) / step, with everything below 11 steps in the first context.
         hint = clamp((log_steps(block.roughness + 1, 1) - log_steps(step, 1) + log_area + 3) >> 1, 0, 4)
     return COUNT_SLOTS + WIDE * (((SHAPES * tile.secondary + shape_of(tile, block).number) * 10 + expected) * 5 + hint)
 

@@ -10,7 +10,7 @@ from pillow_nncodec.native.c import Ref, i32, i64
 TILE_WORK: Final = 20_000  # resetting the CDFs, and building those that every tile uses
 SUPERBLOCK_WORK: Final = 6000  # the first touch of its memory, and its splits
 BLOCK_WORK: Final = 550  # its border, its symbols, its prediction, and its edges in deblocking
-SAMPLE_WORK: Final = 1  # the KLT's columns of the inverse DCT, and deblocking
+SAMPLE_WORK: Final = 1  # the inverse DCT of the lowest frequencies, and deblocking
 COEFFICIENT_WORK: Final = 36  # an index with an escape, and its share of the transforms
 RUN_WORK: Final = 40  # one band of SB_SIZE pixels: rounding and clamping
 PRODUCT_WORK: Final = 8  # and each component's part in them

@@ -49,7 +49,7 @@ def rank_classes(
     for index in range(RANKING_FEATURES):
         inputs[RANKED + index] = features[chosen[index]] * scale
     for class_index in range(MAX_CLASSES):
-        costs[class_index] = symbol_cost(search, slot + class_index) * 0.7
+        costs[class_index] = symbol_cost(search, slot + class_index) * 0.7  # less, as only some coefficients count
     matrices = search.rankers + shape.number * RANKER_WORDS
     if shape.classes > 16:
         rank_in_lanes(32, matrices, inputs, costs)

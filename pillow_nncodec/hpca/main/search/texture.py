@@ -99,6 +99,8 @@ def measure_texture(search: Ref[Search], x: i32, y: i32) -> void:
     for kind in range(SUMS):
         fill_pyramid(sums + kind * SQUARES)
 
+    # Variance, the structure tensor's two energies and its weaker axis, what is unexplained (the mean's logarithm and
+    # the logarithms' mean), and the direction. The small terms in denominators calm flat squares.
     out: Ptr[f32] = search.texture
     for square in range(SQUARES):
         mean: Ptr[f32] = sums + square

@@ -65,6 +65,7 @@ def list_candidates(trellis: Ref[Trellis], coefficients: Ptr[f32], start: isize,
         note_candidate(trellis, ROW + at, size, even_below | 1, 0, rd_lambda)
         note_candidate(trellis, 2 * ROW + at, size, odd_even, 1, rd_lambda)
         note_candidate(trellis, 3 * ROW + at, size, odd_below | 1, 1, rd_lambda)
+        # A block ends in the even quantiser, on an index that is not 0. It is rounded a little down, to save bits.
         note_candidate(trellis, LAST * ROW + at, size, clamp(cast(i32, size * 0.5 + 0.45), 1, MAX_INDEX), 0, rd_lambda)
         trellis.rounded[at] = clamp(cast(i32, size + 0.5), 0, MAGNITUDE_LIMIT)
 
