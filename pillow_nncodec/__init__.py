@@ -14,12 +14,13 @@ from pillow_nncodec.errors import (
 from pillow_nncodec.plugin import register
 
 if TYPE_CHECKING:
-    from pillow_nncodec.arrays import decode, encode
+    from pillow_nncodec.arrays import decode, encode, info
 
 __all__ = [
     "register",
     "encode",
     "decode",
+    "info",
     "FormatError",
     "TruncatedError",
     "ChecksumError",
@@ -31,7 +32,7 @@ __all__ = [
 
 def __getattr__(name: str) -> Any:
     """Every process that uses Pillow imports this package, so NumPy waits until it is needed."""
-    if name not in ("encode", "decode"):
+    if name not in ("encode", "decode", "info"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     from pillow_nncodec import arrays
 

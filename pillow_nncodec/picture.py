@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, replace
 from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,15 @@ _TYPE_CODES = {0: "u1", 1: "u2", 2: "i2", 4: "i1", 5: "u4", 6: "i4", 7: "u8", 8:
 SAMPLE_TYPES = {number: np.dtype(code) for number, code in _TYPE_CODES.items()}  # as spec/container.md numbers them
 TYPE_NUMBERS = {dtype: number for number, dtype in SAMPLE_TYPES.items()}
 BASIC_TYPES = tuple(SAMPLE_TYPES[number] for number in range(3))  # the others are only for GREY and BANDS (C13, C31)
+
+
+def sample_type(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    """The type that stores this one: in native byte order, and with booleans as bytes. Or a ValueError."""
+    if dtype.kind == "b":
+        return SAMPLE_TYPES[0]
+    if dtype.kind in "iuf" and dtype.itemsize <= 8:
+        return np.dtype(f"{dtype.kind}{dtype.itemsize}")
+    raise ValueError(f"cannot store {dtype.name} data, only booleans, and integers and floats of up to 64 bits")
 
 
 class Colour(IntEnum):
@@ -122,6 +131,7 @@ class Picture:
     colour: Colour
     palette: NDArray[np.uint8] | None = None  # (entries, 4) RGBA in the source's order, with a palette colour
     keep_hidden: bool = False  # samples under transparent pixels are data like any other
+    is_boolean: bool = False  # every band holds 0 or 1, which mean nothing when they are nearly right
     was_quantised: bool = False  # it comes from a lossy file
     # Samples, all of one value, that are kept as missing ones are. Other samples may have that value too.
     padding: NDArray[np.bool_] | None = None

@@ -25,13 +25,14 @@ LAYERS = (
     "codec",
     "plugin",
     "arrays autoload measure",
-    "cli zarr",
+    "chunks",
+    "cli zarr numcodecs",
     "__init__ __main__",
 )
 # All that decoding may load. Naming the encoders instead would miss a new one.
 DECODING = "|".join(
     [
-        r"arrays|autoload|budget|errors|limits|options|parallel|picture|plugin|sampling|signatures|survey",
+        r"arrays(\.reading)?|autoload|budget|errors|limits|options|parallel|picture|plugin|sampling|signatures|survey",
         r"paper(\.parsing)?",
         r"(container|core|native)(\.\w+)?",
         r"codec(\.(canvas|cursor|layers|profiles))?",

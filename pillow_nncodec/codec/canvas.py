@@ -22,10 +22,11 @@ class Canvas:
 
     def fill(self, samples: Samples) -> None:
         bands = samples.shape[2]
-        if bands < self.samples.shape[2]:
-            self.samples[...] = 255
-        for band in range(bands):  # NumPy is slow to copy rows of three or four
-            self.samples[:, :, band] = samples[:, :, band]
+        if bands == self.samples.shape[2]:
+            self.samples[...] = samples
+        else:
+            for band in range(bands + 1):  # NumPy is slow to copy three bytes at a time
+                self.samples[:, :, band] = samples[:, :, band] if band < bands else 255
         self.written(self.box)
 
     def written(self, box: Box) -> None:

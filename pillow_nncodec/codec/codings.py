@@ -46,7 +46,7 @@ class Codings:
     @property
     def is_always_exact(self) -> bool:
         """Indices and bits mean nothing when they are nearly right."""
-        return self.picture.colour.has_palette or self.picture.colour == Colour.BILEVEL
+        return self.picture.colour.has_palette or self.picture.colour == Colour.BILEVEL or self.picture.is_boolean
 
     @cached_property
     def exact(self) -> Stack:

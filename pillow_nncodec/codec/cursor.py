@@ -1,7 +1,7 @@
 """The one way through a file, for Pillow, `decode`, Zarr and `validate`."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import IO, TypeVar
@@ -14,7 +14,7 @@ from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.metadata import Metadata, parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
-from pillow_nncodec.container.sections import expect
+from pillow_nncodec.container.sections import Section, expect
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Samples
@@ -46,7 +46,7 @@ class Cursor:
         self.budget = Budget.for_file(self.reader.size, max_memory)
         self._paid: set[int] = set()  # frames that the budget has allowed once, so that an animation can loop
         self._head: Head | None = None
-        self._metadata = range(0), Metadata()  # with the frames that it holds for
+        self._owned: tuple[range, Head | None] = range(0), None  # frames, and the head that has their metadata
         self._kept: tuple[int, Canvas] | None = None  # a whole frame, for the next to build on
         self._reading = threading.Lock()
 
@@ -61,18 +61,11 @@ class Cursor:
         return self._head
 
     def metadata(self, number: int) -> Metadata:
-        holds_for, metadata = self._metadata
-        if number in holds_for:
-            return metadata
-        owner = number
-        while owner not in holds_for and self.reader.frame(owner).header.same_metadata:
-            owner -= 1
-        if owner in holds_for:
-            owner = holds_for.start
-        else:
-            metadata = self.head(owner).metadata
-        self._metadata = range(owner, number + 1), metadata
-        return metadata
+        return self._owner(number).metadata
+
+    def notes(self, number: int) -> Sequence[Section]:
+        """The sections of the head that holds this frame's metadata."""
+        return self._owner(number).sections
 
     def palette(self, number: int) -> NDArray[np.uint8] | None:
         head = self.head(number)
@@ -93,26 +86,40 @@ class Cursor:
         """A frame, or a box of it for which only the tiles under it are read. The next call may overwrite it."""
         header = self._arrived(number).header
         box = box or header.box
-        chain = self._chain(number)
-        is_whole = chain[0].header.builds_on_previous or any(frame.header.uses_previous for frame in chain)
-        area = header.box if is_whole else box
+        chain, area = self._plan(number, box)
         self._budget_for(number).admit(header.bytes_in(box), header.bytes_in(area) * (area != box))
         canvas = self._play(chain, area)
         return canvas.samples if area == box else canvas.window(box).copy()
 
     def decode_into(self, number: int, size: int, allocate: Callable[[], Sink]) -> Sink:
         """Fill the canvas of `size` bytes that `allocate` gives. It is the caller's to change, so none is kept."""
-        frame = self._arrived(number)
-        header = frame.header
-        is_linked = header.builds_on_previous or self._is_built_on(number)
-        self._budget_for(number).admit(size, header.bytes_in(header.box) * is_linked)
-        target = allocate()
-        if is_linked:
-            target.fill(self._play(self._chain(number), header.box).samples)
+        header = self._arrived(number).header
+        self._budget_for(number).admit(size, header.bytes_in(header.box) * self._is_linked(number))
+        self.paint(number, target := allocate())
+        return target
+
+    def paint(self, number: int, target: Canvas) -> None:
+        """Fill a canvas that the budget has admitted."""
+        if self._is_linked(number):
+            chain, area = self._plan(number, target.box)
+            if area != target.box:
+                self._budget_for(number).hold(chain[0].header.bytes_in(area))
+            target.fill(self._play(chain, area).window(target.box))
         else:
             self._kept = None
             self._paint(self.head(number), target)
-        return target
+
+    def _owner(self, number: int) -> Head:
+        """That of the last frame, up to this one, with metadata of its own."""
+        holds_for, head = self._owned
+        if head is None or number not in holds_for:
+            owner = number
+            while owner not in holds_for and self.reader.frame(owner).header.same_metadata:
+                owner -= 1
+            if head is None or owner not in holds_for:
+                head = self.head(owner)
+            self._owned = range(head.frame.number, number + 1), head
+        return head
 
     def _arrived(self, number: int) -> Frame:
         frame = self.reader.frame(number)
@@ -120,17 +127,26 @@ class Cursor:
             self.reader.check_extent(frame)
         return frame
 
-    def _chain(self, number: int) -> list[Frame]:
-        """The frames to paint for this one: from the last that stands alone, or from the one after the kept canvas."""
+    def _plan(self, number: int, box: Box) -> tuple[list[Frame], Box]:
+        """The frames to paint for a box of this one, and the area that they must cover.
+
+        They start at the last frame that stands alone, or after the kept canvas.
+        """
         first = number
         while self.reader.frame(first).header.builds_on_previous and not (self._kept and self._kept[0] == first - 1):
             first -= 1
-        return [self.reader.frame(link) for link in range(first, number + 1)]
+        chain = [self.reader.frame(link) for link in range(first, number + 1)]
+        is_whole = chain[0].header.builds_on_previous or any(frame.header.uses_previous for frame in chain)
+        return chain, chain[0].header.box if is_whole else box
 
-    def _is_built_on(self, number: int) -> bool:
+    def _is_linked(self, number: int) -> bool:
+        """Whether the frame builds on the one before, or the next on it."""
+        header = self.reader.frame(number).header
+        if header.builds_on_previous or not header.more:
+            return header.builds_on_previous
         try:
             return self.reader.frame(number + 1).header.builds_on_previous
-        except (IndexError, FormatError):  # a fault in the next frame is reported when that one is read
+        except FormatError:  # a fault in the next frame is reported when that one is read
             return False
 
     def _play(self, chain: list[Frame], area: Box) -> Canvas:

@@ -1,17 +1,22 @@
 """Pages, once they are coded, to a whole file."""
 
 import io
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
+from typing import Any
+
+import numpy as np
 
 from pillow_nncodec import limits
 from pillow_nncodec.codec.stack import Stack
+from pillow_nncodec.container.array import build_nodata
 from pillow_nncodec.container.frames import Patch
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.container.writer import build_frame
-from pillow_nncodec.options import Options
+from pillow_nncodec.options import Options, nodata_in
 from pillow_nncodec.picture import Box, Picture
 
 
@@ -67,6 +72,13 @@ class FileWriter:
 
     def file(self) -> bytes:
         return self._written.getvalue()
+
+
+def nodata_sections(options: Options, dtype: np.dtype[Any]) -> list[Section]:
+    """NaN and the infinities are missing in any case, and need none."""
+    if options.nodata is None or not math.isfinite(nodata := nodata_in(dtype, options.nodata)):
+        return []
+    return [build_nodata(nodata, dtype)]
 
 
 def single_frame(page: Page, format: str, stack: Stack, profile: str = "main") -> bytes:

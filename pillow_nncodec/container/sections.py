@@ -41,6 +41,8 @@ class Kind(IntEnum):
     COMMENT = ord("c")
     LOOP = ord("l")
     PREVIEW = ord("p")
+    ARRAY = ord("a")
+    NODATA = ord("n")
 
 
 _KNOWN = frozenset(Kind)

@@ -34,11 +34,6 @@ def make_storable(image: Image.Image, transparency: Any, format: str, options: O
     """`transparency` is as in `Image.info`. The caller's image is never changed."""
     if 0 in image.size:
         raise ValueError("cannot save an empty image")
-    if image.mode == "F":
-        raise ValueError(
-            f"cannot save mode F as {format}, which holds integers of up to 16 bits: scale and round the data "
-            "to uint16 or int16 first, or save it as TIFF"
-        )
     if image.mode in _CONVERSIONS:
         image = image.convert(_CONVERSIONS[image.mode])
     elif image.mode == "P" and image.palette and image.palette.mode == "CMYK":
@@ -57,25 +52,25 @@ def make_storable(image: Image.Image, transparency: Any, format: str, options: O
     return Storable(_for_paper(image) if options.profile == "paper" else image)
 
 
-def to_picture(storable: Storable, threads: int | None) -> Picture:
+def to_picture(storable: Storable, threads: int | None, nodata: float | None = None) -> Picture:
     image = storable.image
     if image.mode in WIDE_MODES:
-        return Picture(read_samples(image, _sixteen_bit_type(image), threads), Colour.GREY)
+        return Picture(
+            read_samples(image, _wide_type(image, nodata, is_keyed=bool(storable.colour_key)), threads), Colour.GREY
+        )
     return Picture(read_samples(image, np.uint8, threads), MODES[image.mode].colour, storable.palette)
 
 
-def _sixteen_bit_type(image: Image.Image) -> type[np.integer[Any]]:
-    """Signed where mode I allows it, as only signed samples reopen in that mode."""
+def _wide_type(image: Image.Image, nodata: float | None, *, is_keyed: bool) -> type[np.number[Any]]:
+    """One that reopens in the same mode, unless that could not hold the transparent colour."""
     if image.mode != "I":
-        return np.uint16
-    low, high = image.im.getextrema()
-    for dtype in (np.int16, np.uint16):
+        return np.float32 if image.mode == "F" else np.uint16
+    ends = [*image.im.getextrema(), nodata or 0]
+    low, high = min(ends), max(ends)
+    for dtype in (np.int16, np.uint16 if is_keyed else np.int32):
         if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
             return dtype
-    raise ValueError(
-        f"cannot save values from {low} to {high}, which do not fit 16 bits: shift or scale the data into "
-        "0 to 65535 or -32768 to 32767 first, or save it as TIFF"
-    )
+    raise ValueError(f"a transparent colour needs values that fit 16 bits, not {low} to {high}: pass it as nodata")
 
 
 def _palette(image: Image.Image, transparency: Any) -> NDArray[np.uint8]:
@@ -106,7 +101,7 @@ def _apply_palette(image: Image.Image, palette: NDArray[np.uint8]) -> Image.Imag
 
 def _colour_key(image: Image.Image, transparency: Any) -> tuple[int, ...] | None:
     """None also for a value left behind by an image of another mode."""
-    if image.mode not in ("1", "L", "RGB", *WIDE_MODES):
+    if image.mode not in ("1", "L", "RGB", *WIDE_MODES) or image.mode == "F":
         return None
     bands = len(image.getbands())
     key = tuple(transparency) if isinstance(transparency, tuple | list) else (transparency,) * bands

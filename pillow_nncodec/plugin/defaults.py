@@ -1,11 +1,14 @@
 """Which images are stored exactly when no option says how much may be lost."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
+import numpy as np
 from PIL import Image
 
-from pillow_nncodec.plugin.storage import WIDE_MODES
+from pillow_nncodec.options import nodata_in
+from pillow_nncodec.plugin.storage import MODES, WIDE_MODES
 
 _EXACT_MODES = frozenset(("1", "P", "PA", *WIDE_MODES))
 
@@ -22,3 +25,13 @@ def has_exact_source(image: Image.Image) -> bool:
         return True
     # Our own images remember it even if `info` has been cleared, which is a common way to strip metadata.
     return bool(image.info.get("lossless", getattr(image, "was_exact", False)))
+
+
+def own_nodata(image: Image.Image, keywords: Mapping[str, Any]) -> Any:
+    """That of the file which the image came from, unless a conversion has left it no value of the samples."""
+    nodata = image.info.get("nodata")
+    if not isinstance(nodata, int | float) or image.mode not in MODES or keywords.get("profile") == "paper":
+        return None
+    with suppress(ValueError):
+        return nodata_in(np.dtype(MODES[image.mode].dtype), nodata)
+    return None

@@ -4,7 +4,7 @@ import io
 import math
 import os
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImagePalette
 
 from pillow_nncodec.codec.cursor import Cursor
+from pillow_nncodec.container.array import find_nodata
 from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.picture import Samples
@@ -92,10 +93,12 @@ class NncodecImageFile(ImageFile.ImageFile):
         """Become this frame, not yet loaded. Whatever can fail comes before the first change."""
         mode = mode_of(frame.header)
         info = frame_info(frame.header, cursor.metadata(frame.number))
+        if (nodata := find_nodata(cursor.notes(frame.number), frame.header)) is not None:
+            info["nodata"] = nodata
         entries = cursor.palette(frame.number) if frame.header.colour.has_palette else None
         self._mode, self._size, self._number = mode, frame.header.size, frame.number
         self._im = self._exif = self._failure = self.palette = None
-        self.info = {key: value for key, value in self.info.items() if key not in INFO_KEYS} | info
+        self.info = {key: value for key, value in self.info.items() if key not in INFO_KEYS and key != "nodata"} | info
         self.was_exact = frame.header.exact
         if entries is not None:
             self._set_palette(entries)
@@ -145,11 +148,11 @@ class NncodecImageFile(ImageFile.ImageFile):
         return super().load()
 
     def _decode(self, cursor: Cursor) -> None:
+        allocate = partial(ImageCanvas, self.mode, self.size, cursor.reader.frame(self._number).header.dtype)
         if self._preview is not None:
-            (canvas := ImageCanvas(self.mode, self.size)).fill(self._preview)
+            (canvas := allocate()).fill(self._preview)
         else:
-            size = memory_size(self.mode, self.size)
-            canvas = cursor.decode_into(self._number, size, lambda: ImageCanvas(self.mode, self.size))
+            canvas = cursor.decode_into(self._number, memory_size(self.mode, self.size), allocate)
             self._keep_coded_file(cursor.reader)
         self.im, self._has_our_memory = canvas.core_image(), True
 

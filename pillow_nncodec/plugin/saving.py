@@ -9,7 +9,7 @@ from typing import Any
 from PIL import Image
 
 from pillow_nncodec.codec.encoding import code_still, encode_pages
-from pillow_nncodec.codec.pages import Page, single_frame
+from pillow_nncodec.codec.pages import Page, nodata_sections, single_frame
 from pillow_nncodec.codec.preview_encoding import with_preview
 from pillow_nncodec.codec.resaving import reused
 from pillow_nncodec.codec.stack import Stack
@@ -17,18 +17,19 @@ from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.options import OPTION_NAMES, Options, parse_options
 from pillow_nncodec.picture import Picture
 from pillow_nncodec.plugin.conversion import Storable, make_storable, options_for, to_picture
-from pillow_nncodec.plugin.defaults import is_precious
+from pillow_nncodec.plugin.defaults import is_precious, own_nodata
 from pillow_nncodec.plugin.frames import frames_of, may_have_frames
 from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata, choose_transparency
 from pillow_nncodec.plugin.previews import check_preview, wants_preview
 
 # Options that an image's own sections can meet, if it has not changed.
-_MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes"))
+_MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes", "nodata"))
 
 
 def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *, all_frames: bool) -> bytes:
     if keywords.get("append"):
         raise ValueError("append is not supported: pass every frame at once, with append_images")
+    keywords = {"nodata": own_nodata(image, keywords), **keywords}
     options = options_for(image, choose_transparency(image, keywords), parse_options(format, keywords))
     preview = check_preview(keywords.get("preview"), format, options)
     appended = keywords.get("append_images") or ()
@@ -91,12 +92,17 @@ def _prepare(
 ) -> tuple[Storable, Page]:
     transparency, is_open = choose_transparency(image, keywords), options.leaves_fidelity_open
     storable = make_storable(image, transparency, format, options.made_exact() if is_open else options)
-    picture = replace(to_picture(storable, options.threads), was_quantised=image.info.get("lossless") is False)
+    picture = replace(
+        to_picture(storable, options.threads, options.nodata), was_quantised=image.info.get("lossless") is False
+    )
     is_exact = is_open and (is_precious(image, format, keywords) or picture.survey.is_label_mask)
     if is_open and not is_exact and storable.colour_key:
         storable = make_storable(image, transparency, format, options)
-        picture = to_picture(storable, options.threads)
+        picture = to_picture(storable, options.threads, options.nodata)
     metadata = choose_metadata(image, picture.colour, keywords)._replace(colour_key=storable.colour_key)
     return storable, Page(
-        picture, build_metadata(metadata), choose_duration(keywords.get("duration"), number), is_exact
+        picture,
+        [*nodata_sections(options, picture.samples.dtype), *build_metadata(metadata)],
+        choose_duration(keywords.get("duration"), number),
+        is_exact,
     )

@@ -20,7 +20,7 @@ class Storage(NamedTuple):
     """How one Pillow mode is held in a file, and in Pillow's memory."""
 
     colour: Colour
-    dtype: type[np.integer[Any]]
+    dtype: type[np.number[Any]]
     pixel_bytes: int
     bands: slice = slice(None)  # which of a pixel's items of `dtype` take the samples
 
@@ -35,15 +35,17 @@ MODES = {
     "RGBA": Storage(Colour.RGB_ALPHA, np.uint8, 4),
     "CMYK": Storage(Colour.CMYK, np.uint8, 4),
     "I;16": Storage(Colour.GREY, np.uint16, 2),
-    "I": Storage(Colour.GREY, np.int16, 4, slice(0, 1)),
+    "I": Storage(Colour.GREY, np.int32, 4, slice(0, 1)),
+    "F": Storage(Colour.GREY, np.float32, 4, slice(0, 1)),
 }
-WIDE_MODES = {"I": "=i4", "I;16": "<u2", "I;16L": "<u2", "I;16B": ">u2", "I;16N": "=u2"}
-_MODE_OF = {(storage.colour, storage.dtype): mode for mode, storage in MODES.items()}
+WIDE_MODES = {"F": "=f4", "I": "=i4", "I;16": "<u2", "I;16L": "<u2", "I;16B": ">u2", "I;16N": "=u2"}
+_MODE_OF = {(storage.colour, np.dtype(storage.dtype)): mode for mode, storage in MODES.items()}
+_MODE_OF |= {(Colour.GREY, np.dtype(narrow)): mode for narrow, mode in (("i1", "I"), ("i2", "I"), ("f2", "F"))}
 
 
 def mode_of(frame: FrameHeader) -> str:
     colour = Colour.GREY if frame.colour == Colour.BANDS and frame.bands == 1 else frame.colour
-    if mode := _MODE_OF.get((colour, frame.dtype.type)):
+    if mode := _MODE_OF.get((colour, frame.dtype)):
         return mode
     raise UnsupportedError(
         f"Pillow has no mode for {frame.bands} bands of {frame.dtype}: read this file with pillow_nncodec.decode"
@@ -61,10 +63,11 @@ class ImageCanvas(Canvas):
     free a large image in small pages and on one thread, which takes as long as a third of the decoding.
     """
 
-    def __init__(self, mode: str, size: tuple[int, int]) -> None:
+    def __init__(self, mode: str, size: tuple[int, int], dtype: np.dtype[Any]) -> None:
+        """Samples of a narrower `dtype` than the mode's are decoded into the start of each pixel."""
         storage, (width, height) = MODES[mode], size
         self._mode, self._pixels = mode, np.zeros((height, width, storage.pixel_bytes), np.uint8)
-        super().__init__(self._pixels.view(storage.dtype)[:, :, storage.bands], Box(0, 0, width, height))
+        super().__init__(self._pixels.view(dtype)[:, :, storage.bands], Box(0, 0, width, height))
 
     def core_image(self) -> Any:
         if self._mode == "1":  # Pillow would give its rows four times the room
@@ -80,11 +83,11 @@ class ImageCanvas(Canvas):
         elif self._mode in ("LA", "PA"):
             pixels = self._pixels[box.slices]
             pixels[:, :, 1] = pixels[:, :, 2] = pixels[:, :, 0]
-        elif self._mode == "I" or (self._mode == "I;16" and not np.little_endian):
+        elif self._mode in WIDE_MODES and self.samples.dtype != WIDE_MODES[self._mode]:
             self._pixels.view(WIDE_MODES[self._mode])[box.slices] = self.window(box)
 
 
-def read_samples(image: Image.Image, dtype: type[np.integer[Any]], threads: int | None) -> Samples:
+def read_samples(image: Image.Image, dtype: type[np.number[Any]], threads: int | None) -> Samples:
     """A loaded image's samples, which must fit `dtype`. `np.asarray` would need twice the memory, and one thread."""
     width, height = image.size
     samples = np.empty((height, width, len(image.getbands())), dtype)

@@ -78,19 +78,12 @@ def test_sixteen_bits_in_either_byte_order(format, mode, order):
 
 
 @both_formats
-@pytest.mark.parametrize(("low", "high", "mode"), [(-32768, 32767, "I"), (0, 4095, "I"), (0, 65535, "I;16")])
-def test_mode_i_where_the_values_fit(format, low, high, mode):
+@pytest.mark.parametrize(("low", "high"), [(-32768, 32767), (0, 4095), (0, 65535), (-1, 32768), (-(2**31), 2**31 - 1)])
+def test_mode_i_keeps_any_values(format, low, high):
     values = np.linspace(low, high, 120).astype(np.int32).reshape(10, 12)
-    result = reopened(Image.fromarray(values), format, lossless=True)
-    assert result.mode == mode
+    result = reopened(Image.fromarray(values), format)
+    assert result.mode == "I"
     assert np.array_equal(result, values)
-
-
-@both_formats
-@pytest.mark.parametrize("values", [np.int32([[0, 65536]]), np.int32([[-1, 32768]]), np.float32([[0.5, 1]])])
-def test_wider_data_is_refused_with_advice(format, values):
-    with pytest.raises(ValueError, match=r"16 bits.*scale"):
-        saved(Image.fromarray(values), format)
 
 
 @both_formats

@@ -1,4 +1,4 @@
-"""A chunk of any rank as one picture, and back. Stored arrays depend on these rules, so they never change."""
+"""A chunk as one picture with no array section, and back. Stored arrays depend on these rules, so they never change."""
 
 from collections.abc import Sequence
 from math import prod
@@ -7,13 +7,24 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.container.array import checked_axes
+from pillow_nncodec.limits import size_complaint
 from pillow_nncodec.picture import Samples
+
+_MAX_BANDS = {"CPN": 4, "HPCA": 4096}
 
 
 class Folding(NamedTuple):
     chunk_shape: tuple[int, ...]  # of rank 2 or more
     order: tuple[int, ...]  # the axes that are stacked as rows, the rows, the columns, and those that are bands
     picture_shape: tuple[int, int, int]
+    rows: int  # of one slice
+
+    @property
+    def is_plain(self) -> bool:
+        """No slices are stacked as rows, where they could not help each other. Such chunks are still read."""
+        height, width, bands = self.picture_shape
+        return height == self.rows and not size_complaint(width, height, bands)
 
     def fold(self, chunk: NDArray[Any]) -> Samples:
         return chunk.reshape(self.chunk_shape).transpose(self.order).reshape(self.picture_shape)
@@ -22,14 +33,20 @@ class Folding(NamedTuple):
         return samples.reshape([self.chunk_shape[axis] for axis in self.order]).transpose(np.argsort(self.order))
 
 
-def plan_folding(shape: Sequence[int], image_axes: Sequence[int] | None, max_bands: int) -> Folding:
+def image_axes_of(shape: Sequence[int], image_axes: Sequence[int] | None) -> tuple[int, int]:
+    """Counted from 0, in the shape made up to rank 2."""
+    if image_axes:
+        return checked_axes(image_axes, len(shape))
+    return _likeliest_image_axes(at_least_2d(shape))
+
+
+def at_least_2d(shape: Sequence[int]) -> tuple[int, ...]:
+    return (1,) * (2 - len(shape)) + tuple(shape)
+
+
+def plan_folding(shape: Sequence[int], image_axes: Sequence[int] | None, format: str) -> Folding:
     """The axes outside the image become bands, from the last one back while they fit, and otherwise more rows."""
-    if image_axes and not (
-        all(-len(shape) <= axis < len(shape) for axis in image_axes) and (image_axes[0] - image_axes[1]) % len(shape)
-    ):
-        raise ValueError(f"image_axes={tuple(image_axes)} does not name two of the array's {len(shape)} axes")
-    shape = (1,) * (2 - len(shape)) + tuple(shape)
-    rows, columns = (axis % len(shape) for axis in image_axes or _likeliest_image_axes(shape))
+    shape, (rows, columns), max_bands = at_least_2d(shape), image_axes_of(shape, image_axes), _MAX_BANDS[format]
     stacked = [axis for axis in range(len(shape)) if axis not in (rows, columns)]
     banded: list[int] = []
     bands = 1
@@ -37,7 +54,7 @@ def plan_folding(shape: Sequence[int], image_axes: Sequence[int] | None, max_ban
         bands *= shape[stacked[-1]]
         banded.insert(0, stacked.pop())
     height = prod(shape) // (shape[columns] * bands)
-    return Folding(shape, (*stacked, rows, columns, *banded), (height, shape[columns], bands))
+    return Folding(shape, (*stacked, rows, columns, *banded), (height, shape[columns], bands), shape[rows])
 
 
 def _likeliest_image_axes(shape: Sequence[int]) -> tuple[int, int]:

@@ -14,9 +14,9 @@ from distributed import Client, LocalCluster
 from sample_arrays import largest_error, make
 
 import pillow_nncodec
+from pillow_nncodec.chunks.folding import plan_folding
 from pillow_nncodec.measure.fidelity import psnr
 from pillow_nncodec.zarr import CPNCodec, HPCACodec
-from pillow_nncodec.zarr.folding import plan_folding
 
 CODECS = (CPNCodec, HPCACodec)
 
@@ -44,19 +44,19 @@ def test_the_default_is_lossless(codec, shape, chunks, dtype):
 
 
 @pytest.mark.parametrize(
-    ("shape", "image_axes", "max_bands", "order", "picture"),
+    ("shape", "image_axes", "format", "order", "picture"),
     [
-        ((198, 100, 100), None, 4096, (1, 2, 0), (100, 100, 198)),
-        ((100, 100, 198), None, 4096, (0, 1, 2), (100, 100, 198)),
-        ((64, 64, 64), None, 4096, (1, 2, 0), (64, 64, 64)),
-        ((64, 64, 64), (0, -1), 4096, (0, 2, 1), (64, 64, 64)),
-        ((10, 50, 60, 3), None, 4096, (1, 2, 0, 3), (50, 60, 30)),
-        ((10, 50, 60, 3), None, 4, (0, 1, 2, 3), (500, 60, 3)),
-        ((7,), None, 4, (0, 1), (1, 7, 1)),
+        ((198, 100, 100), None, "HPCA", (1, 2, 0), (100, 100, 198)),
+        ((100, 100, 198), None, "HPCA", (0, 1, 2), (100, 100, 198)),
+        ((64, 64, 64), None, "HPCA", (1, 2, 0), (64, 64, 64)),
+        ((64, 64, 64), (0, -1), "HPCA", (0, 2, 1), (64, 64, 64)),
+        ((10, 50, 60, 3), None, "HPCA", (1, 2, 0, 3), (50, 60, 30)),
+        ((10, 50, 60, 3), None, "CPN", (0, 1, 2, 3), (500, 60, 3)),
+        ((7,), None, "CPN", (0, 1), (1, 7, 1)),
     ],
 )
-def test_folding_never_changes(shape, image_axes, max_bands, order, picture):
-    assert plan_folding(shape, image_axes, max_bands)[1:] == (order, picture)
+def test_folding_never_changes(shape, image_axes, format, order, picture):
+    assert plan_folding(shape, image_axes, format)[1:3] == (order, picture)
 
 
 def test_a_chunk_is_an_ordinary_file_whichever_end_the_bands_are(tmp_path):
@@ -92,8 +92,8 @@ def test_bad_settings_are_refused_at_once():
     for axes in ((0, 2), (1, -1)):
         with pytest.raises(ValueError, match="image_axes"):
             zarr.create_array({}, shape=(4, 4), dtype="uint8", serializer=HPCACodec(image_axes=axes))
-    with pytest.raises(ValueError, match="float32"):
-        zarr.create_array({}, shape=(4, 4), dtype="float32", serializer=HPCACodec())
+    with pytest.raises(ValueError, match="complex64"):
+        zarr.create_array({}, shape=(4, 4), dtype="complex64", serializer=HPCACodec())
 
 
 def test_a_chunk_of_the_wrong_size_is_refused(tmp_path):
