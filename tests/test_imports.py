@@ -19,7 +19,7 @@ LAYERS = (
     "errors files limits signatures picture options parallel native",
     "linalg budget",
     "container entropy",
-    "core",
+    "core foreign",
     "profile paper",
     "cpn hpca bound",
     "codec",

@@ -15,6 +15,7 @@ from pillow_nncodec.codec.encoding import encode_pages
 from pillow_nncodec.codec.marks import marks_of
 from pillow_nncodec.codec.pages import Page, nodata_sections
 from pillow_nncodec.container.array import MAX_RANK, Shape, build_shape, checked_axes
+from pillow_nncodec.container.metadata import Metadata, build_metadata
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.options import OPTION_NAMES, Options, parse_options
 from pillow_nncodec.picture import Colour, Picture, sample_type
@@ -22,7 +23,7 @@ from pillow_nncodec.signatures import SIGNATURES
 
 _COLOURS = {2: Colour.GREY_ALPHA, 3: Colour.RGB, 4: Colour.RGB_ALPHA}
 _MISREAD_MODES = ("P", "PA", "CMYK", "YCbCr", "HSV", "LAB", "La", "RGBa", "RGBX")
-_METADATA_NAMES = frozenset(("icc_profile", "exif", "xmp", "dpi", "comment", "loop", "duration"))
+_METADATA_NAMES = frozenset(Metadata._fields) - {"colour_key", "unknown_sections"} | {"duration"}
 _OWN_NAMES = frozenset(("save_all", "append_images", "image_axes"))
 # A tile holds all of a frame's slices, so more of them would leave it few pixels. Small slices can be more.
 _SLICES, _SMALL_FRAME_SAMPLES = 256, 1 << 23
@@ -126,7 +127,6 @@ def _metadata(colour: Colour, number: int, keywords: Mapping[str, Any]) -> tuple
         return (), None
     from PIL import Image
 
-    from pillow_nncodec.container.metadata import build_metadata
     from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata
 
     metadata = choose_metadata(Image.Image(), colour, keywords)

@@ -56,11 +56,21 @@ def _describe_frame(frame: Frame) -> dict[str, Any]:
     }
 
 
+def _readable(value: bytes) -> str | int:
+    """Text as it is, and otherwise the count of its bytes."""
+    text = value.decode(errors="ignore")
+    return text if text.encode() == value and "\0" not in text else len(value)
+
+
 def _describe_metadata(metadata: Metadata) -> dict[str, Any]:
     described: dict[str, Any] = {}
     for name, value in metadata._asdict().items():
         if name == "comment" and value:
             described[name] = value.decode(errors="backslashreplace")
+        elif name == "properties" and value:
+            described[name] = {key: _readable(content) for key, content in value.items()}
+        elif name == "unknown_sections":
+            continue  # they are in the table of sections
         elif isinstance(value, bytes):
             described[f"{name}_bytes"] = len(value)
         elif value is not None:

@@ -10,7 +10,7 @@ from pillow_nncodec.cli.files import OUR_EXTENSIONS, Search, open_input, shown
 from pillow_nncodec.cli.terminal import columns, counted, say
 from pillow_nncodec.cli.validate import fault_line, fault_of
 
-_LONGEST_COMMENT = 200  # characters shown, except in JSON
+_LONGEST_TEXT = 200  # characters shown, except in JSON
 
 
 @click.command(short_help="Show a file's header, metadata and sections.")
@@ -71,12 +71,19 @@ def _facts(contents: dict[str, Any]) -> Iterator[tuple[str, str]]:
     yield "size", f"{counted(contents['bytes'], 'byte')}, {bits:.3g} bits per pixel"
     for name, value in metadata.items():
         if name == "comment":
-            yield name, value[:_LONGEST_COMMENT] + "..." * (len(value) > _LONGEST_COMMENT)
+            yield name, _shortened(value)
+        elif name == "properties":
+            for key, text in value.items():
+                yield _shortened(key), _shortened(text) if isinstance(text, str) else counted(text, "byte")
         elif name.endswith("_bytes"):
             yield name.removesuffix("_bytes").replace("_", " "), counted(value, "byte")
         else:
             numbers = value if isinstance(value, tuple) else (value,)
             yield name.replace("_", " "), ", ".join(f"{number:g}" for number in numbers)
+
+
+def _shortened(text: str) -> str:
+    return text[:_LONGEST_TEXT] + "..." * (len(text) > _LONGEST_TEXT)
 
 
 def _layout(frame: dict[str, Any]) -> str:

@@ -1,10 +1,11 @@
 """What is stored beside a frame's pixels, and its sections."""
 
+import io
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from construct import GreedyBytes, If, Int16ub, Struct, this
+from construct import ConstructError, GreedyBytes, If, Int8ub, Int16ub, Struct, this
 
 from pillow_nncodec import limits
 from pillow_nncodec.container.fields import Uvar
@@ -19,11 +20,24 @@ DPI = Struct(
     "y_denominator" / If(this.y_numerator, Uvar),
 )
 LOOP = Uvar
+COLOUR_SPACE = Struct(
+    "flags" / Int8ub,
+    "gamma" / If(this.flags & 1, Uvar),
+    "chromaticity" / If(this.flags & 2, Uvar[8]),
+    "srgb" / If(this.flags & 4, Int8ub),
+    "cicp" / If(this.flags & 8, Int8ub[4]),
+)
+COLOUR_SPACE_FIELDS = ("gamma", "chromaticity", "srgb", "cicp")
 
 _BLOBS = {Kind.ICC_PROFILE: "icc_profile", Kind.EXIF: "exif", Kind.XMP: "xmp", Kind.COMMENT: "comment"}
+_RESOLUTIONS = {Kind.DPI: "dpi", Kind.ASPECT: "aspect"}
 _RAW_DEFLATE = -15
+_UNIT = 100_000  # of gamma and chromaticities, as in PNG
+_MODEL_SECTIONS = 8  # room that metadata leaves in a head
+_ABOUT_SAMPLES = frozenset(b"anp")  # these describe the coded samples, so they are never copied
+_KNOWN = frozenset(Kind) | _ABOUT_SAMPLES
 _LARGEST_TERM = (1 << 32) - 1
-KINDS = frozenset((*_BLOBS, Kind.DPI, Kind.LOOP, Kind.COLOUR_KEY))
+KINDS = frozenset((*_BLOBS, *_RESOLUTIONS, Kind.COLOUR_SPACE, Kind.PROPERTIES, Kind.LOOP, Kind.COLOUR_KEY))
 
 
 class Metadata(NamedTuple):
@@ -34,16 +48,31 @@ class Metadata(NamedTuple):
     dpi: tuple[float, float] | None = None
     loop: int | None = None
     colour_key: tuple[int, ...] | None = None  # the low 16 bits of each sample of the transparent colour
+    gamma: float | None = None
+    chromaticity: tuple[float, ...] | None = None  # x and y of white, red, green and blue
+    srgb: int | None = None  # the rendering intent
+    cicp: tuple[int, ...] | None = None  # primaries, transfer, matrix and full range, by ITU-T H.273
+    aspect: tuple[float, float] | None = None  # as dpi, but to a unit that is not stated
+    properties: Mapping[str, bytes] | None = None
+    unknown_sections: tuple[tuple[int, bytes], ...] | None = None  # kinds and payloads
 
 
 def build_metadata(metadata: Metadata) -> list[Section]:
     sections = [_build_blob(kind, blob) for kind, name in _BLOBS.items() if (blob := getattr(metadata, name))]
-    if metadata.dpi:
-        sections.append(Section(Kind.DPI, _build_dpi(*metadata.dpi)))
+    for kind, name in _RESOLUTIONS.items():
+        if resolution := getattr(metadata, name):
+            sections.append(Section(kind, _build_dpi(*resolution)))
+    if flags := sum((getattr(metadata, name) is not None) << bit for bit, name in enumerate(COLOUR_SPACE_FIELDS)):
+        sections.append(_build_colour_space(flags, metadata))
+    if metadata.properties:
+        sections.append(_build_properties(metadata.properties))
     if metadata.loop is not None:
         sections.append(Section(Kind.LOOP, LOOP.build(metadata.loop)))
     if key := metadata.colour_key:
         sections.append(Section(Kind.COLOUR_KEY, Int16ub[len(key)].build(list(key))))
+    sections += [Section(kind, payload) for kind, payload in metadata.unknown_sections or ()]
+    if len(sections) > limits.MAX_SECTIONS - _MODEL_SECTIONS:
+        raise ValueError(f"{len(sections)} sections of metadata leave no room for the picture's own")
     return sections
 
 
@@ -63,8 +92,14 @@ def parse_metadata(head: Sequence[Section]) -> Metadata:
         seen.add(kind)
         if kind in _BLOBS:
             found[_BLOBS[Kind(kind)]] = _parse_blob(section)
-        elif kind == Kind.DPI:
-            found["dpi"] = _parse_dpi(section)
+        elif kind in _RESOLUTIONS:
+            found[_RESOLUTIONS[Kind(kind)]] = _parse_dpi(section)
+        elif kind == Kind.COLOUR_SPACE:
+            found |= _parse_colour_space(section)
+        elif kind == Kind.PROPERTIES:
+            found["properties"] = _parse_properties(section)
+        elif kind not in _KNOWN:
+            found["unknown_sections"] = (*found.get("unknown_sections", ()), (kind, section.payload))
         elif kind == Kind.LOOP:
             found["loop"] = section.parse(LOOP, "M5")
         elif kind == Kind.COLOUR_KEY:
@@ -74,7 +109,7 @@ def parse_metadata(head: Sequence[Section]) -> Metadata:
 
 def _build_blob(kind: Kind, blob: bytes) -> Section:
     if len(blob) > limits.MAX_METADATA_BYTES:
-        raise ValueError(f"{_BLOBS[kind]} is over the limit of {limits.MAX_METADATA_BYTES:,} bytes")
+        raise ValueError(f"{kind.name.lower()} is over the limit of {limits.MAX_METADATA_BYTES:,} bytes")
     stored = BLOB.build({"inflated_length": 0, "data": blob})
     deflated = BLOB.build({"inflated_length": len(blob), "data": zlib.compress(blob, wbits=_RAW_DEFLATE)})
     return Section(kind, min(stored, deflated, key=len))
@@ -96,6 +131,51 @@ def _parse_blob(section: Section) -> bytes:
     if len(blob) != length or not inflater.eof or inflater.unused_data:
         raise section.malformed("it does not inflate to its stated length", "M2")
     return blob
+
+
+def _build_colour_space(flags: int, metadata: Metadata) -> Section:
+    gamma, *points = (round(number * _UNIT) for number in (metadata.gamma or 0, *(metadata.chromaticity or ())))
+    fields = {**metadata._asdict(), "flags": flags, "gamma": gamma, "chromaticity": points}
+    return Section(Kind.COLOUR_SPACE, COLOUR_SPACE.build(fields))
+
+
+def _parse_colour_space(section: Section) -> dict[str, Any]:
+    fields = section.parse(COLOUR_SPACE, "M9")
+    if fields.flags >> len(COLOUR_SPACE_FIELDS) or fields.gamma == 0:
+        raise section.malformed("it has an unknown flag, or a gamma of zero", "M9")
+    return {
+        "gamma": fields.gamma and fields.gamma / _UNIT,
+        "chromaticity": fields.chromaticity and tuple(number / _UNIT for number in fields.chromaticity),
+        "srgb": fields.srgb,
+        "cicp": fields.cicp and tuple(fields.cicp),
+    }
+
+
+def _build_properties(properties: Mapping[str, bytes]) -> Section:
+    if len(properties) > limits.MAX_PROPERTIES:
+        raise ValueError(f"properties has more than {limits.MAX_PROPERTIES:,} entries")
+    strings = (string for name, value in properties.items() for string in (name.encode(), value))
+    return _build_blob(Kind.PROPERTIES, b"".join(Uvar.build(len(string)) + string for string in strings))
+
+
+def _parse_properties(section: Section) -> dict[str, bytes]:
+    content = _parse_blob(section)
+    stream, properties = io.BytesIO(content), dict[str, bytes]()
+
+    def string() -> bytes:
+        if (length := Uvar.parse_stream(stream)) > len(content) - stream.tell():
+            raise ConstructError
+        return stream.read(length)
+
+    while stream.tell() < len(content):
+        try:
+            name, value = string().decode(), string()
+        except (ConstructError, UnicodeDecodeError):
+            raise section.malformed("a property is cut short, or its name is not UTF-8", "M10") from None
+        if name in properties or len(properties) == limits.MAX_PROPERTIES:
+            raise section.malformed("it has a name twice, or too many", "M10")
+        properties[name] = value
+    return properties
 
 
 def _build_dpi(x: float, y: float) -> bytes:

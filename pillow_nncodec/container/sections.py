@@ -43,6 +43,9 @@ class Kind(IntEnum):
     PREVIEW = ord("p")
     ARRAY = ord("a")
     NODATA = ord("n")
+    COLOUR_SPACE = ord("s")
+    ASPECT = ord("r")
+    PROPERTIES = ord("t")
 
 
 _KNOWN = frozenset(Kind)

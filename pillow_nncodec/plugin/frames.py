@@ -6,10 +6,13 @@ from contextlib import suppress
 from PIL import Image, ImageSequence
 
 from pillow_nncodec.plugin.defaults import has_exact_source
+from pillow_nncodec.plugin.origin import extra_frames, looks_of
 
 
 def may_have_frames(image: Image.Image) -> bool:
     """A GIF finds out by seeking, which would undo any edits to its first frame."""
+    if extra := extra_frames(image):
+        return 0 in extra or getattr(image, "n_frames", 1) > len(extra) + 1
     return image.format == "GIF" or bool(getattr(image, "is_animated", False))
 
 
@@ -24,8 +27,11 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
             continue
         position = image.tell()
         current = copy_of(image) if position else None  # seeking would undo any edits to it
+        extra = extra_frames(image)
         try:
             for frame in ImageSequence.Iterator(image):
+                if frame.tell() in extra:
+                    continue
                 frame.load()
                 if current and frame.tell() == position:
                     yield current
@@ -45,6 +51,7 @@ def _like_its_successors(gif: Image.Image) -> Image.Image:
 
 def copy_of(image: Image.Image) -> Image.Image:
     copy = image.copy()
+    copy.info |= {key: value for key, value in looks_of(image).items() if key != "properties"}
     if has_exact_source(image):
         copy.info["lossless"] = True
     return copy

@@ -14,6 +14,8 @@ INFO_KEYS = frozenset(Metadata._fields) | {"lossless", "duration", "transparency
 
 def frame_info(frame: FrameHeader, metadata: Metadata) -> dict[Any, Any]:
     info = {name: value for name, value in metadata._asdict().items() if value is not None}
+    if metadata.properties:  # frames share them, and the caller may change its own
+        info["properties"] = dict(metadata.properties)
     info["lossless"] = frame.exact
     if frame.duration is not None:
         info["duration"] = frame.duration / 1000 if frame.duration % 1000 else frame.duration // 1000

@@ -7,29 +7,54 @@ from typing import Any
 
 from PIL import ExifTags, Image
 
-from pillow_nncodec.container.metadata import Metadata
+from pillow_nncodec.container.metadata import COLOUR_SPACE_FIELDS, Metadata
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.origin import looks_of
 
+CHOSEN = "nncodec_metadata"  # the key in `info` by which the command gives a frame all its metadata
 _ICC_SPACES = {Colour.BILEVEL: b"GRAY", Colour.GREY: b"GRAY", Colour.GREY_ALPHA: b"GRAY", Colour.CMYK: b"CMYK"}
+# Of each field of the colour space: how many numbers, their type, and their least and greatest value.
+_NUMBERS: dict[str, tuple[int, type, float, float]] = {
+    "gamma": (1, Real, 1e-5, 42949.67295),
+    "chromaticity": (8, Real, 0, 42949.67295),
+    "srgb": (1, Integral, 0, 255),
+    "cicp": (4, Integral, 0, 255),
+}
 _DPI_RANGE = (1e-6, 1e9)
 _MAX_DURATION = 30_000_000  # milliseconds; as microseconds it fits the frame section's integer
 _MAX_LOOP = (1 << 32) - 1
 
 
 def choose_metadata(image: Image.Image, colour: Colour, keywords: Mapping[str, Any]) -> Metadata:
-    """What was passed, and otherwise only what changes how the picture looks: ICC profile, orientation and dpi."""
+    """What was passed, and otherwise only what changes how the picture looks."""
+    if isinstance(chosen := image.info.get(CHOSEN), Metadata):
+        return chosen
+    # A gain map fits only the picture that it came with, so no copy inherits properties.
+    own = {**image.info, "properties": None, **looks_of(image)}
+    aspect = _resolution("aspect", own, keywords)
     return Metadata(
         icc_profile=_icc_profile(image, colour, keywords),
         exif=_exif(image, keywords.get("exif")),
         xmp=_as_bytes("xmp", keywords.get("xmp")),
         comment=_as_bytes("comment", keywords.get("comment")),
-        dpi=_dpi(image, keywords),
+        dpi=_resolution("dpi", own, keywords),
         loop=_loop(keywords.get("loop")),
+        aspect=aspect if aspect and ("aspect" in keywords or aspect[0] != aspect[1]) else None,
+        properties=_properties(keywords.get("properties", own["properties"])),
+        **{name: _numbers(name, own, keywords) for name in COLOUR_SPACE_FIELDS},
     )
 
 
 def choose_transparency(image: Image.Image, keywords: Mapping[str, Any]) -> Any:
-    return keywords.get("transparency", image.info.get("transparency"))
+    own = image.info.get("transparency")
+    if own is not None and image.mode == "L":
+        own = looks_of(image).get("transparency", own)
+    return keywords.get("transparency", own)
+
+
+def describes(profile: bytes, colour: Colour) -> bool:
+    """Bytes that are no profile are not looked into."""
+    return profile[36:40] != b"acsp" or profile[16:20] == _ICC_SPACES.get(colour, b"RGB ")
 
 
 def choose_duration(duration: Any, number: int) -> int | None:
@@ -50,7 +75,7 @@ def _icc_profile(image: Image.Image, colour: Colour, keywords: Mapping[str, Any]
     own = image.info.get("icc_profile")
     profile = _as_bytes("icc_profile", keywords.get("icc_profile", own if isinstance(own, bytes) else None))
     wanted = _ICC_SPACES.get(colour, b"RGB ")
-    if not profile or profile[36:40] != b"acsp" or profile[16:20] == wanted:
+    if not profile or describes(profile, colour):
         return profile
     if "icc_profile" in keywords:
         found = profile[16:20].decode("latin-1").strip()
@@ -74,8 +99,28 @@ def _exif(image: Image.Image, passed: Any) -> bytes | None:
     return exif.tobytes()
 
 
-def _dpi(image: Image.Image, keywords: Mapping[str, Any]) -> tuple[float, float] | None:
-    dpi = keywords.get("dpi", image.info.get("dpi"))
+def _numbers(name: str, own: Mapping[Any, Any], keywords: Mapping[str, Any]) -> Any:
+    value, (count, kind, low, high) = keywords.get(name, own.get(name)), _NUMBERS[name]
+    numbers: tuple[Any, ...] = tuple(value) if isinstance(value, tuple | list) else (value,)
+    if len(numbers) == count and all(isinstance(number, kind) for number in numbers):
+        numbers = tuple(map(int if kind is Integral else float, numbers))
+        if all(low <= number <= high for number in numbers):
+            return numbers if count > 1 else numbers[0]
+    if value is None or value is own.get(name):
+        return None
+    raise ValueError(f"{name} must be {count} {'integer' if kind is Integral else 'number'}(s) from {low} to {high}")
+
+
+def _properties(properties: Any) -> dict[str, bytes] | None:
+    if properties is None:
+        return None
+    if not isinstance(properties, Mapping) or not all(isinstance(name, str) for name in properties):
+        raise ValueError("properties must map names to bytes or text")
+    return {name: _as_bytes("properties", value) or b"" for name, value in properties.items()}
+
+
+def _resolution(name: str, own: Mapping[Any, Any], keywords: Mapping[str, Any]) -> tuple[float, float] | None:
+    dpi = keywords.get(name, own.get(name))
     low, high = _DPI_RANGE
     try:
         x, y = map(float, (dpi, dpi) if isinstance(dpi, Real) else dpi)
@@ -84,9 +129,9 @@ def _dpi(image: Image.Image, keywords: Mapping[str, Any]) -> tuple[float, float]
     except (TypeError, ValueError, ZeroDivisionError):
         pass
     # Files often say 0 for "unknown", and callers pass on what they found in `info`.
-    if dpi is None or dpi is image.info.get("dpi"):
+    if dpi is None or dpi is own.get(name):
         return None
-    raise ValueError(f"dpi must be a positive number or a pair of them, not {dpi!r}")
+    raise ValueError(f"{name} must be a positive number or a pair of them, not {dpi!r}")
 
 
 def _loop(loop: Any) -> int | None:

@@ -20,6 +20,7 @@ from pillow_nncodec.plugin.conversion import Storable, make_storable, options_fo
 from pillow_nncodec.plugin.defaults import is_precious, own_nodata
 from pillow_nncodec.plugin.frames import frames_of, may_have_frames
 from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata, choose_transparency
+from pillow_nncodec.plugin.origin import looks_of
 from pillow_nncodec.plugin.previews import check_preview, wants_preview
 
 # Options that an image's own sections can meet, if it has not changed.
@@ -82,7 +83,7 @@ def _pages(frames: Iterable[Image.Image], format: str, options: Options, keyword
     """Frames keep their own durations, and the first its loop count, unless others are passed."""
     for number, frame in enumerate(frames):
         if number == 0:
-            keywords = {"loop": frame.info.get("loop"), **keywords}
+            keywords = {"loop": looks_of(frame).get("loop", frame.info.get("loop")), **keywords}
         timing = {"duration": frame.info.get("duration")} if keywords.get("duration") is None else {}
         yield _prepare(frame, number, format, options, {**keywords, **timing})[1]
 

@@ -71,7 +71,7 @@ def test_animations_keep_frames_durations_and_loop(nncodec, target, background):
     frames[0].save("a.png", append_images=frames[1:], duration=DURATIONS, loop=3)
     assert nncodec("convert a.png a.cpn").status == nncodec(f"convert a.cpn b.{target}").status == 0
     back = load(f"b.{target.split()[0]}")
-    assert back.info["loop"] == 3
+    assert back.info["loop"] == 3 - (target == "gif")
     for frame, original, duration in zip(ImageSequence.Iterator(back), frames, DURATIONS, strict=True):
         assert (image_psnr(original, frame), frame.info["duration"]) == (float("inf"), duration)
 

@@ -14,6 +14,8 @@ DEFLATED = zlib.compress(bytes(100), wbits=-15)
     "metadata",
     [
         Metadata(),
+        Metadata(gamma=0.45455, chromaticity=(0.3127,) * 8, srgb=0, cicp=(9, 16, 0, 1), aspect=(2, 1)),
+        Metadata(properties={"text/é": b"", "axes": b"YX"}, unknown_sections=((ord("z"), b"1"), (0xE5, b""))),
         Metadata(b"icc" * 999, b"exif", b"xmp", b"\0", (72.009, 143.9926), 0, (1, 2, 65535)),
         Metadata(dpi=(1e-6, 1e9), loop=2**32 - 1, colour_key=(0,)),
     ],
@@ -41,6 +43,8 @@ def test_sections_are_lean():
         (Kind.DPI, b"\x48\x00\x00", "M4"),
         (Kind.DPI, b"\x48\x01\x01\x00", "M4"),
         (Kind.LOOP, b"\x00\x00", "M5"),
+        (Kind.COLOUR_SPACE, b"\x10", "M9"),
+        (Kind.PROPERTIES, b"\0\1a\2b", "M10"),
         (Kind.COLOUR_KEY, bytes(4), "M6"),
     ],
 )

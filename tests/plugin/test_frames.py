@@ -72,7 +72,7 @@ def test_each_page_has_its_own_palette_and_transparency():
 @both_formats
 @pytest.mark.parametrize("source_format", ["GIF", "PNG", "WEBP"])
 def test_an_animation_keeps_its_pictures_durations_and_loop(format, source_format):
-    source = opened(animation(source_format, duration=[10, 20, 500, 40, 70], loop=3))
+    source = opened(animation(source_format, duration=[10, 20, 500, 40, 70], loop=3 - (source_format == "GIF")))
     source.seek(4)
     result = reopened(source, format, save_all=True, lossless=True)
     assert source.tell() == 4

@@ -1,6 +1,11 @@
+import struct
+import zlib
+
 import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
-from pillow_images import both_formats, photo, reopened, saved
+from pillow_images import both_formats, opened, photo, reopened, saved
+
+from pillow_nncodec.foreign import jpeg, png
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 CMYK = SRGB[:16] + b"CMYK" + SRGB[20:]
@@ -96,5 +101,62 @@ def test_a_profile_never_lands_on_another_colour_space(format, profile, before, 
     [{"dpi": (1, 2, 3)}, {"dpi": -1}, {"exif": 5}, {"xmp": bytes(2**24 + 1)}, {"loop": -1}, {"duration": "long"}],
 )
 def test_bad_values_are_named(option):
+    with pytest.raises(ValueError, match=next(iter(option))):
+        saved(photo(), "CPN", **option)
+
+
+def png_with(*chunks, image=None):
+    found = png.chunks_of(saved(image or photo(), "PNG"))[0]
+    return opened(png.file_of([found[0], *chunks, *found[1:]]))
+
+
+@both_formats
+def test_colour_space_and_pixel_aspect_are_kept(format):
+    points = struct.pack(">8I", *range(10000, 90000, 10000))
+    chunks = (b"gAMA", (100000).to_bytes(4)), (b"cHRM", points), (b"cICP", bytes([9, 16, 0, 1]))
+    source = png_with(*chunks, (b"pHYs", struct.pack(">IIB", 2, 1, 0)))
+    result = reopened(reopened(source, format), format)
+    assert (result.info["gamma"], result.info["cicp"], result.info["aspect"]) == (1, (9, 16, 0, 1), (2, 1))
+    assert result.info["chromaticity"] == source.info["chromaticity"]
+    assert "gamma" not in reopened(source, format, gamma=None).info
+
+
+def test_a_transparent_grey_of_four_bits():
+    header = struct.pack(">IIBB3x", 4, 1, 4, 0)
+    chunks = [(b"IHDR", header), (b"tRNS", b"\0\x0f"), (b"IDAT", zlib.compress(b"\0\xff\x55")), (b"IEND", b"")]
+    assert reopened(opened(png.file_of(chunks)), "CPN").convert("LA").getchannel("A").tobytes() == b"\0\0\xff\xff"
+
+
+def test_a_tiff_with_no_resolution_gains_none():
+    assert reopened(reopened(photo(), "TIFF"), "CPN").info.keys() == {"lossless"}
+
+
+def test_previews_and_gain_maps_are_no_frames():
+    main, small = saved(photo(), "JPEG"), saved(photo(8, 8), "JPEG", comment=b"Private")
+    for items in ({"jpeg/image": (0x010001).to_bytes(4) + small}, {"gain map": small, "xmp": b"<a>hdrgm:</a>"}):
+        has_gain_map = "gain map" in items
+        result = reopened(opened(jpeg.join(main, items)), "HPCA", save_all=True)
+        assert result.n_frames == 1
+        assert ("properties" in result.info) == has_gain_map
+    assert opened(result.info["properties"]["gain map"]).tobytes() == opened(small).tobytes()
+    assert b"Private" not in result.info["properties"]["gain map"]
+    assert reopened(opened(jpeg.join(main, {}, [small])), "HPCA", save_all=True).n_frames == 2
+
+
+def test_an_apngs_hidden_picture_is_no_frame():
+    white, *frames = (Image.new("L", (4, 4), level) for level in (255, 1, 2))
+    source = reopened(white, "PNG", append_images=frames, default_image=True, duration=[40, 50])
+    result = reopened(source, "CPN", save_all=True)
+    assert (result.n_frames, result.getpixel((0, 0)), result.info["duration"]) == (2, 1, 40)
+
+
+def test_properties_are_stored_only_when_passed():
+    result = reopened(photo(), "CPN", properties={"text/Author": "Zoë"})
+    assert result.info["properties"] == {"text/Author": "Zoë".encode()}
+    assert "properties" not in reopened(result, "HPCA").info
+
+
+@pytest.mark.parametrize("option", [{"gamma": 0}, {"cicp": (1, 2)}, {"aspect": -1}, {"properties": [1]}])
+def test_bad_looks_are_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         saved(photo(), "CPN", **option)

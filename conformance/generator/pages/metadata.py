@@ -67,6 +67,37 @@ def small_sections() -> Iterator[Vector]:
     yield invalid("loop-long", "Two loop counts in one section", "M5", file(("l", b"\1\1")))
 
 
+def colour_spaces() -> Iterator[Vector]:
+    whole = b"\x0f" + uvar(45455, 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000) + bytes([0, 9, 16, 0, 1])
+    yield valid("colour-space", "Every field, and an aspect", "M4 M9", file(("s", whole), ("r", uvar(2, 1, 1, 1))))
+    yield valid("colour-space-empty", "No field", "M9", file(("s", b"\0")))
+    faults = {"flag": b"\x10", "gamma-0": b"\1\0", "short": whole[:-1], "long": whole + b"\0"}
+    for name, payload in faults.items():
+        yield invalid(f"colour-space-{name}", f"A faulty colour space: {name}", "M9", file(("s", payload)))
+    yield invalid("two-colour-spaces", "Two colour spaces", "M1", file(("s", b"\0"), ("s", b"\0")))
+    yield invalid("aspect-0", "An aspect with a term of 0", "M4", file(("r", uvar(0, 1, 0))))
+
+
+def properties() -> Iterator[Vector]:
+    def section(*strings: bytes) -> Section:
+        return "t", b"\0" + b"".join(uvar(len(string)) + string for string in strings)
+
+    def numbered(count: int) -> Section:
+        return section(*(string for n in range(count) for string in (bytes(divmod(n, 128)), b"")))
+
+    yield valid("properties", "Two properties", "M10", file(section(b"axes", b"YX", "text/é".encode(), b"")))
+    yield valid("properties-most", "4,096 properties", "M10", file(numbered(4096)))
+    faults = {
+        "too-many": ("4,097 properties", numbered(4097)),
+        "twice": ("One name twice", section(b"a", b"1", b"a", b"2")),
+        "not-utf8": ("A name that is not UTF-8", section(b"\xff", b"")),
+        "no-value": ("A name without a value", section(b"a")),
+        "cut": ("A value that is a byte short", ("t", b"\0\1a\2b")),
+    }
+    for name, (purpose, faulty) in faults.items():
+        yield invalid(f"properties-{name}", purpose, "M10", file(faulty))
+
+
 def previews() -> Iterator[Vector]:
     def preview(factor: int, *frames: Frame) -> Section:
         return "p", bytes([factor]) + build(PAGE, *frames)
@@ -94,5 +125,5 @@ def previews() -> Iterator[Vector]:
 
 
 def vectors() -> Iterator[Vector]:
-    for part in (blobs, small_sections, previews):
+    for part in (blobs, small_sections, colour_spaces, properties, previews):
         yield from part()

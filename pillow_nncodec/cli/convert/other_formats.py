@@ -114,6 +114,8 @@ def _timing(frames: Sequence[Image.Image], format: str, keywords: dict[str, Any]
     timing: dict[str, Any] = {"duration": [round(time) for time in durations] if format == "AVIF" else durations}
     # With no loop count an animation plays once. GIF says that by having none; the others' default is for ever.
     loop = keywords.get("loop", frames[0].info.get("loop", None if format == "GIF" else 1))
+    if format == "GIF" and loop:  # it counts repeats
+        loop = loop - 1 or None
     return timing if loop is None else {**timing, "loop": loop}
 
 

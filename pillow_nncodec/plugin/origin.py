@@ -1,0 +1,78 @@
+"""What Pillow's readers leave in an opened file although it changes how the picture looks or plays."""
+
+import os
+import struct
+from contextlib import suppress
+from typing import Any
+
+from PIL import Image
+
+from pillow_nncodec.foreign import boxes, jpeg, png
+from pillow_nncodec.foreign.gif import plays
+from pillow_nncodec.signatures import SIGNATURES
+
+_HEAD_BYTES = 1 << 16
+
+
+def looks_of(image: Image.Image) -> dict[str, Any]:
+    """Keys to add to its `info`, or to correct there. A copy has no file, and so none."""
+    found: dict[str, Any] = {}
+    if image.format == "PNG":
+        found |= _of_png(image)
+    elif image.format == "AVIF":
+        items = boxes.split(_bytes_of(image, _HEAD_BYTES))[0]
+        found |= {name: items[name] for name in ("cicp", "aspect", "loop") if name in items}
+    elif image.format == "GIF" and isinstance(image.info.get("loop"), int):
+        found["loop"] = plays(image.info["loop"])
+    elif image.format == "TIFF" and image.info.get("dpi") == (1, 1):  # how Pillow says that there is none
+        found["dpi"] = None
+    elif image.format == "TIFF" and "dpi" not in image.info:
+        found["aspect"] = image.info.get("resolution")
+    elif image.format in ("JPEG", "MPO"):
+        if image.info.get("jfif_unit") == 0:
+            found["aspect"] = image.info.get("jfif_density")
+        if not image.tell() and (data := _indexed_jpeg(image)) and (gain_map := jpeg.split(data)[0][1].get("gain map")):
+            found["properties"] = {"gain map": jpeg.only_looks(gain_map)}
+    elif image.format in SIGNATURES and (gain_map := image.info.get("properties", {}).get("gain map")):
+        found["properties"] = {"gain map": jpeg.only_looks(gain_map)}
+    return found
+
+
+def extra_frames(image: Image.Image) -> set[int]:
+    """Those that Pillow counts and nothing plays: a JPEG's previews and gain map, and an APNG's hidden picture."""
+    if image.format == "MPO":
+        return {number for number, role in enumerate(jpeg.roles(_indexed_jpeg(image)), 1) if role != "view"}
+    return {0} if image.format == "PNG" and getattr(image, "default_image", False) else set()
+
+
+def _of_png(image: Image.Image) -> dict[str, Any]:
+    head, found = _bytes_of(image, _HEAD_BYTES).partition(b"IDAT")[0], dict[str, Any]()
+    if not head.startswith(png.SIGNATURE) or head[16:24] != struct.pack(">II", *image.size):
+        return found
+    if len(cicp := head.partition(b"\0\0\0\4cICP")[2][:4]) == 4:
+        found["cicp"] = tuple(cicp)
+    if image.mode == "L" and head[24:25] in (b"\2", b"\4"):
+        found["transparency"] = png.widened_key(image.info.get("transparency"), head[24])
+    return found
+
+
+def _indexed_jpeg(image: Image.Image) -> bytes:
+    """The whole file, if it lists further images and is still the one that was opened."""
+    index = image.info.get("mp")
+    return data if isinstance(index, bytes) and index in (data := _bytes_of(image, -1)) else b""
+
+
+def _bytes_of(image: Image.Image, count: int) -> bytes:
+    """Empty if Pillow has let go of the file, and it has no name."""
+    with suppress(AttributeError, OSError, ValueError):
+        file = image._fp  # type: ignore[attr-defined]
+        position = file.tell()
+        file.seek(0)
+        data = bytes(file.read(count))
+        file.seek(position)
+        return data
+    with suppress(OSError):
+        if os.path.isfile(name := getattr(image, "filename", "")):
+            with open(name, "rb") as file:
+                return file.read(count)
+    return b""
