@@ -19,6 +19,7 @@ from pillow_nncodec.hpca.main.table_views import SHAPES, Shape, ShapeTables, Tab
 from pillow_nncodec.linalg.factors import eigh, inverse
 from pillow_nncodec.linalg.products import gram, matmul
 
+_TINY = 2.0**-40
 HINTS_FILE = Path(__file__).with_name("hints.bin")
 HINT_SIZES = (2 * SPLIT_PREDICTORS * SPLIT_PREDICTOR_WORDS, *(shape.tables * shape.klt_size for shape in SHAPES))
 
@@ -112,6 +113,8 @@ def _ranker(
     lanes = np.zeros((32 if shape.classes > 16 else 16, RANKED + RANKING_FEATURES, RANKED))
     lanes[: shape.classes] = np.concatenate([axes, -matmul(predictors, axes)], axis=1)
     # The tables do not fit the processor's cache as whole floats, so two top halves share a word.
+    # The kernel reads such a word as one float. With a top half of 0 that would be subnormal, and very slow.
+    lanes[np.abs(lanes) < _TINY] = _TINY
     halves = (lanes.astype(np.float32).view(np.uint32) + 0x8000 >> 16).reshape(len(lanes), -1, RANKED // 8, 2, 4)
     return np.asarray(halves[..., 0, :] << 16 | halves[..., 1, :], np.uint32).transpose(2, 1, 3, 0)
 

@@ -21,6 +21,7 @@ from pillow_nncodec.entropy.sequence import unpack_integers
 from pillow_nncodec.hpca.main import constants
 from pillow_nncodec.hpca.main.encoder import Encoder, tile_grid
 from pillow_nncodec.hpca.main.hidden import fill_hidden
+from pillow_nncodec.hpca.main.search_tables import trained_search_tables
 from pillow_nncodec.hpca.main.table_views import TABLE_BYTES
 from pillow_nncodec.native.cpu_kernels import instruction_sets
 from pillow_nncodec.options import Options
@@ -242,3 +243,8 @@ def test_very_many_bands_keep_every_component_that_pays(sources):
     random = np.random.default_rng(2)
     cube = (random.normal(size=(32, 32, sources)) @ random.normal(size=(sources, 600)) * 200).astype(np.int16)
     assert components_of(cube, quality=95, tune="psnr") == sources
+
+
+def test_no_weight_that_ranks_classes_is_subnormal():
+    weights = trained_search_tables().rankers.view(np.float32)
+    assert np.abs(weights[weights != 0]).min() >= np.finfo(np.float32).smallest_normal
