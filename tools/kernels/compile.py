@@ -21,6 +21,7 @@ from setuptools import Distribution, Extension
 BUILD = Path("build") / "kernels"
 MSVC = sysconfig.get_platform().startswith("win")
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
+STRIP = ["-s"] if sys.platform == "linux" else []  # symbol names would add 4% to the wheel
 QUIET = (
     []
     if MSVC
@@ -87,6 +88,7 @@ def extensions(only: Sequence[str]) -> list[Extension]:
                     [str(source)],
                     define_macros=[("Py_LIMITED_API", "0x030B0000")],
                     extra_compile_args=FLAGS + QUIET + loop_flags(unit.parent, is_gcc) + flags,
+                    extra_link_args=STRIP,
                     py_limited_api=True,
                 )
             )
