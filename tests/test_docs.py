@@ -1,4 +1,4 @@
-"""The Python examples of the README and the manual run as written, each page as one script."""
+"""The Python examples of the README and the manual run as written: each page as one script, and each job as one."""
 
 import re
 import subprocess
@@ -17,6 +17,10 @@ PAGES = {
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
     if (examples := EXAMPLE.findall(path.read_text(encoding="utf-8")))
 }
+
+PAGES |= {name: [job] for name, job in zip(("dask", "pyramid", "labels"), PAGES.pop("array-jobs.md"), strict=True)}
+if sys.platform == "linux":  # in kB, and half of what the picture takes
+    PAGES["pyramid"].append('assert int(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]) < 289_000')
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -5,12 +5,9 @@ import subprocess
 import sys
 from importlib.metadata import distributions
 
-import dask.array
 import numpy as np
 import pytest
-import xarray
 import zarr
-from distributed import Client, LocalCluster
 from sample_arrays import largest_error, make
 
 import pillow_nncodec
@@ -111,29 +108,3 @@ def test_zarr_finds_the_codecs_by_itself(tmp_path):
     script = "import zarr; print(*(zarr.open_array(name)[...].sum() for name in ('CPN', 'HPCA')))"
     result = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True)
     assert result.stdout.split() == [str(values.sum())] * 2
-
-
-def test_xarray_on_a_cluster_of_two_processes(tmp_path):
-    cube, labels = make("smooth", (5, 64, 96), "uint16"), make("blocks", (64, 96))
-    dataset = xarray.Dataset(
-        {
-            "cube": (("band", "y", "x"), dask.array.from_array(cube, (5, 32, 32))),
-            "labels": (("y", "x"), dask.array.from_array(labels, 32)),
-        }
-    )
-    encoding = {
-        "cube": {"serializer": HPCACodec(), "compressors": None},
-        "labels": {"serializer": CPNCodec(), "compressors": None},
-    }
-    # The scheduler serves HTTP even with no dashboard: keep that on a free loopback port too.
-    loopback = {
-        "host": "127.0.0.1",
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with LocalCluster(n_workers=2, threads_per_worker=1, **loopback) as cluster, Client(cluster):
-        dataset.to_zarr(tmp_path, encoding=encoding, zarr_format=3, consolidated=False)
-        found = xarray.open_zarr(tmp_path, consolidated=False).compute()
-    assert np.array_equal(found["cube"], cube)
-    assert np.array_equal(found["labels"], labels)
-    assert (tmp_path / "cube/c/0/1/2").read_bytes().startswith(b"\x8fHPC")
