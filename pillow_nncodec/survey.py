@@ -12,6 +12,7 @@ _SURVEYED_PIXELS = 512
 # second, an exact frame is often smaller than a lossy one.
 _MIXED, _GRAPHIC = 0.4, 0.8
 _LEAST_SHARE = 0.6  # of one band's residual entropy: no photograph's exact frame was smaller than this
+_STRETCH, _ROWS_APART = 16, 1024  # pixels; rows further apart are seldom in one tile
 _MIXER = np.uint64(0x61C8864680B583EB)  # any large odd number
 
 _MASK_ROWS, _MASK_COLUMNS = 48, 2048
@@ -40,7 +41,7 @@ class Survey:
     def repeats(self) -> float:
         """From 0 to 1: how often pixels equal a neighbour, or each other, beyond what chance gives a photograph."""
         height, width, bands = self._samples.shape
-        here, north, west = map(_as_items, self._neighbourhoods[:3])
+        here, north, west = self._items
         equal = np.zeros(len(here), bool)
         if height > 1:
             equal |= here == north
@@ -85,6 +86,9 @@ class Survey:
     def is_label_mask(self) -> bool:
         """Few values, or flat regions that meet with no shades between them."""
         height, width, _ = self._samples.shape
+        here, _, west = self._items
+        if np.mean(here != west) > 1.5 * _MASK_EDGES and len(set(here.tolist())) > _FEW_CLASSES:
+            return False  # most photographs, at a tenth of the cost
         rows = scattered(height, _MASK_ROWS)
         span = min(width, _MASK_COLUMNS)
         lefts = scattered(width - span + 1, len(rows)).take(np.arange(len(rows)), mode="wrap")
@@ -98,6 +102,20 @@ class Survey:
             if np.count_nonzero(strays) <= _MASK_STRAYS * np.count_nonzero(changes):
                 return True
         return len(np.unique(here[:, ::16])) <= _FEW_CLASSES and len(np.unique(here)) <= _FEW_CLASSES
+
+    @cached_property
+    def has_recurring_rows(self) -> bool:
+        """Whether many rows repeat an earlier one that is not the one above, going by a short stretch of each."""
+        middle = self._samples.shape[1] // 2
+        stretches = self._samples[:_ROWS_APART, middle : middle + _STRETCH]
+        is_detailed = (stretches[:, 1:] != stretches[:, :-1]).any(axis=2).sum(axis=1) > _STRETCH // 2
+        is_detailed[1:] &= (stretches[1:] != stretches[:-1]).any(axis=(1, 2))
+        rows = _as_items(stretches.reshape(len(stretches), -1)[is_detailed]).tolist()
+        return len(set(rows)) < 0.75 * len(rows)
+
+    @cached_property
+    def _items(self) -> list[Samples]:
+        return [_as_items(pixels) for pixels in self._neighbourhoods[:3]]
 
     @cached_property
     def _neighbourhoods(self) -> list[Samples]:

@@ -19,13 +19,14 @@ from pillow_nncodec.profile import Coded, MainEncoder
 from pillow_nncodec.survey import Content
 
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
-_SMALL_PIXELS = 64 * 64  # headers count for so much, and coding for so little, that every exact coding is tried
+_SMALL_PIXELS = 16 * 16  # headers count for so much, and coding for so little, that every exact coding is tried
 _THOROUGH_EFFORT = 7  # from which that holds for any size
 _DITHERED_PIXELS = 1 << 16  # at over a bit a pixel, a table needs more than these to learn what prediction knows
+_PATCH_PIXELS = 64 * 64  # so few gain from the colours of the frame before, even where all of them have moved
 _TRIAL_SIDE = 96
 _TRIAL_MARGIN = 1.03  # a table learns slowly, so it does a little better on the whole picture than in a trial
-# A graphic whose frame has fewer bits than this for each entry spends most of them on its table: it holds a photograph.
-_BITS_OF_A_USED_ENTRY = 34
+# A graphic is a photograph on a flat ground if it has so few bits for each entry, and its detail so seldom recurs.
+_BITS_OF_A_USED_ENTRY, _PHOTO_RECURRENCE = 34, 0.05
 
 
 class Codings:
@@ -62,7 +63,8 @@ class Codings:
         if self._is_small or self.is_always_exact or self._builds_on_previous or self.survey.content != Content.PHOTO:
             return 0
         # It may look like one from nearby, and yet repeat itself from afar or use only some values.
-        has_order = is_matchable(self.picture.samples) or may_gain_from_levels(self.picture.samples)
+        samples = self.picture.samples
+        has_order = self.survey.has_recurring_rows or is_matchable(samples) or may_gain_from_levels(samples)
         return 0 if has_order else self.survey.least_exact_size
 
     def or_exact(self, lossy: Stack) -> Stack:
@@ -122,7 +124,10 @@ class Codings:
 
     @cached_property
     def _builds_on_previous(self) -> bool:
-        return self.previous is not None and resembles(self.picture.samples, self.previous)
+        if self.previous is None:
+            return False
+        is_patch = self.picture.width * self.picture.height <= _PATCH_PIXELS
+        return is_patch or resembles(self.picture.samples, self.previous)
 
     def _profile_may_win(self) -> bool:
         if not self.exact_floor or self.options.effort >= _THOROUGH_EFFORT:
@@ -144,7 +149,8 @@ class Codings:
         pixels = self.picture.width * self.picture.height
         if pixels <= _DITHERED_PIXELS and 8 * own.size > pixels:
             return True
-        return 8 * own.size < _BITS_OF_A_USED_ENTRY * own.base.table_entries
+        is_mostly_table = 8 * own.size < _BITS_OF_A_USED_ENTRY * own.base.table_entries
+        return is_mostly_table and self.survey.recurrence < _PHOTO_RECURRENCE
 
 
 def resembles(samples: Samples, before: Samples) -> bool:

@@ -13,6 +13,7 @@ from pillow_nncodec import encode
 ROWS, COLUMNS = np.indices((200, 260))
 PICTURES = {
     "tiled": np.tile(photo(64, 64), (8, 8, 1)),
+    "stacked": np.tile(photo(80, 380), (8, 1, 1)),
     "tiled noise": np.tile(make("noise", (50, 70)), (5, 4)),
     "sparse levels": make("sparse", (150, 200), "uint16"),
     "stretched": photo(150, 200) // 4 * 4,
@@ -60,3 +61,7 @@ def test_a_small_cube_fills_its_budget(bands, budget):
     cube = (mixed + random.normal(100, 12, mixed.shape)).astype(np.uint16)
     size = len(encode(cube, "hpca", max_bytes=budget))
     assert 0.95 * budget <= size <= budget or size == len(encode(cube, "hpca"))
+
+
+def test_cpn_finds_rows_that_recur_far_below():
+    assert exact_size("stacked", "cpn") < 1.6 * len(encode(photo(80, 380), "cpn"))

@@ -88,19 +88,21 @@ def _cube(photo: Image.Image) -> Iterator[Pair]:
     cube = (np.asarray(photo.resize((192, 128))) @ spectra).astype(np.uint16) + _noise((128, 192, 200), 16)
     score = partial(psnr, cube)
     peer = trial(lambda: bytes(imagecodecs.jpeg2k_encode(cube, planar=False)), imagecodecs.jpeg2k_decode, score)
-    for name, options in {"HPCA": {}, "HPCA lossless": {"lossless": True}}.items():
-        ours = trial(partial(arrays.encode, cube, "hpca", threads=1, **options), arrays.decode, score)
-        yield Pair("array of 200 bands", name, _JPEG_2000.name, ours, peer)
+    ours = trial(partial(arrays.encode, cube, "hpca", threads=1), arrays.decode, score)
+    yield Pair("array of 200 bands", HPCA.name, _JPEG_2000.name, ours, peer)
 
 
 def _options(photo: Image.Image) -> Iterator[Pair]:
     settings: list[tuple[str, Any]] = [("psnr", 38), ("max_error", 2), ("lossless", True), ("max_bytes", 60_000)]
-    settings += [("effort", effort) for effort in range(1, 10) if effort != 5]
-    for codec in (HPCA, CPN):
-        plain = codec.trial(photo)
+    for codec, quality in ((HPCA, 80), (CPN, 70)):
+        plain, lossy = codec.trial(photo), codec.using(quality=quality)
         for name, value in settings:
             ours = codec.using(**{name: value}).trial(photo)
             yield Pair("photo", f"{codec.name} `{name}={value}`", f"{codec.name}, no options", ours, plain)
+        usual = lossy.trial(photo)
+        for effort in (1, 2, 3, 4, 6, 7, 8, 9):
+            ours = lossy.using(effort=effort).trial(photo)
+            yield Pair(f"photo, `quality={quality}`", f"{codec.name} `effort={effort}`", "`effort=5`", ours, usual)
 
 
 def _thumbnail(large: Image.Image) -> tuple[Target, float]:
@@ -117,7 +119,7 @@ def library(path: Path, cache: Cache) -> Findings:
     with confined(1):
         pairs = [*_stills(large, photo), *_animation(photo), *_cube(photo), *_options(photo)]
         figures = [
-            (Target(f"{pair.our_name} encode time", pair.peer_name, 2.5), pair.ours.encode_time / pair.peer.encode_time)
+            (Target(f"{pair.our_name} encode time", pair.peer_name, 1.6), pair.ours.encode_time / pair.peer.encode_time)
             for pair in pairs
             if "psnr=" in pair.our_name
         ]

@@ -148,7 +148,7 @@ def _idle_start() -> Figures:
 @functools.cache
 def _compile_package() -> None:
     """An installed package comes with its bytecode, and a checkout may not."""
-    compileall.compile_dir(Path(arrays.__file__).parent, quiet=1)
+    compileall.compile_dir(Path(arrays.__file__).parents[1], quiet=1)
 
 
 def wall_time_of(arguments: list[str]) -> float:

@@ -12,7 +12,7 @@ from pillow_nncodec.survey import Content
 _LEAST_EFFORT = 4  # for trying a base layer, which takes several times longer than the error-bound layer
 # A photograph's base layer needs too many corrections below this bound, or above these bits per sample without it.
 _LOOSE, _SPARSE = 3, 1.7
-_NOISY = 1  # bits per sample. Above this a photograph's bounded frame is surely smaller than its exact one
+_NOISY = 0.25  # bits per sample. Above this a photograph's bounded frame is surely smaller than its exact one
 
 
 def bound_error(codings: Codings, max_error: int) -> Stack:
