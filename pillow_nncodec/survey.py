@@ -20,6 +20,10 @@ _FEW_CLASSES = 64  # a photograph with no more levels than this would lose them 
 _MASK_EDGES = 0.3  # the most pixels that differ from the one before
 _MASK_STRAYS = 0.15  # the most of those whose value does not go on for two pixels, as on a smoothed edge
 
+_VOLUME_ROWS, _VOLUME_COLUMNS = 128, 256
+_VOLUME_EDGES = 0.55  # the most samples that differ from the one before: random bits have half
+_VOLUME_STRAYS = 0.6  # the most of those whose value no neighbour has: lone points on a background have half
+
 
 class Content(IntEnum):
     PHOTO = 0  # continuous tones, and measurements
@@ -116,6 +120,25 @@ class Survey:
     @cached_property
     def _items(self) -> list[Samples]:
         return [_as_items(pixels) for pixels in self._neighbourhoods[:3]]
+
+    @cached_property
+    def is_label_volume(self) -> bool:
+        """Each band is made of flat regions. Noise on a flat background is not, as its edges lead nowhere."""
+        samples = self._samples
+        if samples.shape[1] < min(samples.shape[0], 16):
+            samples = samples.swapaxes(0, 1)
+        height, width, bands = samples.shape
+        slices, rows = scattered_points(bands, height, _VOLUME_ROWS)
+        span = min(width, _VOLUME_COLUMNS)
+        lefts = np.arange(len(rows)) * 317 % (width - span + 1)
+        stretches = np.lib.stride_tricks.sliding_window_view(samples, span, axis=1)
+        here = stretches[rows, lefts, slices]
+        edges = here[:, 1:] != here[:, :-1]
+        strays = edges[:, :-1] & edges[:, 1:]
+        for others in (rows - 1, rows + 1) if height > 1 else ():
+            strays &= (here != stretches[others % height, lefts, slices])[:, 1:-1]
+        count = np.count_nonzero(edges)
+        return bool(count <= _VOLUME_EDGES * edges.size and np.count_nonzero(strays) <= _VOLUME_STRAYS * count)
 
     @cached_property
     def _neighbourhoods(self) -> list[Samples]:

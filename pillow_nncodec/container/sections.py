@@ -25,6 +25,7 @@ class Kind(IntEnum):
     FRAME = ord("F")
     PARAMETERS = ord("H")
     TABLE = ord("T")
+    LABELS = ord("L")
     PALETTE = ord("P")
     COLOUR_KEY = ord("K")
     EIGENVECTORS = ord("V")

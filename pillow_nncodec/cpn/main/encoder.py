@@ -3,14 +3,15 @@
 from dataclasses import replace
 from functools import cached_property
 
-from pillow_nncodec.cpn.main.layout import MAX_ENTRIES
+from pillow_nncodec.cpn.main.labels.writing import code_labels
+from pillow_nncodec.cpn.main.layout import MAX_BANDS, MAX_ENTRIES
 from pillow_nncodec.cpn.main.quantising.quantiser import Quantiser
 from pillow_nncodec.cpn.main.tables.pixel_keys import Keys
 from pillow_nncodec.cpn.main.writing.colours import find_colours
 from pillow_nncodec.cpn.main.writing.exact import code_change, code_exactly
 from pillow_nncodec.cpn.main.writing.streams import size_of
 from pillow_nncodec.options import Options
-from pillow_nncodec.picture import Colour, Picture, Samples
+from pillow_nncodec.picture import BASIC_TYPES, Colour, Picture, Samples
 from pillow_nncodec.profile import Coded, Response, Traits
 from pillow_nncodec.survey import Content
 
@@ -18,6 +19,7 @@ _FRESH_START_EFFORT = 7  # using the frame before costs little even after a cut,
 # A picture is taken to be quantised already if quantising it would divide its colours by no more than this for each
 # band, and its bytes by no more than the second. A second generation reached 1.38 and 1.62 on the training pictures.
 _FEWER_COLOURS, _FEWER_BYTES = 1.6, 1.75
+_WORTH_LABELS = 0.9  # of the size with a table, which every release can read
 
 
 class Encoder:
@@ -38,7 +40,15 @@ class Encoder:
         self._picture, self._options, self._previous = picture, options, previous
 
     def encode_exactly(self) -> Coded | None:
-        return None if self._colours is None else self._exact
+        """With a table where one holds the picture, unless its bands are slices that take clearly less as labels."""
+        picture = self._picture
+        may_have_table = picture.bands <= MAX_BANDS and picture.samples.dtype in BASIC_TYPES
+        table = self._exact if may_have_table and self._colours is not None else None
+        may_be_labels = picture.colour in (Colour.GREY, Colour.BANDS) and picture.samples.dtype.kind in "iu"
+        if (table and picture.bands == 1) or not (may_be_labels and picture.survey.is_label_volume):
+            return table
+        labels = code_labels(picture.samples, self._options.threads)
+        return labels if table is None or size_of(labels) < _WORTH_LABELS * size_of(table) else table
 
     def encode(self) -> Coded:
         """Colours that are as few as the options would leave stay as they are, so a second save loses nothing."""

@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from cython import cfunc, nogil
+from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.arena import Arena, afford, empty_arena, is_overdrawn, take
 from pillow_nncodec.core.faults import (
@@ -22,6 +22,7 @@ from pillow_nncodec.cpn.main.coding.state import Tile, carve_tile, start_tile
 from pillow_nncodec.cpn.main.coding.tiles import Stream, code_tile
 from pillow_nncodec.cpn.main.coding.uniform import code_uniform
 from pillow_nncodec.cpn.main.head import Head, carve_head, check_head, read_head
+from pillow_nncodec.cpn.main.labels.reading import LABELS_SECTION, check_labels_head, decode_labels, labels_memory
 from pillow_nncodec.cpn.main.layout import UNIFORM
 from pillow_nncodec.cpn.main.tables.painting import Canvas, canvas_on, pad_entries, paint_row
 from pillow_nncodec.cpn.main.tables.reference import Reference, carve_reference, refer_to
@@ -33,6 +34,7 @@ from pillow_nncodec.native.c import (
     Ref,
     Struct,
     address,
+    bint,
     cast,
     declare,
     i32,
@@ -57,10 +59,13 @@ class TileLayout(Struct):
 @cfunc
 @nogil
 def cpn_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena: Ref[Arena]) -> i32:
-    if not has_basic_type(address(model.frame)):
-        return TYPE_NOT_HELD
     if model.trained_size != TRAINED_BYTES:
         return WRONG_TRAINED_TABLE
+    if count and sections[0].kind == LABELS_SECTION:
+        model.tile_kinds[0], model.tile_sections = INDICES_SECTION, 1
+        return check_labels_head(address(model.frame), sections, count)
+    if not has_basic_type(address(model.frame)):
+        return TYPE_NOT_HELD
     head = declare(Head)
     memset(address(head), 0, sizeof(Head))
     if fault := check_head(address(head), address(model.frame), sections, count):
@@ -77,6 +82,14 @@ def cpn_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena:
     memcpy(state, address(head), sizeof(Head))
     model.state, model.palette, model.palette_entries = state, head.space.palette, head.space.palette_entries
     return OK
+
+
+@cfunc
+@inline
+@nogil
+def holds_labels(model: Ref[Model]) -> bint:
+    """A label volume's tiles share nothing, so its model has no state."""
+    return not model.state
 
 
 @cfunc
@@ -98,6 +111,8 @@ def carve_layout(layout: Ref[TileLayout], arena: Ref[Arena], model: Ref[Model], 
 @cfunc
 @nogil
 def cpn_tile_memory(model: Ref[Model], job: Ref[TileJob]) -> i64:
+    if holds_labels(model):
+        return labels_memory(address(model.frame), job)
     layout = declare(TileLayout)
     arena = empty_arena()
     carve_layout(address(layout), address(arena), model, job)
@@ -110,6 +125,8 @@ def cpn_decode_tile(model: Ref[Model], job: Ref[TileJob], arena: Ref[Arena]) -> 
     """N36 to N39."""
     if job.count != model.tile_sections or (job.count and job.sections[0].kind != INDICES_SECTION):
         return WRONG_SECTIONS
+    if holds_labels(model):
+        return decode_labels(address(model.frame), job, arena)
     layout = declare(TileLayout)
     carve_layout(address(layout), arena, model, job)
     if is_overdrawn(arena):

@@ -26,4 +26,11 @@ FLAG_WORK: Final = 22
 NODE_WORK: Final = 50  # each node of an escape
 ENTRIES_SHIFT: Final = 8  # and a unit for 256 entries, as the nodes of a large table miss the cache
 
+# For label volumes. Every voxel is also charged one unit, and one for every four of its bytes.
+LABEL_ROW_WORK: Final = 40
+LABEL_FLAG_WORK: Final = 30  # each decision but those below
+BREAK_WORK: Final = 16  # each bit of a span that ends early
+FAR_WORK: Final = 4  # each place further off that is looked at
+NEW_LABEL_WORK: Final = 150
+
 PIECE: Final = 1024  # pixels of a row between two checks of the budget: a row alone could take minutes

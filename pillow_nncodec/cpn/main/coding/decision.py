@@ -72,6 +72,22 @@ def start_weights(weights: Ref[Weights], stored: Ptr[u8]) -> void:
     for at in range(cast(isize, weights.trained_count)):
         pair = stored_pair(stored, at)
         trained[at] = cast(u64, cast(u32, cast(i32, pair << 16) >> 2)) << 32 | pair >> 16 << 16
+    start_hashed(weights)
+
+
+@cfunc
+@nogil
+def start_untrained(weights: Ref[Weights]) -> void:
+    """L8: with nothing stored, the weights that are picked by number start as the keyed ones do."""
+    trained = weights.trained
+    for at in range(cast(isize, weights.trained_count)):
+        trained[at] = KEYED_VARIANCE << 16
+    start_hashed(weights)
+
+
+@cfunc
+@nogil
+def start_hashed(weights: Ref[Weights]) -> void:
     size: isize = 1 << weights.hash_bits
     for group in range(weights.groups):
         first = weights.hashed + group * size

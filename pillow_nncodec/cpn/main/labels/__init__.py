@@ -1,0 +1,1 @@
+"""Label volumes, whose bands are slices (spec/cpn-labels.md)."""
