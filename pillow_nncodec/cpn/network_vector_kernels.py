@@ -4,7 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.arithmetic import ranked
+from pillow_nncodec.native.arithmetic import packed_cost
 from pillow_nncodec.native.c import (
     Ptr,
     array,
@@ -35,7 +35,7 @@ def squared_length(a: f32, b: f32, c: f32, d: f32) -> f32:
 @inline
 @nogil
 def mask_for(neurons: i32) -> i32:
-    """The low bits of a distance that `ranked` gives to the neuron's number."""
+    """The low bits of a distance that `packed_cost` gives to the neuron's number."""
     mask: i32 = 0
     while mask < neurons - 1:
         mask = 2 * mask + 1
@@ -54,7 +54,7 @@ def learn_online(weights: object, neurons: i32, inputs: object, rates: object, c
             a, b, c, d = x[step], x[count + step], x[2 * count + step], x[3 * count + step]
             best: i32 = 0x7FFFFFFF
             for n in range(neurons):
-                best = min(best, ranked(squared_length(w[n] - a, w1[n] - b, w2[n] - c, w3[n] - d), n, mask + 1))
+                best = min(best, packed_cost(squared_length(w[n] - a, w1[n] - b, w2[n] - c, w3[n] - d), n, mask + 1))
             best &= mask
             for axis in range(AXES):
                 w[axis * neurons + best] += rate[step] * (x[axis * count + step] - w[axis * neurons + best])
@@ -80,7 +80,7 @@ def find_winners(weights: object, neurons: i32, inputs: object, winners: object,
                 a, b, c, d = w[n], w[neurons + n], w[2 * neurons + n], w[3 * neurons + n]
                 for i in range(BATCH):
                     best[i] = min(
-                        best[i], ranked(squared_length(x0[i] - a, x1[i] - b, x2[i] - c, x3[i] - d), n, mask + 1)
+                        best[i], packed_cost(squared_length(x0[i] - a, x1[i] - b, x2[i] - c, x3[i] - d), n, mask + 1)
                     )
             for i in range(BATCH):
                 out[batch * BATCH + i] = best[i] & mask

@@ -1,4 +1,4 @@
-"""Small integer helpers for kernels."""
+"""Small arithmetic for kernels."""
 
 from cython import cfunc, inline, nogil
 
@@ -64,12 +64,13 @@ def fine_log(value: f32) -> i32:
     """The base-2 logarithm in 256ths, to within 2, for a value of at least 1."""
     straight: i32 = (float_bits(value) >> 15) - 127 * 256
     fraction: i32 = straight & 255
+    # The float's bits interpolate linearly within an octave. A parabola, 89/256 * f * (1 - f), adds the curve.
     return straight + ((fraction * (256 - fraction) * 89 + 32768) >> 16)
 
 
 @cfunc
 @inline
 @nogil
-def ranked(cost: f32, place: i32, window: i32) -> i32:
+def packed_cost(cost: f32, place: i32, window: i32) -> i32:
     """One integer minimum of these finds the least positive cost, and its place in a power-of-two `window`."""
     return float_bits(cost) & -window | place

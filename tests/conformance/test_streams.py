@@ -2,7 +2,7 @@ import pytest
 
 from conformance.generator.streams import Steered, likely, number, pack_integers, uniform, write_streams
 from conformance.reference import entropy
-from pillow_nncodec.entropy.sequence import unpack_integers
+from pillow_nncodec.entropy.packing import unpack_integers
 
 
 def test_the_package_reads_what_the_generator_packs():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from conformance.reference import entropy
-from pillow_nncodec.entropy.sequence import pack_integers, unpack_integers
+from pillow_nncodec.entropy.packing import pack_integers, unpack_integers
 
 LARGEST = (1 << 30) - 1
 

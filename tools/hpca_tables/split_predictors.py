@@ -22,7 +22,7 @@ def fit_split_predictors(jobs: Iterable[TileEncoder], hints: Hints, random: np.r
 
 
 def fit_network(inputs: np.ndarray, costs: np.ndarray, random: np.random.Generator, updates: int) -> np.ndarray:
-    """One hidden layer, by Adam on cross-entropy. A node counts for as much as a wrong class_index there would cost."""
+    """One hidden layer, by Adam on cross-entropy. A node counts for as much as a wrong split there would cost."""
     best = costs.min(axis=1, keepdims=True)
     regrets = np.minimum(costs - best, 1e4)
     targets = np.exp(-regrets / (0.3 + 0.004 * best))

@@ -11,7 +11,7 @@ from pillow_nncodec.bound.encoding.levels import Indexed
 from pillow_nncodec.bound.encoding.writing_vector_kernels import write_matched, write_predicted
 from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Method
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.entropy.sequence import pack_integers
+from pillow_nncodec.entropy.packing import pack_integers
 from pillow_nncodec.native.dispatch import fastest
 
 

@@ -21,7 +21,8 @@ def mirror_bands(pixels: Ptr[u8], count: isize, bands: i32, octants: Ptr[u8], ve
         octant: u8 = 0
         for band in range(bands):
             octant |= (pixels[at * bands + band] < origin) << band
-            vectors[band * count + at] = fabsf(cast(i32, pixels[at * bands + band]) - origin)
+            centred: f32 = cast(i32, pixels[at * bands + band]) - origin
+            vectors[band * count + at] = fabsf(centred)
         octants[at] = octant
 
 

@@ -13,9 +13,9 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.c import Ptr, cast, i32, i64, isize, memset, u8, u16, u32, u64, void
 
-MAX_INDEX_BITS: Final = 9
-LONGEST_RGB_RUN: Final = 32
-LONGEST_RUN: Final = 128
+MAX_INDEX_BITS: Final = 9  # NP3
+LONGEST_RGB_RUN: Final = 32  # NP5
+LONGEST_RUN: Final = 128  # of grey
 WINDOW_BYTES: Final = 8
 WINDOW_INDICES: Final = 4  # 36 bits at most, and they start within the window's first byte
 

@@ -7,7 +7,7 @@ SB_SIZE: Final = 1 << SB_LOG
 CELL_LOG: Final = 2  # the smallest block
 SIDES: Final = SB_LOG - CELL_LOG + 1  # 4, 8, 16, 32 and 64
 QG_LOG: Final = 4  # each 16x16 group has a step offset
-OFFSET_LIMIT: Final = 15  # H16
+OFFSET_LIMIT: Final = 15  # H16: in quarter octaves, so MAX_STEP stays below 2**23
 PEAK: Final = 16383  # of a plane's samples, so that the difference of two fits 16 bits
 COEFFICIENT_PEAK: Final = (1 << 20) - 1  # H29: times the largest cosine, 1,448, it fits 32 bits
 
@@ -35,7 +35,7 @@ BEYOND_FEATURES: Final = 6
 MAX_FEATURES: Final = 2 * (NEAR_FEATURES + SLOPE_FEATURES + BEYOND_FEATURES) + 1  # two sides, and the corner
 CCP_BITS: Final = 5  # factors are in 32nds
 CCP_LIMIT: Final = 95  # H21: the largest index that needs no escape
-SMOOTH_DENSITY: Final = 24  # sparser blocks have their own deblocking ramps
+SMOOTH_DENSITY: Final = 24  # 1 coefficient in 128: sparser blocks have their own deblocking ramps
 EDGE_FEATURES: Final = 2  # H32: the gap and the jump
 
 # Where each family of CDFs starts: after the contexts of the family before, times the slots of one CDF.

@@ -22,7 +22,7 @@ from pillow_nncodec.core.faults import (
 from pillow_nncodec.core.interface import BILEVEL, FrameInfo, Model, Payload, TileJob, has_basic_type, has_palette
 from pillow_nncodec.entropy.range_coder import RangeCoder, start_coder
 from pillow_nncodec.entropy.sequences import INTEGER_WORK, IntegerSequence, start_sequence
-from pillow_nncodec.hpca.main.blocks.layout import lay_out_tile, select_component, start_tile
+from pillow_nncodec.hpca.main.blocks.layout import carve_tile, select_component, start_tile
 from pillow_nncodec.hpca.main.blocks.state import Block, FrameState, Tile, superblocks_in
 from pillow_nncodec.hpca.main.blocks.steps import code_offsets
 from pillow_nncodec.hpca.main.blocks.tree import code_node
@@ -30,7 +30,7 @@ from pillow_nncodec.hpca.main.blocks.work import SUPERBLOCK_WORK, TILE_WORK, col
 from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, MAX_TILE_SUPERBLOCKS, SB_LOG, SB_SIZE, SHAPES
 from pillow_nncodec.hpca.main.output.colour import write_samples
 from pillow_nncodec.hpca.main.output.deblocking import deblock_planes
-from pillow_nncodec.hpca.main.parameters import Parameters, lay_out_parameters, read_components, read_parameters
+from pillow_nncodec.hpca.main.parameters import Parameters, carve_parameters, read_components, read_parameters
 from pillow_nncodec.hpca.main.tables import Shape, derive_tables, place_shapes
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i32, i64, sizeof, u8
 
@@ -73,13 +73,14 @@ def check_if_small(sequence: Ref[IntegerSequence], frame: Ref[FrameInfo], parame
     """A short stream can stand for millions of integers, so a large model waits for its memory and its budget."""
     memory = declare(array(i64, SMALL_MODEL_BYTES // 8))
     arena = Arena(cast(Ptr[u8], memory), SMALL_MODEL_BYTES, 0, SMALL_MODEL_BYTES * INTEGER_WORK)
-    lay_out_parameters(address(arena), parameters)
+    carve_parameters(address(arena), parameters)
     return OK if is_overdrawn(address(arena)) else check_model(sequence, frame, parameters, address(arena))
 
 
 @cfunc
 @nogil
 def hpca_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena: Ref[Arena]) -> i32:
+    """C31, C10, and H1 to H9."""
     if not has_basic_type(address(model.frame)):
         return TYPE_NOT_HELD
     shapes = declare(array(Shape, SHAPES))
@@ -99,7 +100,7 @@ def hpca_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena
     model.tile_kinds[0], model.tile_sections = COEFFICIENTS_KIND, 1
 
     state: Ref[FrameState] = cast(Ref[FrameState], take(arena, sizeof(FrameState)))
-    lay_out_parameters(arena, address(parameters))
+    carve_parameters(arena, address(parameters))
     if is_overdrawn(arena):
         fault = check_if_small(address(sequence), frame, address(parameters))
         return fault if fault else NEEDS_MEMORY
@@ -117,15 +118,15 @@ def hpca_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena
 def hpca_tile_memory(model: Ref[Model], job: Ref[TileJob]) -> i64:
     tile = declare(Tile)
     arena = empty_arena()
-    lay_out_decoder(address(arena), model, job, address(tile))
+    carve_decoder(address(arena), model, job, address(tile))
     return arena.used
 
 
 @cfunc
 @nogil
-def lay_out_decoder(arena: Ref[Arena], model: Ref[Model], job: Ref[TileJob], tile: Ref[Tile]) -> Ptr[i32]:
+def carve_decoder(arena: Ref[Arena], model: Ref[Model], job: Ref[TileJob], tile: Ref[Tile]) -> Ptr[i32]:
     """Returns room for one block and its levels."""
-    lay_out_tile(arena, model, job.width, job.height, tile)
+    carve_tile(arena, model, job.width, job.height, tile)
     room: Ptr[i32] = cast(Ptr[i32], take(arena, sizeof(Block) + MAX_COEFFICIENTS * sizeof(i32)))
     return room
 
@@ -149,12 +150,12 @@ def decode_planes(coder: Ref[RangeCoder], tile: Ref[Tile], room: Ptr[i32], arena
 @cfunc
 @nogil
 def hpca_decode_tile(model: Ref[Model], job: Ref[TileJob], arena: Ref[Arena]) -> i32:
-    """Every `C` payload is valid."""
+    """H14 to H34. Every `C` payload is valid."""
     coder = declare(RangeCoder)
     tile = declare(Tile)
     if job.count != 1 or job.sections[0].kind != COEFFICIENTS_KIND:
         return WRONG_SECTIONS
-    room = lay_out_decoder(arena, model, job, address(tile))
+    room = carve_decoder(arena, model, job, address(tile))
     if is_overdrawn(arena):
         return NEEDS_MEMORY
     if not afford(arena, TILE_WORK + colour_work(address(tile))):

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.entropy.sequence import pack_integers
+from pillow_nncodec.entropy.packing import pack_integers
 from pillow_nncodec.hpca.main.constants import EVEN_WEIGHT, SUBBANDS
 
 _STEP_ORIGIN = np.array([0] + [EVEN_WEIGHT] * SUBBANDS)

@@ -41,7 +41,7 @@ class Parameters(Struct):
 
 @cfunc
 @nogil
-def lay_out_parameters(arena: Ref[Arena], parameters: Ref[Parameters]) -> void:
+def carve_parameters(arena: Ref[Arena], parameters: Ref[Parameters]) -> void:
     """Its `bands` and `components` are set."""
     for_band: i64 = parameters.bands * sizeof(i32)
     for_component: i64 = parameters.components * sizeof(i32)
@@ -119,7 +119,7 @@ def read_eigenvector(sequence: Ref[IntegerSequence], parameters: Ref[Parameters]
 def read_parameters(
     sequence: Ref[IntegerSequence], frame: Ref[FrameInfo], parameters: Ref[Parameters], arena: Ref[Arena]
 ) -> i32:
-    """H5 to H8: all that follows `components`, into arrays that are laid out."""
+    """H5 to H8: all that follows `components`, into the arrays of `carve_parameters`."""
     bands, components = parameters.bands, parameters.components
     if not afford(arena, cast(i64, INTEGER_WORK) * (2 * bands + (1 + STEP_FIELDS) * components)):
         return OUT_OF_WORK

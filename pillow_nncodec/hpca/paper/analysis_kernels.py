@@ -17,6 +17,7 @@ from pillow_nncodec.native.c import (
     i64,
     isize,
     readable,
+    sizeof,
     sqrtf,
     u8,
     void,
@@ -79,8 +80,8 @@ def measure_blocks(pixels: object, height: isize, width: isize, size: isize, mea
     """Fill float32 `means` (blocks, 3) and `scatters` (blocks, 3, 3) from RGB pixels."""
     grid = cut_into_blocks(height, width, size)
     source = cast(Ptr[u8], readable(pixels, 3 * height * width))
-    mean = cast(Ptr[f32], writable(means, 12 * grid.count))
-    scatter = cast(Ptr[f32], writable(scatters, 36 * grid.count))
+    mean = cast(Ptr[f32], writable(means, 3 * grid.count * sizeof(f32)))
+    scatter = cast(Ptr[f32], writable(scatters, 9 * grid.count * sizeof(f32)))
     with nogil:
         for block in range(grid.count):
             top: isize = block // grid.across * size
@@ -123,8 +124,8 @@ def diagonalise(matrices: object, eigenvectors: object, count: isize) -> None:
 
     The general `eigh` takes several times as long on matrices this small.
     """
-    matrix = cast(Ptr[f32], writable(matrices, 36 * count))
-    vectors = cast(Ptr[f32], writable(eigenvectors, 36 * count))
+    matrix = cast(Ptr[f32], writable(matrices, 9 * count * sizeof(f32)))
+    vectors = cast(Ptr[f32], writable(eigenvectors, 9 * count * sizeof(f32)))
     with nogil:
         for block in range(count):
             for at in range(9):
@@ -139,8 +140,8 @@ def project(pixels: object, height: isize, width: isize, size: isize, forms: obj
     """Fill a float32 plane. Each block has a row of `forms`: the weights of R, G and B, and a constant."""
     grid = cut_into_blocks(height, width, size)
     source = cast(Ptr[u8], readable(pixels, 3 * height * width))
-    form_of = cast(Ptr[f32], readable(forms, 16 * grid.count))
-    out = cast(Ptr[f32], writable(plane, 4 * height * width))
+    form_of = cast(Ptr[f32], readable(forms, 4 * grid.count * sizeof(f32)))
+    out = cast(Ptr[f32], writable(plane, height * width * sizeof(f32)))
     with nogil:
         for y in range(height):
             for column in range(grid.across):

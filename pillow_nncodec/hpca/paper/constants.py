@@ -2,9 +2,9 @@
 
 from typing import Final
 
-MAX_BLOCK_SIZE: Final = 4096
-MAX_COMPONENTS: Final = 3
-MAX_EIGENVECTORS: Final = 512  # so that a sum over them fits 32 bits
+MAX_BLOCK_SIZE: Final = 4096  # HP3
+MAX_COMPONENTS: Final = 3  # HP4: Y, Cb and Cr
+MAX_EIGENVECTORS: Final = 512  # HP5: so that a sum over them fits 32 bits
 
 CENTRE: Final = 128  # taken from grey and luma, so that every stored value is signed
 PLANE_BITS: Final = 4  # fraction bits of a plane's samples

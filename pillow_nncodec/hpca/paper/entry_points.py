@@ -118,6 +118,7 @@ def decode_strips(tile: Ref[StoredTile], space: Ref[Workspace], job: Ref[TileJob
 @cfunc
 @nogil
 def hpca_paper_decode_tile(model: Ref[Model], job: Ref[TileJob], arena: Ref[Arena]) -> i32:
+    """HP2 to HP16."""
     tile = declare(StoredTile)
     space = declare(Workspace)
     if fault := read_tile(address(tile), job, model.frame.bands):

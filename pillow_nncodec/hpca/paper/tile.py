@@ -86,7 +86,7 @@ def in_field(fault: i32, field: i32) -> i32:
 
 @cfunc
 @nogil
-def lay_out_fields(tile: Ref[StoredTile]) -> void:
+def place_fields(tile: Ref[StoredTile]) -> void:
     """The sizes of HP6 to HP8. They are below 2**36."""
     sizes: Ptr[i64] = tile.sizes
     sizes[COLOUR_MEANS] = 3 * tile.colour_blocks.count if has_inter_pca(tile) else 0
@@ -126,7 +126,7 @@ def read_parameters(tile: Ref[StoredTile], fields: Ptr[Payload], height: i32, wi
         tile.planes[component].step, tile.planes[component].rank = fields[STEPS].data[component], rank
     tile.blocks = cut_into_blocks(height, width, integer_at(address(fields[BLOCK_SIZE]), 0))
     tile.colour_blocks = cut_into_blocks(height, width, integer_at(address(fields[COLOUR_BLOCK_SIZE]), 0))
-    lay_out_fields(tile)
+    place_fields(tile)
     return OK
 
 

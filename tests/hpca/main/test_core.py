@@ -10,7 +10,7 @@ from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.core import binding_kernels, faults
 from pillow_nncodec.core.trained import trained
-from pillow_nncodec.entropy.sequence import pack_integers
+from pillow_nncodec.entropy.packing import pack_integers
 from pillow_nncodec.errors import MalformedError
 from pillow_nncodec.hpca.main.decoder import Decoder
 from pillow_nncodec.hpca.main.encoder import Encoder

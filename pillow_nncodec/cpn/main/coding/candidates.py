@@ -27,7 +27,7 @@ class Pixel(Struct):
     north: i32
     candidates: Annotated[Ptr[i32], TURNS]  # by turn, with repeats
     rank: i32  # how many have been refused
-    level: i32  # the one expected: the median of W, N and W + N - NW
+    expected: i32  # level: the median of W, N and W + N - NW
     gradient: i32  # how much the neighbours' levels differ, plus 8 so that a quarter of it can be a divisor
     activity: i32  # the same in half octaves, from 0
 
@@ -66,6 +66,6 @@ def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
     w: i32 = tile.levels[pixel.west]
     n: i32 = tile.levels[pixel.north]
     nw: i32 = tile.levels[above[-1]]
-    pixel.level = clamp(w + n - nw, min(w, n), max(w, n))
+    pixel.expected = clamp(w + n - nw, min(w, n), max(w, n))
     pixel.gradient = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[above[1]]) + 8
     pixel.activity = half_octaves(pixel.gradient) - 6

@@ -15,6 +15,7 @@ from pillow_nncodec.cpn.main.coding.node_weights import NodeWeights, high_half, 
 from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.cpn.main.hashing import hashed
 from pillow_nncodec.cpn.main.layout import MATCHING
+from pillow_nncodec.cpn.main.tables.colour_space import AXES
 from pillow_nncodec.cpn.main.tables.tree import BRANCHES, Node, root_of
 from pillow_nncodec.cpn.main.work import ENTRIES_SHIFT, NODE_WORK
 from pillow_nncodec.entropy.range_coder import RangeCoder, narrow
@@ -32,6 +33,7 @@ from pillow_nncodec.native.c import (
     isize,
     memcpy,
     memset,
+    sizeof,
     u16,
     u64,
     void,
@@ -45,8 +47,8 @@ RULED_OUT: Final = 4096  # more than any logit, and a power of two so that a mas
 class Prediction(Struct):
     """Points near which the pixel's colour is expected."""
 
-    near: Annotated[Ptr[i16], 24]  # those of W, WW, NW, N, NN and NE
-    point: Annotated[Ptr[i16], 4]
+    near: Annotated[Ptr[i16], 6 * AXES]  # those of W, WW, NW, N, NN and NE
+    point: Annotated[Ptr[i16], AXES]
     limit: i16  # a prediction this far from a threshold has a full lean
     gain: i16  # FULL_LEAN over that
 
@@ -120,7 +122,7 @@ def choose_node_weights(
     forks.summed[3] = tile.node_groups.hashed + hashed(name + (4 * pixel.west + 1), bits)
     forks.summed[4] = tile.node_groups.hashed + hashed(name + (4 * pixel.north + 2), bits)
     spread_class = pixel.match.mismatch if tile.method == MATCHING else min(pixel.activity >> 2, 3)
-    room = clamp((node.size - pixel.activity + 4) >> 1, 0, 7)
+    room = clamp((node.log_extent - pixel.activity + 4) >> 1, 0, 7)
     forks.leaning = trained + FORK_LEAN + 16 * spread_class + 8 * (node.axis > 0) + room
 
 
@@ -190,7 +192,7 @@ def code_side(coder: Ref[RangeCoder], chance: i32, right: i32) -> i32:
 @inline
 @nogil
 def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
-    """N31."""
+    """N31, N35: down the tree, through three forks of each node."""
     prediction = declare(Prediction)
     forks = declare(Forks)
     leans = declare(array(i16, BRANCHES))
@@ -203,7 +205,7 @@ def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], inde
         choose_node_weights(tile, pixel, address(prediction), branch, address(forks))
         weigh_forks(node, pixel, address(prediction), address(forks), leans, logits)
         tile.work += NODE_WORK + (tile.entries >> ENTRIES_SHIFT)
-        memset(errors, 0, 2 * BRANCHES)
+        memset(errors, 0, sizeof(errors))
         fork: isize = 1
         for _level in range(3):
             chance = chance_of(logits[fork])

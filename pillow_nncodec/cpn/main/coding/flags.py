@@ -65,7 +65,7 @@ def flag_decision(tile: Ref[Tile], pixel: Ref[Pixel], index: i32, decision: Ref[
     weights, neighbours, match = address(tile.weights), address(pixel.neighbours), address(pixel.match)
     rank = min(pixel.rank, 3)
     pattern = (near_pattern(neighbours, index) if tile.method == SMOOTH else pattern_of(neighbours, index)) | rank << 4
-    distance = magnitude(tile.levels[index] - pixel.level)
+    distance = magnitude(tile.levels[index] - pixel.expected)
     remoteness = clamp(half_octaves(distance + 2) - pixel.activity + 5, 1, 15) & -cast(i32, distance != 0)
     matched: i32 = tile.method == MATCHING and index == match.index
     context: i32 = ((matched * 4 + rank) * 16 + min(pixel.activity * 3 >> 2, 15)) * 16 + remoteness

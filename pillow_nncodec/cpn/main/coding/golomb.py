@@ -19,7 +19,7 @@ SUFFIX_CONTEXTS: Final = 17
 @inline
 @nogil
 def decide_in(coder: Ref[RangeCoder], weights: Ref[Weights], key: u64, trained: i32, step: i32, bit: bint) -> bint:
-    """One trained weight and one hashed. `step`, below 256, tells apart the decisions that share a `key`."""
+    """N11, N12, with one trained weight and one hashed. `step`, below 256, tells apart those that share a `key`."""
     decision = declare(Decision)
     decision.count = 0
     add_trained(address(decision), weights, trained)

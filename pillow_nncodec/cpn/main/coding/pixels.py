@@ -72,7 +72,7 @@ def code_tone(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index:
 @inline
 @nogil
 def begin_pixel(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
-    """`pixel.neighbours` is filled in."""
+    """N26. `pixel.neighbours` is filled in."""
     if tile.method == MATCHING:
         tile.work += GATE_WORK
         find_match(tile, address(pixel.neighbours), address(pixel.match))

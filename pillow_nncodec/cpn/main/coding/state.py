@@ -149,6 +149,7 @@ def start_plane(tile: Ref[Tile]) -> void:
 @cfunc
 @nogil
 def start_matching(tile: Ref[Tile], stored_gates: Ptr[u8]) -> void:
+    """The gates of N25 as they are stored, and zeros in the arrays of N26, N27 and N31."""
     gates, bits = tile.gates, tile.weights.hash_bits
     for at in range(cast(isize, 1 << GATE_BITS - 1)):
         pair = stored_pair(stored_gates, at)

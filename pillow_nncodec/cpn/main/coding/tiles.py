@@ -31,7 +31,7 @@ class Stream(Struct):
 @inline
 @nogil
 def code_rows(tile: Tile, method: i32, decoding: bint, stream: Ref[Stream]) -> isize:
-    """`tile` is a copy and the next two are constants, so the compiler makes a lean loop for each case."""
+    """N21. `tile` is a copy and the next two are constants, so the compiler makes a lean loop for each case."""
     coder = declare(RangeCoder)
     pixel = declare(Pixel)
     start_coder(address(coder), stream.data, stream.size, decoding)

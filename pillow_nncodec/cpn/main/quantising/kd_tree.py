@@ -30,16 +30,16 @@ class Search(Struct):
 @cfunc
 @nogil
 def grow_kd_nodes(nodes: Ptr[KdNode], sorter: Ref[Sorter], low: i32, high: i32) -> i32:
-    """Sort a stretch of the order into leaf order, and return its made."""
+    """Sort a stretch of the order into leaf order, and return its node's number."""
     if high - low < 2:
         return 0
     split = declare(Split)
     split = plan_split(sorter, low, high)
     split_points(sorter, low, high, address(split))
-    made: Ref[KdNode] = address(nodes[split.middle])
-    made.axis, made.threshold = split.axis, split.threshold
-    made.left = grow_kd_nodes(nodes, sorter, low, split.middle)
-    made.right = grow_kd_nodes(nodes, sorter, split.middle, high)
+    node: Ref[KdNode] = address(nodes[split.middle])
+    node.axis, node.threshold = split.axis, split.threshold
+    node.left = grow_kd_nodes(nodes, sorter, low, split.middle)
+    node.right = grow_kd_nodes(nodes, sorter, split.middle, high)
     return split.middle
 
 

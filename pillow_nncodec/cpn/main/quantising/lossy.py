@@ -30,7 +30,7 @@ _Winners = tuple[NDArray[np.uint16], NDArray[np.float64]]
 
 
 @dataclass
-class TileJob:
+class ChoiceJob:
     """What `write_chosen` needs besides the tile's memory."""
 
     kohonen: KohonenLayer
@@ -81,11 +81,11 @@ class LossyCoder:
 
     def _choose(
         self, box: Box, excess: float | None, chosen: NDArray[np.uint16] | None = None
-    ) -> tuple[Section, TileJob]:
+    ) -> tuple[Section, ChoiceJob]:
         tuning, error = self._tuning, max(self.pixel_error, 1e-6)
         lambda_ = tuning.lambda_ * error * (1 if excess is None else excess / tuning.excess)
         winners, errors = self._winners(box)
-        job = TileJob(
+        job = ChoiceJob(
             self._kohonen,
             np.ascontiguousarray(self._picture.samples[box.slices]),
             winners,

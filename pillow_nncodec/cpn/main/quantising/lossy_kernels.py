@@ -20,6 +20,7 @@ from pillow_nncodec.cpn.main.quantising.points import PixelFormat, describe_form
 from pillow_nncodec.cpn.main.quantising.targets import Rows, open_rows, target_row
 from pillow_nncodec.cpn.main.quantising.winners import CACHE_BITS, Cached, WinnerSearch, find_row
 from pillow_nncodec.cpn.main.tables.colour_set import ColourSet
+from pillow_nncodec.cpn.main.tables.colour_space import AXES
 from pillow_nncodec.cpn.main.tables.splitting import Sorter, carve_sorter, start_sorter
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
 from pillow_nncodec.native.c import (
@@ -45,7 +46,7 @@ from pillow_nncodec.native.c import (
 
 
 class Job(Struct):
-    """A `lossy.TileJob`."""
+    """A `lossy.ChoiceJob`."""
 
     rows: Rows
     winners: Ptr[u16]
@@ -140,12 +141,11 @@ def write_chosen(tile_memory: Any, given: Any, stream: Any) -> int:
     tile: Tile = cast(Ptr[Tile], held_in(tile_memory))[0]
     job = declare(Job)
     capacity: isize = len(stream)
-    scratch = bytearray()
-    open_rows(address(job.rows), given.kohonen, given.pixels, scratch)
+    _memory = open_rows(address(job.rows), given.kohonen, given.pixels)
     count: isize = tile.width * tile.height
-    job.winners = cast(Ptr[u16], readable(given.winners, 2 * count))
-    job.row_errors = cast(Ptr[f64], readable(given.row_errors, 8 * tile.height))
-    points = cast(Ptr[i32], readable(given.kohonen.points, 16 * tile.entries))
+    job.winners = cast(Ptr[u16], readable(given.winners, sizeof(u16) * count))
+    job.row_errors = cast(Ptr[f64], readable(given.row_errors, sizeof(f64) * tile.height))
+    points = cast(Ptr[i32], readable(given.kohonen.points, sizeof(i32) * AXES * tile.entries))
     job.pinned = cast(Ptr[u8], readable(given.kohonen.pinned, tile.entries))
     job.lambdas = job.rows.textures  # each lambda takes the place of the texture that it depends on
     job.control.lambda_, job.masking, job.error = given.lambda_, given.masking, 0
@@ -159,9 +159,9 @@ def write_chosen(tile_memory: Any, given: Any, stream: Any) -> int:
             length = choose_rows(tile, SMOOTH, address(job), room, capacity)
     given.error = job.error
     if given.chosen is not None:
-        chosen = cast(Ptr[u16], writable(given.chosen, 2 * count))
+        chosen = cast(Ptr[u16], writable(given.chosen, sizeof(u16) * count))
         for y in range(tile.height):
-            memcpy(chosen + y * tile.width, plane_row(tile.plane, tile.stride, y), 2 * tile.width)
+            memcpy(chosen + y * tile.width, plane_row(tile.plane, tile.stride, y), sizeof(u16) * tile.width)
     return length
 
 
@@ -173,8 +173,8 @@ def grow_kd_tree(points: object, count: i32, order: object, nodes: object) -> in
     _memory = allocate(address(arena))
     carve_sorter(address(sorter), address(arena), count)
     sorter.points, sorter.order = (
-        cast(Ptr[i32], readable(points, 16 * count)),
-        cast(Ptr[i32], writable(order, 4 * count)),
+        cast(Ptr[i32], readable(points, sizeof(i32) * AXES * count)),
+        cast(Ptr[i32], writable(order, sizeof(i32) * count)),
     )
     start_sorter(address(sorter), count)
     return grow_kd_nodes(cast(Ptr[KdNode], writable(nodes, sizeof(KdNode) * count)), address(sorter), 0, count)
@@ -184,20 +184,19 @@ def find_winners(given: Any, pixels: object, winners: object, errors: object) ->
     """`given` is a `kohonen.KohonenLayer`. Fills `winners`, and `errors` with each row's squared error."""
     layer = declare(WinnerSearch)
     rows = declare(Rows)
-    scratch = bytearray()
-    open_rows(address(rows), given, pixels, scratch)
+    _memory = open_rows(address(rows), given, pixels)
     width, height = rows.width, rows.height
     entries: i32 = len(given.points)
-    points = cast(Ptr[i32], readable(given.points, 16 * entries))
+    points = cast(Ptr[i32], readable(given.points, sizeof(i32) * AXES * entries))
     layer.search.nodes = cast(Ptr[KdNode], readable(given.nodes, sizeof(KdNode) * entries))
     layer.search.root, layer.greedy = given.root, given.greedy
-    layer.search.leaves = cast(Ptr[i32], readable(given.leaves, 16 * entries))
-    layer.indices = cast(Ptr[u16], readable(given.indices, 2 * entries))
+    layer.search.leaves = cast(Ptr[i32], readable(given.leaves, sizeof(i32) * AXES * entries))
+    layer.indices = cast(Ptr[u16], readable(given.indices, sizeof(u16) * entries))
     layer.shift, layer.pinned = given.shift, cast(Ptr[ColourSet], held_in(given.pins.memory))[0]
     cache = bytearray(sizeof(Cached) << CACHE_BITS)
     layer.cache = cast(Ptr[Cached], writable(cache, sizeof(Cached) << CACHE_BITS))
-    out = cast(Ptr[u16], writable(winners, 2 * width * height))
-    row_errors = cast(Ptr[f64], writable(errors, 8 * height))
+    out = cast(Ptr[u16], writable(winners, sizeof(u16) * width * height))
+    row_errors = cast(Ptr[f64], writable(errors, sizeof(f64) * height))
     with nogil:
         for y in range(height):
             row_errors[y] = find_row(address(layer), address(rows), y, points, out + y * width)
@@ -206,7 +205,10 @@ def find_winners(given: Any, pixels: object, winners: object, errors: object) ->
 def place_pixels(space: object, pixels: object, count: isize, points: object) -> None:
     form = declare(PixelFormat)
     describe_format(address(form), space)
-    given, out = cast(Ptr[u8], readable(pixels, form.size * count)), cast(Ptr[i32], writable(points, 16 * count))
+    given, out = (
+        cast(Ptr[u8], readable(pixels, form.size * count)),
+        cast(Ptr[i32], writable(points, sizeof(i32) * AXES * count)),
+    )
     with nogil:
         for at in range(count):
             place_pixel(address(form), given + at * form.size, out + 4 * at)

@@ -26,8 +26,8 @@ ROUND_SHARE: Final[f64] = 0.8  # each round splits every cluster this near the w
 
 class Cell(Struct):
     point: Annotated[Ptr[f32], 4]
-    weight: f32  # its importance in where boxes are split
-    count: f32  # its pixels
+    weight: f32  # its importance in where clusters are split
+    count: f32  # its share of the pixels
 
 
 class Cluster(Struct):

@@ -7,7 +7,10 @@ from typing import Any
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.core.arena import Arena, empty_arena, take
+from pillow_nncodec.cpn.main.holding import allocate
 from pillow_nncodec.cpn.main.quantising.points import PixelFormat, describe_format, place_pixel
+from pillow_nncodec.cpn.main.tables.colour_space import AXES
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
@@ -16,12 +19,13 @@ from pillow_nncodec.native.c import (
     cast,
     f32,
     i32,
+    i64,
     isize,
     memcpy,
     readable,
+    sizeof,
     u8,
     void,
-    writable,
 )
 
 
@@ -41,19 +45,29 @@ class Rows(Struct):
 
 
 @cfunc
-def open_rows(rows: Ref[Rows], kohonen: Any, samples: Any, scratch: bytearray) -> void:
-    """`scratch` is empty. The caller keeps it for as long as it uses `rows`."""
+def carve_rows(rows: Ref[Rows], arena: Ref[Arena]) -> void:
+    width: i64 = rows.width
+    point_bytes: i64 = sizeof(i32) * AXES * (width + 1)
+    rows.here = cast(Ptr[i32], take(arena, point_bytes))
+    rows.below = cast(Ptr[i32], take(arena, point_bytes))
+    rows.targets = cast(Ptr[i32], take(arena, point_bytes))
+    rows.steps = cast(Ptr[f32], take(arena, sizeof(f32) * 2 * AXES * width))
+    rows.pulls = cast(Ptr[f32], take(arena, sizeof(f32) * 2 * width))
+    rows.textures = cast(Ptr[f32], take(arena, sizeof(f32) * width))
+
+
+@cfunc
+def open_rows(rows: Ref[Rows], kohonen: Any, samples: Any) -> Any:
+    """Return their memory, which the caller keeps for as long as it uses `rows`."""
     describe_format(address(rows.form), kohonen.space)
     rows.height, rows.width = samples.shape[0], samples.shape[1]
     rows.pixels = cast(Ptr[u8], readable(samples, cast(isize, rows.form.size) * rows.width * rows.height))
     rows.pull, rows.falloff = kohonen.pull, kohonen.falloff
-    room = 4 * (rows.width + 1)
-    scratch += bytes(24 * room)
-    rows.here = cast(Ptr[i32], writable(scratch, 24 * room))
-    rows.below, rows.targets = rows.here + room, rows.here + 2 * room
-    rows.steps = cast(Ptr[f32], rows.targets + room)
-    rows.pulls = rows.steps + 2 * room
-    rows.textures = rows.pulls + 2 * rows.width
+    arena = empty_arena()
+    carve_rows(rows, address(arena))
+    memory = allocate(address(arena))
+    carve_rows(rows, address(arena))
+    return memory
 
 
 @cfunc

@@ -53,7 +53,7 @@ class Node(Struct):
     axis: i32
     least: i32  # coordinate on the axis
     scale: i32  # 65536 over the number of coordinates from the least to the greatest
-    size: i32  # that number, in half octaves
+    log_extent: i32  # that number, its extent, in half octaves
 
 
 class Table(Struct):
@@ -144,7 +144,7 @@ def grow(table: Ref[Table], low: i32, high: i32, depth: i32) -> i32:
     for at in range(low, high):
         value = table.sorter.points[AXES * table.sorter.order[at] + node.axis]
         node.least, greatest = min(node.least, value), max(greatest, value)
-    node.scale, node.size = 65536 // (greatest - node.least + 1), log_steps(greatest - node.least + 1, 1)
+    node.scale, node.log_extent = 65536 // (greatest - node.least + 1), log_steps(greatest - node.least + 1, 1)
     grow_fork(table, node, split, 1, low, high, depth)
     return number
 
@@ -152,6 +152,7 @@ def grow(table: Ref[Table], low: i32, high: i32, depth: i32) -> i32:
 @cfunc
 @nogil
 def grow_fork(table: Ref[Table], node: Ref[Node], split: Split, fork: i32, low: i32, high: i32, depth: i32) -> void:
+    """N16."""
     if fork >= BRANCHES:
         node.branches[fork - BRANCHES] = grow(table, low, high, depth + 1)
         return

@@ -2,7 +2,7 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.arithmetic import magnitude, ranked
+from pillow_nncodec.native.arithmetic import magnitude, packed_cost
 from pillow_nncodec.native.c import Ptr, f32, i32, void
 
 
@@ -22,7 +22,7 @@ def cheapest_step(a: Ptr[i32], b: Ptr[i32], c: Ptr[i32], d: Ptr[i32], choices: i
     best: i32 = 0x7FFFFFFF
     for at in range(choices):
         cost = step_cost(a[at] - a0) * step_cost(b[at] - b0) * step_cost(c[at] - c0) * step_cost(d[at] - d0)
-        best = min(best, ranked(cost, at, window))
+        best = min(best, packed_cost(cost, at, window))
     return best & (window - 1)
 
 

@@ -10,7 +10,7 @@ f n +-------------+
   :
 """
 
-from typing import Annotated
+from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
@@ -40,19 +40,22 @@ from pillow_nncodec.native.c import (
     i64,
     isize,
     memcpy,
+    sizeof,
     void,
 )
 
+GRADIENT_LIMIT: Final = 2047  # H24: 11 bits and a sign, so 63 products of gradients stay below 2**28
+
 
 class Side(Struct):
-    near: Annotated[Ptr[i32], 2 * SB_SIZE]  # the adjoining line, and its continuation past the block
-    far: Annotated[Ptr[i32], SB_SIZE + 16]  # the line behind it
-    rises: Annotated[Ptr[i32], SB_SIZE]  # the first less the second
-    total: i32  # of the adjoining line
+    near: Annotated[Ptr[i32], 2 * SB_SIZE]  # the near line, and then the beyond line
+    far: Annotated[Ptr[i32], SB_SIZE + 16]  # with a vector to spare, as gradients read one sample further
+    slope: Annotated[Ptr[i32], SB_SIZE]  # the near line less the far one
+    total: i32  # of the near line
     along: i32  # sums of products of the gradients along and across the side
     across: i32
     mixed: i32
-    features: Annotated[Ptr[i32], 3 * 16]  # the low frequencies of the near line, the slope and the continuation
+    features: Annotated[Ptr[i32], 3 * LINE_FREQUENCIES]  # of the near line, the slope and the beyond line
 
 
 @cfunc
@@ -117,7 +120,8 @@ def read_side_of(
         repeat_after(size, known, far, last_far)
     repeat_after(size, known - size, near + size, filler)
 
-    # Gradients have 11 bits and a sign, so 63 of their products stay below 2**28.
+    # H24's squares of 2x2:   far[i]   far[i + 1]      `falling` is the difference along \, and `rising` along /
+    #                         near[i]  near[i + 1]
     total: i32 = 0
     along_sum: i32 = 0
     across_sum: i32 = 0
@@ -125,11 +129,11 @@ def read_side_of(
     for index in range(size):
         falling = near[index + 1] - far[index]
         rising = far[index + 1] - near[index]
-        limit: i32 = 2047 if index < size - 1 else 0
+        limit: i32 = GRADIENT_LIMIT if index < size - 1 else 0
         along = clamp((falling + rising + 4) >> 3, -limit, limit)
         across = clamp((falling - rising + 4) >> 3, -limit, limit)
         total += near[index]
-        side.rises[index] = near[index] - far[index]
+        side.slope[index] = near[index] - far[index]
         along_sum += along * along
         across_sum += across * across
         mixed_sum += along * across
@@ -161,12 +165,12 @@ def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
     slope = declare(array(i32, LINE_FREQUENCIES))
     beyond = declare(array(i32, LINE_FREQUENCIES))
     size: i32 = 1 << log_side
-    shift: i32 = 10 + (log_side & 6)
+    shift: i32 = 10 + (log_side & 6)  # the cosines' scale, and the root of the length rounded down to a power of two
     beyond_shift: i32 = 10 + (log_beyond & 6)
     for frequency in range(LINE_FREQUENCIES):
         near[frequency] = slope[frequency] = 1 << shift >> 1
         beyond[frequency] = 1 << beyond_shift >> 1
-    # Found a vector at a time, so that each can be spread over the lanes straight from memory.
+    # The mean comes off first, so that each sample can be spread over the lanes straight from memory.
     for start in range(0, 2 * size, 8):
         for lane in range(8):
             side.near[start + lane] -= mean
@@ -174,7 +178,7 @@ def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
     for index in range(size):
         for frequency in range(LINE_FREQUENCIES):
             near[frequency] += side.near[index] * cosines[frequency]
-            slope[frequency] += side.rises[index] * cosines[frequency]
+            slope[frequency] += side.slope[index] * cosines[frequency]
         cosines += LINE_FREQUENCIES
     cosines = tile.tables.line_cosines + (log_beyond - CELL_LOG) * SB_SIZE * LINE_FREQUENCIES
     for index in range(1 << log_beyond):
@@ -183,15 +187,13 @@ def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
         cosines += LINE_FREQUENCIES
     # A short line's missing frequencies have cosines of 0, and so add nothing.
     roughness: i32 = 0
-    for lane in range(cast(i32, 16)):
+    for lane in range(cast(i32, LINE_FREQUENCIES)):
         near_feature: i32 = near[lane] >> shift
         slope_feature: i32 = slope[lane] >> shift
         beyond_feature: i32 = beyond[lane] >> beyond_shift
-        side.features[lane], side.features[16 + lane], side.features[32 + lane] = (
-            near_feature,
-            slope_feature,
-            beyond_feature,
-        )
+        side.features[lane] = near_feature
+        side.features[LINE_FREQUENCIES + lane] = slope_feature
+        side.features[2 * LINE_FREQUENCIES + lane] = beyond_feature
         # Each mask is all ones in the lanes that are features.
         roughness += magnitude(near_feature) & (lane - NEAR_FEATURES) >> 31
         roughness += magnitude(slope_feature) & (lane - SLOPE_FEATURES) >> 31
@@ -203,12 +205,12 @@ def find_features(tile: Ref[Tile], side: Ref[Side], log_side: i32, log_beyond: i
 @inline
 @nogil
 def append_features(side: Ref[Side], size: i32, extra: i32, out: Ptr[i32]) -> Ptr[i32]:
-    """Writes up to 16 values of scrap past the place that it returns."""
-    memcpy(out, side.features, 64)
+    """H28: one side's inputs. It copies whole vectors, and so writes a few values past the place that it returns."""
+    memcpy(out, side.features, LINE_FREQUENCIES * sizeof(i32))
     out += min(size, NEAR_FEATURES)
-    memcpy(out, address(side.features[16]), 32)
+    memcpy(out, address(side.features[LINE_FREQUENCIES]), LINE_FREQUENCIES // 2 * sizeof(i32))
     out += min(size, SLOPE_FEATURES)
-    memcpy(out, address(side.features[32]), 32)
+    memcpy(out, address(side.features[2 * LINE_FREQUENCIES]), LINE_FREQUENCIES // 2 * sizeof(i32))
     return out + min(extra, BEYOND_FEATURES)
 
 

@@ -52,7 +52,7 @@ class Cdfs(Struct):
     sums: Annotated[Ptr[u32], SLOTS]  # of the counts up to and including each symbol
     starts: Annotated[Ptr[u16], SLOTS]  # of each symbol's interval; past the last symbol, above any value
     uses: Annotated[Ptr[u8], SLOTS]  # since the rebuild, besides those in the head
-    priors: Ptr[u8]  # square superblocks of the starting counts
+    priors: Ptr[u8]  # H11: square roots of the starting counts
     rates: Ptr[u16]  # encoder only, else NULL: 256ths of a bit, kept in step with the starts
     tally: Ptr[u32]  # training only, else NULL
 
@@ -68,7 +68,7 @@ def reset_cdfs(cdfs: Ref[Cdfs], priors: Ptr[u8]) -> void:
 @inline
 @nogil
 def head_of(cdfs: Ref[Cdfs], slot: isize) -> Ref[CdfHead]:
-    head: Ref[CdfHead] = cast(Ref[CdfHead], cast(Ptr[u8], cdfs.heads) + slot)  # a CdfHead has a byte for each slot
+    head: Ref[CdfHead] = cast(Ref[CdfHead], cast(Ptr[u8], cdfs.heads) + slot)  # a CdfHead has NARROW bytes
     return head
 
 
@@ -83,7 +83,7 @@ def find_sums(room: i32, cdfs: Ref[Cdfs], slot: isize, sums: Ptr[u32]) -> void:
     if head.timer:
         total = cast(Ptr[u32], head.uses)[0]
         for group in range(room >> 3):
-            # Each byte factors all those below it.
+            # The product adds to each byte all those below it.
             running[group] = (cast(Ptr[u64], cdfs.uses + slot)[group] + total) * EVERY_BYTE
             total = running[group] >> 56
         for symbol in range(room):
@@ -98,7 +98,7 @@ def find_sums(room: i32, cdfs: Ref[Cdfs], slot: isize, sums: Ptr[u32]) -> void:
 @inline
 @nogil
 def rebuild_in(room: i32, cdfs: Ref[Cdfs], slot: isize, size: i32) -> void:
-    """H12. No sum passes `total`, so its product with `scale` is below 2**31."""
+    """H12. No symbol's sum passes `total`, so its product with `scale` is below 2**31."""
     sums = declare(array(u32, WIDE))
     starts = declare(array(u16, WIDE + 1))
     rates = declare(array(u16, WIDE))
@@ -112,7 +112,7 @@ def rebuild_in(room: i32, cdfs: Ref[Cdfs], slot: isize, size: i32) -> void:
         starts[symbol + 1] = end | (size - 2 - symbol) >> 31  # all ones from the last symbol's end on
         rates[symbol] = end
         cdfs.sums[slot + symbol] = sums[symbol] - (sums[symbol] >> fading)
-    memcpy(cdfs.starts + slot, starts, 2 * room)
+    memcpy(cdfs.starts + slot, starts, room * sizeof(u16))
     memset(cdfs.uses + slot, 0, room)
     head = head_of(cdfs, slot)
     memcpy(head.starts, starts, sizeof(head.starts))
@@ -122,7 +122,7 @@ def rebuild_in(room: i32, cdfs: Ref[Cdfs], slot: isize, size: i32) -> void:
         for symbol in range(room):
             share: u16 = rates[symbol] - starts[symbol]
             rates[symbol] = 256 * INTERVAL_BITS - fine_log(share)
-        memcpy(cdfs.rates + slot, rates, 2 * room)
+        memcpy(cdfs.rates + slot, rates, room * sizeof(u16))
 
 
 @cfunc

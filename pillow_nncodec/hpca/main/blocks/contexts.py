@@ -48,7 +48,7 @@ NEW_FACTORS: Final = 3
 @inline
 @nogil
 def neighbour(tile: Ref[Tile], x: i32, y: i32, log_width: i32, log_height: i32, on_top: bint) -> Cell:
-    """The cell beside the middle of the left or top side; at the tile's edge, the other one."""
+    """H18, H19, H21: the cell beside the middle of the left or top side; at the tile's edge, the other one."""
     if y and (on_top or not x):
         return cell_at(tile, x + (1 << log_width >> 1), y - 1)[0]
     if x:
@@ -65,7 +65,7 @@ def neighbour(tile: Ref[Tile], x: i32, y: i32, log_width: i32, log_height: i32, 
 @inline
 @nogil
 def collocated_cell(tile: Ref[Tile], x: i32, y: i32, log_width: i32, log_height: i32) -> Cell:
-    """The previous component's cell at the centre."""
+    """H18, H19: the cell at the centre, in the plane before."""
     return cell_at(tile, x + (1 << log_width >> 1), y + (1 << log_height >> 1))[-tile.cell_count]
 
 

@@ -28,7 +28,7 @@ def first_sample(tile: Ref[Tile], planes: Ptr[i16]) -> Ptr[i16]:
 
 @cfunc
 @nogil
-def lay_out_tile(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32, tile: Ref[Tile]) -> void:
+def carve_tile(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32, tile: Ref[Tile]) -> void:
     """By H9 all the planes have fewer than 2**28 samples, margins included."""
     state: Ref[FrameState] = cast(Ref[FrameState], model.state)
     tile.trained, tile.tables, tile.parameters = model.trained, address(state.tables), address(state.parameters)
@@ -52,7 +52,7 @@ def lay_out_tile(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32, 
 @cfunc
 @nogil
 def start_tile(tile: Ref[Tile]) -> void:
-    """Once it is laid out in an arena that holds it."""
+    """Once it is carved from an arena that holds it."""
     tile.first_plane = first_sample(tile, tile.plane_memory) + tile.plane_size
     tile.work = 0
     memset(tile.magnitudes, 0, sizeof(tile.magnitudes))

@@ -1,7 +1,7 @@
 """H25 to H27: a block's levels, coded from the last to the first with dependent quantisation.
 
-There are eight states. Even states reconstruct at even multiples of the
-step, and odd states at odd multiples and zero. The stream holds a quantisation index; a level is the signed multiple.
+There are eight states. Even states reconstruct at even multiples of the step, and odd states at odd multiples and zero.
+The stream holds a quantisation index; a level is the signed multiple.
 
     index              0  1  2  3        state                   0  1  2  3  4  5  6  7
     even quantiser     0  2  4  6        after an even index     0  7  1  6  2  5  3  4
@@ -48,7 +48,7 @@ from pillow_nncodec.native.c import (
 ESCAPE: Final = 96  # H13: the first index that has no symbol of its own
 MAX_INDEX: Final = ESCAPE + (1 << 16) - 2
 TRANSITIONS: Final[u64] = 0x6413750246315720  # one hexadecimal digit for each 2 * state + parity
-MAGNITUDE_LIMIT: Final = 63  # H26
+MAGNITUDE_LIMIT: Final = 63  # H26: the two nearest can then just about reach the sum's limit of 255
 TEMPLATE_SUMS: Final = 1024  # above 7 magnitudes of 63 and a running mean of 8 more
 LAST_COEFFICIENT: Final = TEMPLATE_SUMS - 1  # no magnitudes come to this, so it marks the index that is coded first
 ACTIVITY_SLOTS: Final = 2 * NARROW  # a CDF for each quantiser
@@ -58,10 +58,10 @@ SLOTS_BY_POSITION: Final[Ptr[u16]] = table(
     min(position.bit_length(), POSITIONS - 1) * ACTIVITIES * ACTIVITY_SLOTS for position in range(MAX_COEFFICIENTS)
 )
 SLOTS_BY_SUM: Final[Ptr[u16]] = table(
-    ACTIVITY_SLOTS * (ACTIVITIES - 1 if total == LAST_COEFFICIENT else min(steps, 7 + (steps >> 1)))
+    ACTIVITY_SLOTS * (ACTIVITIES - 1 if total == LAST_COEFFICIENT else min(quarters, 7 + (quarters >> 1)))
     for total in range(TEMPLATE_SUMS)
     for value in [min(total, 255) + 4]
-    for steps in [4 * (value.bit_length() - 4) + (value >> value.bit_length() - 3)]
+    for quarters in [4 * (value.bit_length() - 4) + (value >> value.bit_length() - 3)]
 )
 
 
@@ -69,14 +69,15 @@ SLOTS_BY_SUM: Final[Ptr[u16]] = table(
 @inline
 @nogil
 def next_state(state: i32, quant_index: i32) -> i32:
+    """H25."""
     return TRANSITIONS >> (8 * state + 4 * (quant_index & 1)) & 7
 
 
 @cfunc
 @inline
 @nogil
-def token_of(quant_index: i32) -> i32:
-    """0 to 7 stand for themselves, 8 to 14 for half an octave each, and 15 for the rest."""
+def index_symbol(quant_index: i32) -> i32:
+    """H13: 0 to 7 stand for themselves, 8 to 14 for half an octave each, and 15 for the rest."""
     return quant_index if quant_index < 8 else min(log_steps(quant_index, 1) + 2, 15)
 
 
@@ -85,12 +86,12 @@ def token_of(quant_index: i32) -> i32:
 @nogil
 def code_index(coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, quant_index: i32) -> i32:
     """H13: a quantisation index, or the magnitude of a CCP factor."""
-    token = code_symbol(NARROW, coder, cdfs, slot, 16, token_of(quant_index))
-    if token < 8:
-        return token
-    if token < 15:
-        bits = (token >> 1) - 2
-        return ((2 + (token & 1)) << bits) + code_raw(coder, bits, quant_index & ((1 << bits) - 1))
+    symbol = code_symbol(NARROW, coder, cdfs, slot, 16, index_symbol(quant_index))
+    if symbol < 8:
+        return symbol
+    if symbol < 15:
+        bits = (symbol >> 1) - 2
+        return ((2 + (symbol & 1)) << bits) + code_raw(coder, bits, quant_index & ((1 << bits) - 1))
     excess = max(quant_index - ESCAPE + 1, 1)
     bits = code_raw(coder, 4, bit_length(excess) - 1)
     return ESCAPE - 1 + (1 << bits) + code_raw(coder, bits, excess - (1 << bits))
@@ -100,6 +101,7 @@ def code_index(coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, quant_index
 @inline
 @nogil
 def index_slots(tile: Ref[Tile], block: Ref[Block]) -> i32:
+    """H26: the first of the CDFs for this block's indices."""
     return INDEX_SLOTS + (SIZE_GROUPS * tile.secondary + size_group(block)) * POSITIONS * ACTIVITIES * ACTIVITY_SLOTS
 
 

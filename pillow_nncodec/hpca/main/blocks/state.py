@@ -26,7 +26,7 @@ from pillow_nncodec.native.c import (
     void,
 )
 
-FEATURE_ROOM: Final = 64  # MAX_FEATURES, and the scrap that `append_features` writes after them
+FEATURE_ROOM: Final = 64  # MAX_FEATURES, and the excess that `append_features` writes after them
 MARGIN: Final = 16  # samples around a plane, so that whole vectors can be read across its edges
 
 
@@ -139,7 +139,7 @@ def shape_of(tile: Ref[Tile], block: Ref[Block]) -> Ref[Shape]:
 @inline
 @nogil
 def size_group(block: Ref[Block]) -> i32:
-    """By the shorter side: 4, 8, 16, or more."""
+    """H14: by the shorter side, which is 4, 8, 16, or more."""
     return min((block.log_width + block.log_height - 2 * CELL_LOG) >> 1, SIZE_GROUPS - 1)
 
 

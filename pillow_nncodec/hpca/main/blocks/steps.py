@@ -17,8 +17,8 @@ from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i8,
 def scaled_step(step: i32, offset: i32) -> i32:
     """H17: `step` times 2 ** (offset / 4). Steps are in 16ths of a plane's unit, and the result is below 2**23."""
     quarter = offset & 3
-    factor: i64 = 256 if quarter == 0 else 304 if quarter == 1 else 362 if quarter == 2 else 431
-    scaled: i32 = step * factor >> (8 - (offset >> 2))
+    multiplier: i64 = 256 if quarter == 0 else 304 if quarter == 1 else 362 if quarter == 2 else 431
+    scaled: i32 = step * multiplier >> (8 - (offset >> 2))
     return max(scaled, 1)
 
 

@@ -20,6 +20,7 @@ from pillow_nncodec.native.c import (
     i32,
     isize,
     memset,
+    sizeof,
     u8,
     u16,
     void,
@@ -99,7 +100,7 @@ def fill_columns(
     has_high: i32 = -cast(i32, block.count > KLT_SIZE)
     if has_high:
         used = tile.trained[shape.spans_at + 2 * (block.count - 1) + (block.log_width < block.log_height)]
-        memset(columns, 0, 4 * used * height)
+        memset(columns, 0, used * height * sizeof(i32))
         add_high_frequencies(height, tile, block, levels, step, columns)
     cosines = cosines_of(tile, block.log_height)
     shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)

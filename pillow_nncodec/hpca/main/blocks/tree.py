@@ -46,6 +46,7 @@ def parts_of(split: i32) -> i32:
 @inline
 @nogil
 def place_part(block: Ref[Block], x: i32, y: i32, log_side: i32, split: i32, part: i32) -> void:
+    """H18."""
     two_columns = split >> 1
     block.log_width = log_side - two_columns
     block.log_height = log_side - (split & 1)
@@ -64,17 +65,17 @@ def split_shown_by(log_width: i32, log_height: i32, log_side: i32) -> i32:
 @cfunc
 @inline
 @nogil
-def count_token(count: i32) -> i32:
-    """0 to 7 stand for themselves, then come quarter octaves up to 128, half octaves, and 1024."""
+def count_symbol(count: i32) -> i32:
+    """H20: 0 to 7 stand for themselves, then come quarter octaves up to 128, half octaves, and 1024."""
     return count if count < 8 else log_steps(count, 2) - 4 if count < 128 else log_steps(count, 1) + 10
 
 
 @cfunc
 @inline
 @nogil
-def count_bits(token: i32) -> i32:
-    """The raw bits that follow a token."""
-    return 0 if token < 8 or token == 30 else (token >> 2) - 1 if token < 24 else (token >> 1) - 6
+def count_bits(symbol: i32) -> i32:
+    """H20: the raw bits that follow a symbol. Symbol 30 is a count of 1,024."""
+    return 0 if symbol < 8 or symbol == 30 else (symbol >> 2) - 1 if symbol < 24 else (symbol >> 1) - 6
 
 
 @cfunc
@@ -82,14 +83,14 @@ def count_bits(token: i32) -> i32:
 @nogil
 def code_count(coder: Ref[RangeCoder], tile: Ref[Tile], slot: i32, most: i32, count: i32) -> i32:
     """H20: how many coefficients are coded, up to `most`."""
-    last_token = count_token(most)
-    token = code_symbol(WIDE, coder, tile.cdfs, slot, last_token + 1, count_token(count))
-    if token < 8:
-        return token
-    if token == last_token:
+    last_symbol = count_symbol(most)
+    symbol = code_symbol(WIDE, coder, tile.cdfs, slot, last_symbol + 1, count_symbol(count))
+    if symbol < 8:
+        return symbol
+    if symbol == last_symbol:
         return most
-    bits = count_bits(token)
-    leading: i32 = 4 + (token & 3) if token < 24 else 2 + (token & 1)
+    bits = count_bits(symbol)
+    leading: i32 = 4 + (symbol & 3) if symbol < 24 else 2 + (symbol & 1)
     return (leading << bits) + code_raw(coder, bits, count & ((1 << bits) - 1))
 
 

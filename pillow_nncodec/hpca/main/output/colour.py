@@ -39,7 +39,7 @@ BAND_GROUP: Final = 32  # 16-bit samples in a cache line
 class BandMix(Struct):
     """How one band comes from up to three components."""
 
-    weights: Annotated[Ptr[u32], 3]
+    entries: Annotated[Ptr[u32], 3]  # the band's, in each eigenvector
     rounding: u32
     shift: i32
     mean: i32
@@ -54,7 +54,7 @@ def band_mix(parameters: Ref[Parameters], band: i32) -> BandMix:
     mix = declare(BandMix)
     for component in range(3):
         is_coded: bint = component < parameters.components
-        mix.weights[component] = parameters.eigenvectors[band * parameters.components + component] if is_coded else 0
+        mix.entries[component] = parameters.eigenvectors[band * parameters.components + component] if is_coded else 0
     mix.shift, mix.mean = parameters.shifts[band], parameters.means[band]
     mix.rounding = 1 << mix.shift >> 1
     mix.lowest, mix.highest = parameters.lowest - mix.mean, parameters.highest - mix.mean
@@ -75,13 +75,13 @@ def mix_band(tile: Ref[Tile], planes: Ptr[i16], band: i32, values: Ptr[i32]) -> 
     """One band of the run that starts at `planes`."""
     sums = declare(array(u32, SB_SIZE))
     mix = band_mix(tile.parameters, band)
-    weights = tile.parameters.eigenvectors + band * tile.components
+    entries = tile.parameters.eigenvectors + band * tile.components
     for x in range(SB_SIZE):
         sums[x] = 0
     for component in range(tile.components):
-        weight: u32 = weights[component]
+        entry: u32 = entries[component]
         for x in range(SB_SIZE):
-            sums[x] += weight * planes[x]
+            sums[x] += entry * planes[x]
         planes += tile.plane_size
     for x in range(SB_SIZE):
         values[x] = sample_of(address(mix), sums[x])
@@ -91,7 +91,7 @@ def mix_band(tile: Ref[Tile], planes: Ptr[i16], band: i32, values: Ptr[i32]) -> 
 @inline
 @nogil
 def mixed_byte(mix: Ref[BandMix], first: i32, second: i32, third: i32) -> u32:
-    return sample_of(mix, mix.weights[0] * first + mix.weights[1] * second + mix.weights[2] * third)
+    return sample_of(mix, mix.entries[0] * first + mix.entries[1] * second + mix.entries[2] * third)
 
 
 @cfunc

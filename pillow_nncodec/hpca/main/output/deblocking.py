@@ -15,6 +15,7 @@ from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i16, i32, isize, memcpy, void
 
 EDGE: Final = EDGE_FEATURES * SB_SIZE  # the values that describe one edge, or one end's ramps
+MAX_THRESHOLD: Final = 2047  # H32: eight features this large and a sample fit 16 bits
 
 
 @cfunc
@@ -30,9 +31,9 @@ def within(value: i16, limit: i16) -> i16:
 @cfunc
 @inline
 @nogil
-def scaled(value: i16, factor: i16) -> i16:
-    """`value` times factor / 32768, rounded. Spelled so that compilers find the one instruction that does it."""
-    return ((value * factor >> 14) + 1) >> 1
+def scaled(value: i16, ramp: i16) -> i16:
+    """`value` times ramp / 32768, rounded. Spelled so that compilers find the one instruction that does it."""
+    return ((value * ramp >> 14) + 1) >> 1
 
 
 @cfunc
@@ -106,7 +107,7 @@ def ramped(edges: Ptr[i16], down: Ptr[i16], across: Ptr[i16], x: isize, y: isize
 @inline
 @nogil
 def deblock_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, target: Ptr[i16]) -> void:
-    """H33. A feature is within 2,047 and a ramp below 1, so a sample and its eight products fit 16 bits."""
+    """H33. A ramp is below 1, so no product passes MAX_THRESHOLD."""
     edges = declare(array(i16, 4 * EDGE))  # top, bottom, left, right
     row = declare(array(i16, SB_SIZE))
     height: i32 = 1 << block.log_height
@@ -114,7 +115,8 @@ def deblock_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, 
     stride = tile.stride
     source = tile.plane + block.y * stride + block.x
     target += block.y * stride + block.x
-    threshold: i16 = clamp(block_step(tile, block) >> 5, 1, 2047)
+    threshold: i16 = clamp(block_step(tile, block) >> 5, 1, MAX_THRESHOLD)  # one step, in halved samples
+    # What is left of the tile, cut to a little more than any side so that it fits 16 bits.
     columns: i32 = min(tile.width - block.x, SB_SIZE + 2)
     rows: i32 = min(tile.height - block.y, SB_SIZE + 2)
     measure_edge(lanes, source - 2 * stride, 1, stride, columns if block.y else 0, threshold, edges)
@@ -143,7 +145,7 @@ def deblock_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, 
 @cfunc
 @nogil
 def deblock_plane(tile: Ref[Tile], target: Ptr[i16]) -> void:
-    """Write the current plane, deblocked, to `target`."""
+    """H32, H33: write the current plane, deblocked, to `target`. The cells say where its blocks lie."""
     block = declare(Block)
     for y in range(0, tile.height, 4):
         cells = tile.cells + (y >> CELL_LOG) * tile.cell_stride

@@ -17,7 +17,21 @@ from pillow_nncodec.hpca.main.search.scratch import Spectrum, Trellis
 from pillow_nncodec.hpca.main.search.state import NEVER, Search, likely_cost, symbol_cost
 from pillow_nncodec.hpca.main.search.trellis import advance, cheapest_state, clear_magnitudes, start_trellis, trace_back
 from pillow_nncodec.native.arithmetic import magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, f32, fabsf, i32, memcpy, sqrtf
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    address,
+    array,
+    bint,
+    cast,
+    declare,
+    f32,
+    fabsf,
+    i32,
+    memcpy,
+    sizeof,
+    sqrtf,
+)
 
 # In steps. A block does not end on a coefficient smaller than these.
 KLT_THRESHOLD: Final[f32] = 1.1
@@ -108,7 +122,7 @@ def shortlist_classes(
     if shape.number == DCT_SHAPE and not search.tile.secondary:
         # A former JPEG has many zeros in the plain DCT, mostly at frequencies that the ranking does not see.
         weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
-        for index in range(KLT_SIZE):
+        for index in range(KLT_SIZE):  # its basis is 127/128 times the identity
             projections[index] = values[index] * weights[index] * scale * (cast(f32, 128) / 127)
         estimates[0] = likely_total(projections, size) + symbol_cost(search, slot)
     return min(search.effort.finalists, shortlist)
@@ -131,7 +145,7 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f
     fixed_cost: f32 = analyse(search, block, scale, border, spectrum)
     values: Ptr[f32] = spectrum.values
     weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
-    dropped: f32 = spectrum.beyond * (scale * weights[count - 1]) * (scale * weights[count - 1])
+    dropped: f32 = spectrum.dropped * (scale * weights[count - 1]) * (scale * weights[count - 1])
     search.dropped += dropped
     fixed_cost += dropped
 
@@ -150,7 +164,7 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f
     best: f32 = NEVER
     for _ in range(finalists):
         class_index = take_cheapest(estimates)
-        memcpy(coefficients, projections + class_index * KLT_SIZE, 4 * size)
+        memcpy(coefficients, projections + class_index * KLT_SIZE, size * sizeof(f32))
         end = size
         if tail_end == size:
             end = end_of(coefficients, 0, size, KLT_THRESHOLD)

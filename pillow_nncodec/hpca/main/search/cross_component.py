@@ -9,7 +9,7 @@ from pillow_nncodec.hpca.main.blocks.contexts import (
     factor_slot,
     inherit_factors,
 )
-from pillow_nncodec.hpca.main.blocks.levels import token_of
+from pillow_nncodec.hpca.main.blocks.levels import index_symbol
 from pillow_nncodec.hpca.main.blocks.state import Block, shape_of
 from pillow_nncodec.hpca.main.constants import CCP_BITS, CCP_LIMIT, MAX_COEFFICIENTS
 from pillow_nncodec.hpca.main.search.forward_dct import total_of, transform
@@ -72,9 +72,9 @@ def new_factors_cost(search: Ref[Search], block: Ref[Block]) -> f32:
     total: f32 = 0
     for which in range(min(search.tile.component, 2)):
         size = magnitude(block.factors[which])
-        token = token_of(size)
-        total += symbol_cost(search, factor_slot(search.tile, block, which) + token)
-        total += rate_cost(search, 256 * ((size > 0) + (0 if token < 8 else (token >> 1) - 2)))  # sign and raw bits
+        symbol = index_symbol(size)
+        total += symbol_cost(search, factor_slot(search.tile, block, which) + symbol)
+        total += rate_cost(search, 256 * ((size > 0) + (0 if symbol < 8 else (symbol >> 1) - 2)))  # sign and raw bits
     return total
 
 

@@ -90,13 +90,13 @@ def transform_of(width: i32, search: Ref[Search], block: Ref[Block], source: Ptr
         for index in range(shape.coefficients):
             spectrum.values[index] = both[(scan[index] & 63) << 6 | scan[index] >> 6]
     spectrum.mean = mean
-    spectrum.beyond = 0
+    spectrum.dropped = 0
     if width * height > shape.coefficients:
         for index in range(width * height):
             samples[index] *= samples[index]
         for index in range(shape.coefficients):
             samples[index] -= spectrum.values[index] * spectrum.values[index]
-        spectrum.beyond = max(total_of(samples, width * height), 0)
+        spectrum.dropped = max(total_of(samples, width * height), 0)
 
 
 @cfunc

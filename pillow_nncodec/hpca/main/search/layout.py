@@ -6,9 +6,9 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.arena import Arena, is_overdrawn, take
 from pillow_nncodec.core.interface import Model
-from pillow_nncodec.hpca.main.blocks.layout import first_sample, lay_out_tile, select_component, start_tile, take_planes
+from pillow_nncodec.hpca.main.blocks.layout import carve_tile, first_sample, select_component, start_tile, take_planes
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
-from pillow_nncodec.hpca.main.blocks.tree import count_bits, count_token
+from pillow_nncodec.hpca.main.blocks.tree import count_bits, count_symbol
 from pillow_nncodec.hpca.main.constants import CELL_LOG, EVEN_WEIGHT, MAX_COEFFICIENTS, SB_SIZE, SHAPES, SLOTS
 from pillow_nncodec.hpca.main.search.scratch import Scratch
 from pillow_nncodec.hpca.main.search.state import Search, TrainingRows
@@ -36,12 +36,12 @@ PLANS: Final = 3
 
 @cfunc
 @nogil
-def lay_out_search(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32) -> void:
+def carve_search(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32) -> void:
     """The `Search` itself comes first."""
     tile = declare(Tile)
     search: Ref[Search] = cast(Ref[Search], take(arena, sizeof(Search)))
     kept_tile = take(arena, sizeof(Tile))
-    lay_out_tile(arena, model, width, height, address(tile))
+    carve_tile(arena, model, width, height, address(tile))
     longest_plan: i64 = SB_SIZE * SB_SIZE * sizeof(i32) + (SB_SIZE * SB_SIZE >> 2 * CELL_LOG) * sizeof(Block)
     scratch = take(arena, sizeof(Scratch))
     plan = take(arena, PLANS * longest_plan)
@@ -58,14 +58,14 @@ def lay_out_search(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32
 @cfunc
 @nogil
 def start_search(search: Ref[Search], starting_rates: Ptr[u16]) -> void:
-    """Once it is laid out in an arena that holds it."""
+    """Once it is carved from an arena that holds it."""
     start_tile(search.tile)
     search.tile.cdfs.rates = search.rates
     memcpy(search.rates, starting_rates, SLOTS * sizeof(u16))
     search.has_offsets = False
     search.block_rows = search.split_rows = TrainingRows(NULL, 0, 0)
     for position in range(MAX_COEFFICIENTS):
-        search.count_codes[position] = 256 * count_bits(count_token(position + 1)) + count_token(position + 1)
+        search.count_codes[position] = 256 * count_bits(count_symbol(position + 1)) + count_symbol(position + 1)
 
 
 @cfunc

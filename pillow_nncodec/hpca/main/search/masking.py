@@ -25,4 +25,5 @@ def measure_cells(tile: Ref[Tile], source: Ptr[i16], variances: Ptr[f32]) -> voi
             squares[x] = first * first + second * second + third * third + fourth * fourth
         for lane in range(16):
             mean: f32 = sum_of_four(sums + 4 * lane) / 16
-            variances[cell + lane] = fabsf(sum_of_four(squares + 4 * lane) / 16 - mean * mean)
+            variance: f32 = sum_of_four(squares + 4 * lane) / 16 - mean * mean
+            variances[cell + lane] = fabsf(variance)  # rounding can leave it below 0

@@ -16,7 +16,7 @@ from pillow_nncodec.hpca.main.search.constants import (
     SPLIT_PREDICTOR_WORDS,
     SPLIT_PREDICTORS,
 )
-from pillow_nncodec.hpca.main.search.layout import lay_out_search
+from pillow_nncodec.hpca.main.search.layout import carve_search
 from pillow_nncodec.hpca.main.search.state import Search, TrainingRows
 from pillow_nncodec.hpca.main.tables import Shape
 from pillow_nncodec.native.c import (
@@ -81,9 +81,9 @@ def open_search(model: Ref[Model], width: i32, height: i32) -> object:
     if not (0 < width <= model.frame.tile_width and 0 < height <= model.frame.tile_height):
         raise ValueError(f"{width} by {height} is no tile of this frame")
     arena = empty_arena()
-    lay_out_search(address(arena), model, width, height)
+    carve_search(address(arena), model, width, height)
     memory = allocate(address(arena))
-    lay_out_search(address(arena), model, width, height)
+    carve_search(address(arena), model, width, height)
     return memory
 
 

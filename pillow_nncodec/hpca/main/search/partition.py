@@ -57,7 +57,7 @@ def copy_snapshot(search: Ref[Search], node: Ref[Node], saving: bint) -> void:
     for row in range(side):
         live = tile.plane + (node.y + row) * tile.stride + node.x
         kept: Ptr[i16] = snapshot.samples + row * side
-        memcpy(kept if saving else live, live if saving else kept, 2 * side)
+        memcpy(kept if saving else live, live if saving else kept, sizeof(i16) * side)
     side >>= CELL_LOG
     for row in range(side):
         live_cells = cell_at(tile, node.x, node.y) + row * tile.cell_stride

@@ -13,7 +13,7 @@ CANDIDATES: Final = 5  # an index for each 2 * quantiser + parity, and one for t
 class Spectrum(Struct):
     values: Annotated[Ptr[f32], MAX_COEFFICIENTS]  # in scan order
     mean: i32  # taken off before the transform
-    beyond: f32  # the energy of the frequencies that a side of 64 drops
+    dropped: f32  # the energy of the frequencies that a side of 64 drops
     padding: Annotated[Ptr[i32], 14]  # to whole cache lines
 
 
@@ -24,7 +24,7 @@ class Trellis(Struct):
     branches: Annotated[Ptr[f32], 4 * ROW]  # the cost of each candidate but the last
     last_states: Annotated[Ptr[i32], ROW]  # the state in which a path starts here, or -1
     quant_indices: Annotated[Ptr[i32], CANDIDATES * ROW]  # [candidate][coefficient], as are the next two
-    tokens: Annotated[Ptr[i32], CANDIDATES * ROW]
+    symbols: Annotated[Ptr[i32], CANDIDATES * ROW]
     errors: Annotated[Ptr[f32], CANDIDATES * ROW]  # with the cost of the sign and raw bits
     rounded: Annotated[Ptr[i32], ROW]  # the magnitude that stands for it in contexts
     skipped: Annotated[Ptr[f32], ROW + 1]  # the error if nothing from here on is coded

@@ -13,7 +13,7 @@ from pillow_nncodec.hpca.main.blocks.state import Cell, Tile
 from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, SHAPES
 from pillow_nncodec.hpca.main.search.constants import TEXTURE_FEATURES
 from pillow_nncodec.hpca.main.search.scratch import Scratch
-from pillow_nncodec.native.arithmetic import ranked
+from pillow_nncodec.native.arithmetic import packed_cost
 from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, f32, fabsf, i16, i32, isize, sqrtf, u16, u32
 
 NEVER: Final[f32] = 1e30  # the cost of what is not allowed, or was not tried
@@ -86,7 +86,7 @@ def index_of_least(costs: Ptr[f32], count: i32) -> i32:
     """`count` is a power of two. The costs are positive."""
     lowest: i32 = 0x7FFFFFFF
     for index in range(count):
-        lowest = min(lowest, ranked(costs[index], index, count))
+        lowest = min(lowest, packed_cost(costs[index], index, count))
     return lowest & (count - 1)
 
 

@@ -37,11 +37,11 @@ def note_candidate(
 ) -> void:
     """H13's symbol and raw bits, from a float's exponent and first bit, as that vectorises."""
     half_octaves: i32 = (float_bits(quant_index) >> 22) - 254
-    token: i32 = quant_index if quant_index < 8 else half_octaves + 2
+    symbol: i32 = quant_index if quant_index < 8 else half_octaves + 2
     raw_bits: i32 = clamp(quant_index, 0, 1) + (0 if quant_index < 8 else (half_octaves >> 1) - 1)
     error: f32 = size - clamp(2 * quant_index - quantiser, 0, 2 * MAX_INDEX)
     trellis.quant_indices[at] = quant_index
-    trellis.tokens[at] = clamp(token, 0, 15)
+    trellis.symbols[at] = clamp(symbol, 0, 15)
     trellis.errors[at] = error * error + rd_lambda * raw_bits
 
 
@@ -116,17 +116,17 @@ def advance(
         recent = updated_recent(recent, latest)
         latest = trellis.rounded[position]
         errors: Ptr[f32] = trellis.errors + position
-        tokens: Ptr[i32] = trellis.tokens + position
-        even_even: f32 = errors[0] + unit * rates[tokens[0]]
-        even_odd: f32 = errors[ROW] + unit * rates[tokens[ROW]]
-        odd_even: f32 = errors[2 * ROW] + unit * rates[NARROW + tokens[2 * ROW]]
-        odd_odd: f32 = errors[3 * ROW] + unit * rates[NARROW + tokens[3 * ROW]]
+        symbols: Ptr[i32] = trellis.symbols + position
+        even_even: f32 = errors[0] + unit * rates[symbols[0]]
+        even_odd: f32 = errors[ROW] + unit * rates[symbols[ROW]]
+        odd_even: f32 = errors[2 * ROW] + unit * rates[NARROW + symbols[2 * ROW]]
+        odd_odd: f32 = errors[3 * ROW] + unit * rates[NARROW + symbols[3 * ROW]]
         branches: Ptr[f32] = trellis.branches + 4 * position
         branches[0], branches[1], branches[2], branches[3] = even_even, even_odd, odd_even, odd_odd
 
         count_code: i32 = search.count_codes[position]
         last_rate: i32 = (
-            here[ACTIVITY_SLOTS * (ACTIVITIES - 1) + tokens[LAST * ROW]]
+            here[ACTIVITY_SLOTS * (ACTIVITIES - 1) + symbols[LAST * ROW]]
             + count_rates[count_code & 255]
             + (count_code & -256)
         )

@@ -1,9 +1,9 @@
-"""Small tables of integers, range-coded."""
+"""Arrays of integers as sequences (E9), for encoders and for tests of the reader. Decoders use `sequences`."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pillow_nncodec.entropy.sequence_kernels import read_sequence, write_sequence
+from pillow_nncodec.entropy.packing_kernels import read_sequence, write_sequence
 
 _WORST_BYTES_PER_VALUE = 44  # 31 counted bits at 10 bits each, and 29 raw ones
 
