@@ -27,11 +27,11 @@ from pillow_nncodec.hpca.main.blocks.state import Block, FrameState, Tile, super
 from pillow_nncodec.hpca.main.blocks.steps import code_offsets
 from pillow_nncodec.hpca.main.blocks.tree import code_node
 from pillow_nncodec.hpca.main.blocks.work import SUPERBLOCK_WORK, TILE_WORK, colour_work
-from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, MAX_TILE_SUPERBLOCKS, SB_LOG, SB_SIZE, SHAPES
+from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, MAX_TILE_SUPERBLOCKS, SB_LOG, SB_SIZE
 from pillow_nncodec.hpca.main.output.colour import write_samples
 from pillow_nncodec.hpca.main.output.deblocking import deblock_planes
 from pillow_nncodec.hpca.main.parameters import Parameters, carve_parameters, read_components, read_parameters
-from pillow_nncodec.hpca.main.tables import Shape, derive_tables, place_shapes
+from pillow_nncodec.hpca.main.tables import derive_tables, is_table_file
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i32, i64, sizeof, u8
 
 PARAMETERS_KIND: Final = ord("H")
@@ -83,7 +83,6 @@ def hpca_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena
     """C31, C10, and H1 to H9."""
     if not has_basic_type(address(model.frame)):
         return TYPE_NOT_HELD
-    shapes = declare(array(Shape, SHAPES))
     sequence = declare(IntegerSequence)
     parameters = declare(Parameters)
     frame: Ref[FrameInfo] = address(model.frame)
@@ -92,7 +91,7 @@ def hpca_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena
         return fault
     if count != 1 or sections[0].kind != PARAMETERS_KIND:
         return WRONG_SECTIONS
-    if model.trained_size != place_shapes(shapes):
+    if not is_table_file(model.trained, model.trained_size):
         return WRONG_TRAINED_TABLE
     start_sequence(address(sequence), sections[0].data, sections[0].size, True)
     if not read_components(address(sequence), frame, address(parameters)):

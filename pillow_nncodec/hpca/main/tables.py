@@ -23,6 +23,7 @@ from pillow_nncodec.native.c import (
     Struct,
     address,
     array,
+    bint,
     cast,
     declare,
     i16,
@@ -40,6 +41,7 @@ from pillow_nncodec.native.c import (
 SCAN_SHIFT: Final = 6  # a scan entry is 64 times the row, plus the column
 SCAN_STRIDE: Final = 1 << SCAN_SHIFT
 LINE_FREQUENCIES: Final = 16  # NEAR_FEATURES, in whole vectors
+FIRST_COSINE: Final = 1024  # frequency 0 of a side of 4: one half, times 2**11
 TABLE_COUNTS: Final[Ptr[u8]] = table((16, 32, 16, 28, 16, 16, 12, 6, 4))
 
 
@@ -120,6 +122,14 @@ def place_shapes(shapes: Ptr[Shape]) -> i32:
         tables += shape.tables
         coefficients += shape.coefficients
     return at
+
+
+@cfunc
+@nogil
+def is_table_file(trained: Ptr[u8], size: isize) -> bint:
+    """Kernels read the file in place, so a big-endian processor would take its scans for places far outside a block."""
+    shapes = declare(array(Shape, SHAPES))
+    return size == place_shapes(shapes) and cast(Ptr[i16], trained + COSINES_AT)[0] == FIRST_COSINE
 
 
 @cfunc

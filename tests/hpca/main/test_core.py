@@ -18,6 +18,7 @@ from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Grid
 
 TABLES = trained("hpca-tables.bin")
+SWAPPED_TABLES = np.frombuffer(TABLES, np.uint16).byteswap().tobytes()
 GAP = 77
 PLENTY = 1 << 50
 VIEWS = {
@@ -95,8 +96,8 @@ def test_other_sections_are_refused(kinds):
     assert decode_tile(frame, sections)[0] == faults.WRONG_SECTIONS
 
 
-@pytest.mark.parametrize("tables", [b"", TABLES[:-1], TABLES + b"0"], ids=len)
-def test_a_table_file_of_another_size_is_refused(tables):
+@pytest.mark.parametrize("tables", [b"", TABLES[:-1], TABLES + b"0", SWAPPED_TABLES], ids=len)
+def test_a_table_file_of_another_size_or_byte_order_is_refused(tables):
     frame = Frame(sample_arrays.photo(8, 8))
     assert read_model(frame.header, frame.model, tables=tables)[2] == faults.WRONG_TRAINED_TABLE
 
