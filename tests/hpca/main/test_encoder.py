@@ -11,11 +11,12 @@ from itertools import pairwise
 import numpy as np
 import pytest
 import sample_arrays
+import skimage.data
 from dirty_memory import soil_fresh_memory
 from hpca_files import file_of, lossy
 from PIL import Image
 
-from pillow_nncodec import decode
+from pillow_nncodec import decode, encode
 from pillow_nncodec.arrays import picture_of
 from pillow_nncodec.entropy.packing import unpack_integers
 from pillow_nncodec.hpca.main import constants
@@ -42,6 +43,16 @@ def test_size_and_fidelity_rise_with_quality():
     for coarse, fine in pairwise(files):
         assert len(coarse) < len(fine)
         assert squared_error(PHOTO, coarse) > squared_error(PHOTO, fine)
+
+
+@pytest.mark.parametrize(("quality", "share"), [(50, 0.301), (90, 0.276)])
+def test_a_photo_takes_under_a_third_of_jpeg_at_equal_psnr(quality, share):
+    photo, jpeg = skimage.data.astronaut(), io.BytesIO()
+    Image.fromarray(photo).save(jpeg, "JPEG", quality=quality)
+    error = np.mean((np.asarray(Image.open(jpeg)) - photo.astype(float)) ** 2)
+    ours = encode(photo, "hpca", psnr=10 * np.log10(255**2 / error))
+    assert squared_error(photo, ours) <= error
+    assert len(ours) / len(jpeg.getvalue()) < 1.05 * share  # `psnr` may overshoot by 0.25 dB, which is 4% of the bytes
 
 
 def test_more_effort_gives_less_error_for_its_bytes():
