@@ -21,28 +21,35 @@ class Budget:
     def __init__(self, work: int = _ENDLESS, memory: int = _ENDLESS) -> None:
         self.work_left, self._room = work, memory
         self._largest_result: float = math.inf
-        self._file_size = self._result = self._held = 0
+        self._file_size = self._result = self._kept = self._held = 0
 
     @classmethod
     def for_file(cls, size: int, max_memory: float | None = None) -> "Budget":
-        """`max_memory` limits the result. Above the default it lifts the other limits: that on work in proportion."""
-        max_memory = max_memory or _from_environment()
+        """`max_memory` limits the result. Where it is large, the working memory and the work grow with it."""
+        max_memory = max_memory or _from_environment() or 0
         default = max(size, _SMALL_FILE) * _SMALL_FILE_MEMORY // _SMALL_FILE
-        scale = max(default, max_memory or 0) / _SMALL_FILE_MEMORY
-        budget = cls(int(min(scale * _SMALL_FILE_WORK, _ENDLESS)), _ENDLESS if (max_memory or 0) > default else default)
+        work = max(default, max_memory) * _SMALL_FILE_WORK / _SMALL_FILE_MEMORY
+        memory = max(default, 2 * max_memory + default / 2)  # the result, a canvas beside it, and tiles
+        budget = cls(int(min(work, _ENDLESS)), int(min(memory, _ENDLESS)))
         budget._file_size, budget._largest_result = size, max_memory or math.inf
         return budget
 
     def threads(self, wanted: int | None) -> int | None:
         return wanted if self._room >= _ONE_THREAD_BELOW * _SMALL_FILE_MEMORY else 1
 
-    def admit(self, result: int, beside: int = 0) -> None:
-        """Call before allocating a result of this many bytes, and the canvas that is held beside it."""
+    def admit(self, result: int, copies: int = 1) -> None:
+        """Call before allocating a result of this many bytes."""
         if result > self._largest_result:
             raise LimitError(f"the result takes {result:,} bytes, and max_memory is {self._largest_result:,.0f}")
-        self._result, self._held = result + beside, 0
-        self.hold(self._result)
-        self.spend(self._result // _BYTES_PER_UNIT)
+        self._result = 0
+        self.keep_beside(copies * result)
+        self._result = self._kept
+
+    def keep_beside(self, canvas: int) -> None:
+        """Call before allocating a canvas that outlasts a frame's working memory."""
+        self._kept, self._held = self._result + canvas, 0
+        self.hold(self._kept)
+        self.spend(canvas // _BYTES_PER_UNIT)
 
     def hold(self, working: int) -> None:
         """Call before allocating this much working memory."""
@@ -52,7 +59,7 @@ class Budget:
 
     def release(self) -> None:
         """A frame's working memory is free again."""
-        self._held = self._result
+        self._held = self._kept
 
     def spend(self, work: int) -> None:
         self.work_left -= work

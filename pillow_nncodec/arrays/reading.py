@@ -101,7 +101,7 @@ def decode_array(cursor: Cursor, stored: StoredArray, box: Box) -> NDArray[Any]:
         array = cursor.decode(stored.frames[0], box).reshape(*box.shape, *shape.others)
     else:
         size = math.prod((*box.shape, *shape.others)) * dtype.itemsize
-        cursor.budget.admit(size, beside=size * (shape.image_axes != (len(shape.others), len(shape.others) + 1)))
+        cursor.budget.admit(size, copies=1 + (shape.image_axes != (len(shape.others), len(shape.others) + 1)))
         array = np.zeros((*shape.others, *box.shape), dtype)
         slices = np.moveaxis(array.reshape(-1, *box.shape), 0, -1)
         for number in stored.frames:

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import IO, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +35,14 @@ class Head:
         return Layers(self._file, self.frame.header, self.sections, self.frame.bounds[0])
 
 
+class _Notes(NamedTuple):
+    """What a head says for later frames too. Its layers, which hold working memory, are left out."""
+
+    frames: range
+    sections: Sequence[Section]
+    metadata: Metadata
+
+
 class Cursor:
     """Remembers enough of the last frame that stepping through a file takes linear time and constant memory."""
 
@@ -46,7 +54,7 @@ class Cursor:
         self.budget = Budget.for_file(self.reader.size, max_memory)
         self._paid: set[int] = set()  # frames that the budget has allowed once, so that an animation can loop
         self._head: Head | None = None
-        self._owned: tuple[range, Head | None] = range(0), None  # frames, and the head that has their metadata
+        self._notes = _Notes(range(0), (), Metadata())
         self._kept: tuple[int, Canvas] | None = None  # a whole frame, for the next to build on
         self._reading = threading.Lock()
 
@@ -55,17 +63,21 @@ class Cursor:
             self._max_memory, self.budget = max_memory, Budget.for_file(self.reader.size, max_memory)
             self._paid.clear()
 
+    def forget(self) -> None:
+        """Free the canvas and the working memory."""
+        self._head = self._kept = None
+
     def head(self, number: int) -> Head:
         if self._head is None or self._head.frame.number != number:
             self._head = Head(self.reader, self.reader.frame(number))
         return self._head
 
     def metadata(self, number: int) -> Metadata:
-        return self._owner(number).metadata
+        return self._notes_for(number).metadata
 
     def notes(self, number: int) -> Sequence[Section]:
         """The sections of the head that holds this frame's metadata."""
-        return self._owner(number).sections
+        return self._notes_for(number).sections
 
     def palette(self, number: int) -> NDArray[np.uint8] | None:
         head = self.head(number)
@@ -87,14 +99,15 @@ class Cursor:
         header = self._arrived(number).header
         box = box or header.box
         chain, area = self._plan(number, box)
-        self._budget_for(number).admit(header.bytes_in(box), header.bytes_in(area) * (area != box))
+        self._budget_for(number).admit(header.bytes_in(box))
+        self._budget_for(number).keep_beside(header.bytes_in(area) * (area != box))
         canvas = self._play(chain, area)
         return canvas.samples if area == box else canvas.window(box).copy()
 
     def decode_into(self, number: int, size: int, allocate: Callable[[], Sink]) -> Sink:
         """Fill the canvas of `size` bytes that `allocate` gives. It is the caller's to change, so none is kept."""
-        header = self._arrived(number).header
-        self._budget_for(number).admit(size, header.bytes_in(header.box) * self._is_linked(number))
+        self._arrived(number)
+        self._budget_for(number).admit(size)
         self.paint(number, target := allocate())
         return target
 
@@ -102,24 +115,24 @@ class Cursor:
         """Fill a canvas that the budget has admitted."""
         if self._is_linked(number):
             chain, area = self._plan(number, target.box)
-            if area != target.box:
-                self._budget_for(number).hold(chain[0].header.bytes_in(area))
+            self._budget_for(number).keep_beside(chain[0].header.bytes_in(area))
             target.fill(self._play(chain, area).window(target.box))
         else:
             self._kept = None
             self._paint(self.head(number), target)
 
-    def _owner(self, number: int) -> Head:
-        """That of the last frame, up to this one, with metadata of its own."""
-        holds_for, head = self._owned
-        if head is None or number not in holds_for:
+    def _notes_for(self, number: int) -> _Notes:
+        """From the last frame, up to this one, with metadata of its own."""
+        known = self._notes
+        if number not in known.frames:
             owner = number
-            while owner not in holds_for and self.reader.frame(owner).header.same_metadata:
+            while owner not in known.frames and self.reader.frame(owner).header.same_metadata:
                 owner -= 1
-            if head is None or owner not in holds_for:
-                head = self.head(owner)
-            self._owned = range(head.frame.number, number + 1), head
-        return head
+            if owner in known.frames:
+                self._notes = known._replace(frames=range(known.frames.start, number + 1))
+            else:
+                self._notes = _Notes(range(owner, number + 1), (head := self.head(owner)).sections, head.metadata)
+        return self._notes
 
     def _arrived(self, number: int) -> Frame:
         frame = self.reader.frame(number)
@@ -178,13 +191,14 @@ class Cursor:
                 out = canvas.window(box)
                 head.layers.decode_tile(sections, out, out, frame.bounds[tile + 1], budget)
             else:
-                budget.hold(header.bytes_in(box) * (tile == tiles[0]))  # one at a time, on each thread
                 whole = Canvas.blank(header, box)
                 head.layers.decode_tile(sections, whole.samples, None, frame.bounds[tile + 1], budget)
                 canvas.window(shown)[...] = whole.window(shown)
             canvas.written(shown)
 
         tiles = header.tiles_under(canvas.box)
+        if canvas.box != header.box:
+            budget.hold(header.bytes_in(header.tile_box(0)))  # for the tiles that the box cuts
         if len(tiles) > 2 and frame.bounds[-1] <= self.reader.size:  # otherwise those that arrived must come first
             # Tiles side by side share pages of memory, which two threads would both clear.
             tiles.sort(key=lambda tile: tile % header.grid.columns)

@@ -169,7 +169,9 @@ class NncodecImageFile(ImageFile.ImageFile):
                 self.fp.close()
 
     def close(self) -> None:
-        self.coded_file = None
+        self.coded_file = self._preview = None
+        if self._cursor:
+            self._cursor.forget()
         super().close()
 
     def __arrow_c_array__(self, requested_schema: object | None = None) -> tuple[object, object]:

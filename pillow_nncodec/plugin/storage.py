@@ -53,7 +53,7 @@ def mode_of(frame: FrameHeader) -> str:
 
 
 def memory_size(mode: str, size: tuple[int, int]) -> int:
-    return MODES[mode].pixel_bytes * math.prod(size)
+    return MODES[mode].pixel_bytes * math.prod(size) * (2 if mode == "1" else 1)  # see `core_image`
 
 
 class ImageCanvas(Canvas):

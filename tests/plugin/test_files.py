@@ -96,8 +96,8 @@ def test_a_sink_that_can_only_write(format):
 @both_formats
 def test_a_refused_save_writes_nothing(format):
     sink = io.BytesIO()
-    with pytest.raises(ValueError, match="mode F"):
-        photo().save(sink, format, append_images=[photo(), Image.new("F", (2, 2))])
+    with pytest.raises(ValueError, match="empty"):
+        photo().save(sink, format, append_images=[photo(), Image.new("L", (0, 2))])
     assert not sink.getvalue()
 
 
