@@ -26,7 +26,7 @@ FLAG_WORK: Final = 22
 NODE_WORK: Final = 50  # each node of an escape
 ENTRIES_SHIFT: Final = 8  # and a unit for 256 entries, as the nodes of a large table miss the cache
 
-# For label volumes. Every voxel is also charged one unit, and one for every four of its bytes.
+# For label volumes. Every voxel is also charged one unit.
 LABEL_ROW_WORK: Final = 40
 LABEL_FLAG_WORK: Final = 30  # each decision but those below
 BREAK_WORK: Final = 16  # each bit of a span that ends early

@@ -103,7 +103,7 @@ def decode_labels(frame: Ref[FrameInfo], job: Ref[TileJob], arena: Ref[Arena]) -
         for y in range(job.height):
             if not code_label_row(address(coder), address(volume), z, y, NULL):
                 return TOO_MANY_LABELS | IN_SECTION
-            if not afford(arena, volume.work + LABEL_ROW_WORK + (volume.width * (4 + size) >> 2)):
+            if not afford(arena, volume.work + LABEL_ROW_WORK + volume.width):
                 return OUT_OF_WORK
             volume.work = 0
             row = out.data + z * out.band_stride + y * out.row_stride
