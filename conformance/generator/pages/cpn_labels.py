@@ -82,6 +82,8 @@ def valid_vectors() -> Iterator[Vector]:
     yield valid("moving", "Regions that move far", "L12 L14", file(44, 40, 4, cells(24, 42, drift=14, radius=4)))
     drawing = cells(14, 30, drift=1, radius=4, renumbered=True)
     yield valid("renumbered", "Other labels in each slice", "L15 L16", file(30, 24, 5, drawing))
+    data = file(64, 14, 4, cells(5, 60, drift=1, radius=26, renumbered=True))
+    yield valid("counterparts", "Wide regions with other labels in each slice", "L18", data)
     yield valid("wide", "The longest spans", "L10 L3", file(4096, 5, 2, lambda x, y, z: x == 4095 - 1000 * y - z))
     yield valid("tall", "The most rows, in one column", "L7 L3", file(1, 4096, 1, lambda x, y, z: y // 300))
     yield valid("deep", "4,096 slices of one voxel", "L7 L17", file(1, 1, 4096, lambda x, y, z: z // 90 % 7))

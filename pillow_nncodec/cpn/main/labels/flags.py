@@ -45,7 +45,7 @@ def code_label_flag(
     coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows], x: isize, index: u32, rank: i32, rival: u32, bit: bint
 ) -> bint:
     """L11. Indices have at most 27 bits, and `rank` has 3."""
-    pattern = label_pattern(rows, x, index)
+    pattern = label_pattern(rows, x, index, volume.counterparts)
     known_size: Weights = volume.weights
     known_size.hash_bits = MOST_HASH_BITS  # as it is already, but the compiler can then fold it in
     weights = address(known_size)

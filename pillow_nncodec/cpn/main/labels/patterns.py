@@ -18,6 +18,7 @@ from pillow_nncodec.cpn.main.labels.volume import Rows
 from pillow_nncodec.native.c import Ptr, Ref, cast, i32, isize, table, u32, u64
 
 BIT: Final[Ptr[u32]] = table(1 << bit for bit in range(32))  # from memory, so that four places make one vector
+SLICE_BEFORE: Final = 0xFFFF  # from bit 32
 
 
 @cfunc
@@ -31,7 +32,8 @@ def bit_if(place: Ptr[u32], index: u32, bit: i32) -> u32:
 @cfunc
 @inline
 @nogil
-def label_pattern(rows: Ref[Rows], x: isize, index: u32) -> u64:
+def pattern_for(rows: Ref[Rows], x: isize, index: u32, past_index: u32) -> u64:
+    """One loop for all rows: gcc would unroll a shorter one before it could make vectors of it."""
     now: u32 = 0
     past: u32 = 0
     for lane in range(4):
@@ -46,14 +48,25 @@ def label_pattern(rows: Ref[Rows], x: isize, index: u32) -> u64:
             | bit_if(rows.fourth + middle, index, 24 + lane)
         )
         past += (
-            bit_if(rows.before_north + middle, index, lane)
-            | bit_if(rows.before + middle, index, 4 + lane)
-            | bit_if(rows.before_south + middle, index, 8 + lane)
-            | bit_if(rows.before_far_south + middle, index, 12 + lane)
-            | bit_if(rows.earlier + middle, index, 16 + lane)
-            | bit_if(rows.earlier_south + middle, index, 20 + lane)
+            bit_if(rows.before_north + middle, past_index, lane)
+            | bit_if(rows.before + middle, past_index, 4 + lane)
+            | bit_if(rows.before_south + middle, past_index, 8 + lane)
+            | bit_if(rows.before_far_south + middle, past_index, 12 + lane)
+            | bit_if(rows.earlier + middle, past_index, 16 + lane)
+            | bit_if(rows.earlier_south + middle, past_index, 20 + lane)
         )
     for back in range(3):  # singly: a vector would wait for the stores
         now |= cast(u32, rows.here[x - 1 - back] == index) << 28 + back
     pattern: u64 = cast(u64, past) << 32 | now
     return pattern
+
+
+@cfunc
+@inline
+@nogil
+def label_pattern(rows: Ref[Rows], x: isize, index: u32, counterparts: Ptr[u32]) -> u64:
+    """L18: a region that was numbered anew in this slice still has a shape in the one before."""
+    pattern = pattern_for(rows, x, index, index)
+    if pattern >> 32 & SLICE_BEFORE | (counterparts[index] == index):
+        return pattern
+    return pattern_for(rows, x, index, counterparts[index])

@@ -1,5 +1,7 @@
 """The inside of regions: stretches of a row that one decision covers (L9, L10)."""
 
+from typing import Final
+
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.coding.golomb import code_golomb, decide_in
@@ -11,6 +13,8 @@ from pillow_nncodec.cpn.main.work import BREAK_WORK, LABEL_FLAG_WORK, SPAN_SHIFT
 from pillow_nncodec.entropy.range_coder import RangeCoder
 from pillow_nncodec.native.arithmetic import bit_length
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, i32, isize, u8, u32, u64, void
+
+INNER_SPAN: Final = 8  # L18: the middle of one this long is well inside its region
 
 
 @cfunc
@@ -45,11 +49,14 @@ def span_from(busy: Ptr[u8]) -> i32:
 @inline
 @nogil
 def code_span(coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows], x: isize, span: i32, length: i32) -> i32:
-    """L10: `length` voxels out of `span` are W."""
+    """L10, L18: `length` voxels out of `span` are W."""
     west, weights = rows.here[x - 1], address(volume.weights)
     size = bit_length(span)
     ends: i32 = (rows.before[x] == west) | (rows.before[x + span - 1] == west) << 1 | (rows.north[x - 2] == west) << 2
     direct: i32 = SPAN_WHOLE + 2 * size + (rows.before_far_south[x + (span >> 1)] == west)
+    under = rows.before[x + (span >> 1)]
+    is_inside: bint = (span >= INNER_SPAN) & (west != 0) & (under != 0)
+    volume.counterparts[west] = under if is_inside else volume.counterparts[west]
     volume.work += LABEL_FLAG_WORK
     if decide_in(coder, weights, cast(u64, west) << 3 | ends, direct, SPAN_STEP, length == span):
         length = span

@@ -82,7 +82,8 @@ def code_new_label(coder: Ref[RangeCoder], volume: Ref[Volume]) -> u32:
         count = min(length, 16)
         length -= count
         step = step << count | code_raw(coder, count, size >> length & (1 << count) - 1)
-    volume.labels[index], volume.asked[index] = last - step if is_down else last + step, 0
+    volume.labels[index] = last - step if is_down else last + step
+    volume.asked[index], volume.counterparts[index] = 0, index
     volume.known += 1
     volume.work += NEW_LABEL_WORK
     return index

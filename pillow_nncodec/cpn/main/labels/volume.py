@@ -59,7 +59,8 @@ class Volume(Struct):
     weights: Weights
     labels: Ptr[u64]  # by index
     asked: Ptr[u32]  # by index, the last `turn` in which it was a candidate
-    room: u32  # in those two
+    counterparts: Ptr[u32]  # L18: by index
+    room: u32  # in those three
     known: u32  # labels so far
     turn: u32  # counts the voxels that were not W
     latest: u32  # L15: the index of the last label that no neighbour had
@@ -82,6 +83,7 @@ def carve_volume(volume: Ref[Volume], arena: Ref[Arena], width: i32, height: i32
     carve_weights(address(volume.weights), arena, DIRECT_WEIGHTS, LABEL_GROUPS, 4 << MOST_HASH_BITS)  # L8
     volume.labels = cast(Ptr[u64], take(arena, sizeof(u64) * cast(i64, room)))
     volume.asked = cast(Ptr[u32], take(arena, sizeof(u32) * cast(i64, room)))
+    volume.counterparts = cast(Ptr[u32], take(arena, sizeof(u32) * cast(i64, room)))
 
 
 @cfunc
@@ -91,7 +93,7 @@ def start_volume(volume: Ref[Volume]) -> void:
     memset(volume.blank, 0, sizeof(u32) * volume.stride)
     memset(volume.busy + volume.width, 1, RIGHT_MARGIN)  # so that every span ends
     start_untrained(address(volume.weights))
-    volume.labels[0], volume.asked[0], volume.known = 0, 0, 1
+    volume.labels[0], volume.asked[0], volume.counterparts[0], volume.known = 0, 0, 0, 1
     volume.turn = volume.latest = volume.novelties = volume.step_length = 0
     volume.work = WEIGHT_WORK * weight_count(address(volume.weights))
 
