@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from math import isqrt
 from random import Random
 
 from conformance.generator.cpn_steering import golomb
@@ -40,7 +41,7 @@ def drawn(drawing: Drawing) -> Steered:
             return int(volume.labels[index] == label)
         if decision.inside("read_stranger"):
             return int(label not in volume.labels)
-        return int(volume.labels[decision.variable("index")] == label)
+        return int(volume.labels[decision.variable("index" if decision.inside("read_flag") else "rival")] == label)
 
     return Steered(choose)
 
@@ -78,26 +79,30 @@ def valid_vectors() -> Iterator[Vector]:
     def file(width: int, height: int, depth: int, drawing: Drawing) -> bytes:
         return build(PAGE, frame(width, height, depth, drawn(drawing)))
 
-    yield valid("cells", "Regions that fill the volume", "L7 L8 L9 L11", file(36, 28, 5, cells(9, 32, drift=1)))
-    yield valid("moving", "Regions that move far", "L12 L14", file(44, 40, 4, cells(24, 42, drift=14, radius=4)))
+    yield valid("cells", "Regions that fill the volume", "L7 L9 L10 L12 L13", file(36, 28, 5, cells(9, 32, drift=1)))
+    yield valid("moving", "Regions that move far", "L14 L16", file(44, 40, 4, cells(24, 42, drift=14, radius=4)))
     drawing = cells(14, 30, drift=1, radius=4, renumbered=True)
-    yield valid("renumbered", "Other labels in each slice", "L15 L16", file(30, 24, 5, drawing))
+    yield valid("renumbered", "Other labels in each slice", "L17 L18", file(30, 24, 5, drawing))
     data = file(64, 14, 4, cells(5, 60, drift=1, radius=26, renumbered=True))
-    yield valid("counterparts", "Wide regions with other labels in each slice", "L18", data)
-    yield valid("wide", "The longest spans", "L10 L3", file(4096, 5, 2, lambda x, y, z: x == 4095 - 1000 * y - z))
+    yield valid("counterparts", "Wide regions with other labels in each slice", "L8", data)
+    data = file(90, 8, 4, lambda x, y, z: 20 * z + isqrt(2 * x + 30 * y // (z + 3) + 40) % 9)
+    yield valid("stripes", "Spans of about 8 in regions with other labels in each slice", "L8 L11", data)
+    data = build(PAGE, frame(30, 20, 4, Steered(uniform)))
+    yield valid("collisions", "Enough contexts for their keys to collide", "L9 L12", data)
+    yield valid("wide", "The longest spans", "L11 L3", file(4096, 5, 2, lambda x, y, z: x == 4095 - 1000 * y - z))
     yield valid("tall", "The most rows, in one column", "L7 L3", file(1, 4096, 1, lambda x, y, z: y // 300))
-    yield valid("deep", "4,096 slices of one voxel", "L7 L17", file(1, 1, 4096, lambda x, y, z: z // 90 % 7))
+    yield valid("deep", "4,096 slices of one voxel", "L7 L19", file(1, 1, 4096, lambda x, y, z: z // 90 % 7))
     steps = [sign * (1 << bit | 0x5A5A5A5A5A5A5A5A % (1 << bit)) for bit in range(64) for sign in (1, -1)]
     script = [outcome for x, step in enumerate(steps) for outcome in [0, 0, 1, *new_label(step)]]
     data = build(PAGE, frame(len(steps), 1, 1, Steered(script=script)))
-    yield valid("steps", "A new label in every voxel, by steps of each length and sign", "L13 L6 L4 L5", data)
+    yield valid("steps", "A new label in every voxel, by steps of each length and sign", "L15 L6 L4 L5", data)
     for name, number in INTEGER_TYPES.items():
         data = build(PAGE, frame(9, 6, 3, Steered(uniform, seed=name), number))
-        yield valid(name, f"Every outcome equally often, in {name}", "L17 L2", data)
+        yield valid(name, f"Every outcome equally often, in {name}", "L19 L2", data)
     data = build(PAGE, frame(40, 30, 4, Steered(likely)))
-    yield valid("likely", "Outcomes as the model expects them", "L8 L11", data)
+    yield valid("likely", "Outcomes as the model expects them", "L9 L12", data)
     for name, stream in {"empty": b"", "ones": b"\xff" * 200}.items():
-        yield valid(f"stream-{name}", f"A stream that is {name}", "L8", build(PAGE, frame(12, 7, 3, stream)))
+        yield valid(f"stream-{name}", f"A stream that is {name}", "L9", build(PAGE, frame(12, 7, 3, stream)))
     tiles = [[("I", [uvar(4), drawn(cells(4, 8, drift=drift))])] for drift in range(4)]
     tiled = replace(frame(13, 11, 1, b"", 6), colour=container.GREY, bands=None, tile_size=(8, 6), tiles=tiles)
     yield valid("tiles", "Four tiles of one grey slice", "L1 L2 L6", build(PAGE, tiled))

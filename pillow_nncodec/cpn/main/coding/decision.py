@@ -78,7 +78,7 @@ def start_weights(weights: Ref[Weights], stored: Ptr[u8]) -> void:
 @cfunc
 @nogil
 def start_untrained(weights: Ref[Weights]) -> void:
-    """L8: with nothing stored, the weights that are picked by number start as the keyed ones do."""
+    """L9: with nothing stored, the weights that are picked by number start as the keyed ones do."""
     trained = weights.trained
     for at in range(cast(isize, weights.trained_count)):
         trained[at] = KEYED_VARIANCE << 16

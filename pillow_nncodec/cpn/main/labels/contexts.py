@@ -5,12 +5,14 @@ from typing import Final
 from pillow_nncodec.cpn.main.coding.groups import GOLOMB_CONTEXTS
 
 SPAN_SIZES: Final = 14  # bit lengths, up to that of LONGEST_TILE_SIDE
-FAR_PLACES: Final = 40  # L14
+CLOSE_PLACES: Final = 7  # L12
+FAR_PLACES: Final = 40  # L16
 
 # Direct groups, in which a context picks a weight by number.
 SPAN_WHOLE: Final = 0
 SPAN_LENGTH: Final = SPAN_WHOLE + SPAN_SIZES * 2
-IS_NEW: Final = SPAN_LENGTH + SPAN_SIZES * GOLOMB_CONTEXTS
+IS_RIVAL: Final = SPAN_LENGTH + SPAN_SIZES * GOLOMB_CONTEXTS
+IS_NEW: Final = IS_RIVAL + (1 << CLOSE_PLACES)
 IS_FAR: Final = IS_NEW + 64
 IS_NEXT: Final = IS_FAR + FAR_PLACES * 4
 STEP_SIGN: Final = IS_NEXT + 1
@@ -29,5 +31,6 @@ NEW_STEP: Final = 129
 FAR_STEP: Final = 130
 NEXT_STEP: Final = 131
 SIGN_STEP: Final = 132
+RIVAL_STEP: Final = 133
 LENGTH_STEP: Final = 134  # a tree takes two
 INDEX_STEP: Final = 136

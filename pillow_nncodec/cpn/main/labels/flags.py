@@ -32,7 +32,7 @@ SET_BITS: Final[Ptr[u8]] = table(value.bit_count() for value in range(128))
 @inline
 @nogil
 def tally_of(pattern: u32) -> u32:
-    """L11: the inner ring is bits 10 to 12 and 29, and the outer one bits 14 to 27."""
+    """L12: the inner ring is bits 10 to 12 and 29, and the outer one bits 14 to 27."""
     inner: u32 = SET_BITS[pattern >> 10 & 7] + (pattern >> 29 & 1)
     outer: u32 = SET_BITS[pattern >> 14 & 127] + SET_BITS[pattern >> 21 & 127]
     return outer << 8 | inner << 5 | pattern & TOUCHING
@@ -44,7 +44,7 @@ def tally_of(pattern: u32) -> u32:
 def code_label_flag(
     coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows], x: isize, index: u32, rank: i32, rival: u32, bit: bint
 ) -> bint:
-    """L11. Indices have at most 27 bits, and `rank` has 3."""
+    """L12. Indices have at most 27 bits, and `rank` has 3."""
     pattern = label_pattern(rows, x, index, volume.counterparts)
     known_size: Weights = volume.weights
     known_size.hash_bits = MOST_HASH_BITS  # as it is already, but the compiler can then fold it in

@@ -65,7 +65,7 @@ def pattern_for(rows: Ref[Rows], x: isize, index: u32, past_index: u32) -> u64:
 @inline
 @nogil
 def label_pattern(rows: Ref[Rows], x: isize, index: u32, counterparts: Ptr[u32]) -> u64:
-    """L18: a region that was numbered anew in this slice still has a shape in the one before."""
+    """L8: a region that was numbered anew in this slice still has a shape in the one before."""
     pattern = pattern_for(rows, x, index, index)
     if pattern >> 32 & SLICE_BEFORE | (counterparts[index] == index):
         return pattern

@@ -68,7 +68,7 @@ def labels_memory(frame: Ref[FrameInfo], job: Ref[TileJob]) -> i64:
 @cfunc
 @nogil
 def paint_labels(out: Ptr[u8], step: isize, size: i32, labels: Ptr[u64], indices: Ptr[u32], width: isize) -> void:
-    """L17: one row, of samples of `size` bytes that are `step` apart."""
+    """L19: one row, of samples of `size` bytes that are `step` apart."""
     if size == 1:
         for x in range(width):
             out[x * step] = labels[indices[x]]
@@ -86,7 +86,7 @@ def paint_labels(out: Ptr[u8], step: isize, size: i32, labels: Ptr[u64], indices
 @cfunc
 @nogil
 def decode_labels(frame: Ref[FrameInfo], job: Ref[TileJob], arena: Ref[Arena]) -> i32:
-    """L4 to L17."""
+    """L4 to L19."""
     carved, stream = declare(Volume), declare(Payload)
     if fault := carve_labels(address(carved), arena, frame.bands, job, address(stream)):
         return fault

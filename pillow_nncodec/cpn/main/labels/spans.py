@@ -1,4 +1,4 @@
-"""The inside of regions: stretches of a row that one decision covers (L9, L10)."""
+"""The inside of regions: stretches of a row that one decision covers (L10, L11)."""
 
 from typing import Final
 
@@ -14,13 +14,13 @@ from pillow_nncodec.entropy.range_coder import RangeCoder
 from pillow_nncodec.native.arithmetic import bit_length
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, i32, isize, u8, u32, u64, void
 
-INNER_SPAN: Final = 8  # L18: the middle of one this long is well inside its region
+INNER_SPAN: Final = 8  # L8: the middle of one this long is well inside its region
 
 
 @cfunc
 @nogil
 def mark_busy(busy: Ptr[u8], north: Ptr[u32], above: Ptr[u32], level: Ptr[u32], below: Ptr[u32], width: isize) -> void:
-    """L9: the columns near an edge in the row above, or where the slice before turns to another label than N.
+    """L10: the columns near an edge in the row above, or where the slice before turns to another label than N.
 
     the slice before     this slice
          above            = N = =
@@ -49,7 +49,7 @@ def span_from(busy: Ptr[u8]) -> i32:
 @inline
 @nogil
 def code_span(coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows], x: isize, span: i32, length: i32) -> i32:
-    """L10, L18: `length` voxels out of `span` are W."""
+    """L11, L8: `length` voxels out of `span` are W."""
     west, weights = rows.here[x - 1], address(volume.weights)
     size = bit_length(span)
     ends: i32 = (rows.before[x] == west) | (rows.before[x + span - 1] == west) << 1 | (rows.north[x - 2] == west) << 2

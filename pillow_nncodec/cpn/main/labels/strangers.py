@@ -1,4 +1,4 @@
-"""A voxel whose label no close neighbour has: a new one, one from further off, or any other (L12 to L16)."""
+"""A voxel whose label no close neighbour has: a new one, one from further off, or any other (L14 to L18)."""
 
 from typing import Final
 
@@ -26,7 +26,7 @@ from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
 from pillow_nncodec.native.arithmetic import bit_length, clamp
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, i8, i32, i64, table, u32, u64
 
-# L14: a ring of ten places at each of the distances 2, 4, 8 and 16.
+# L16: a ring of ten places at each of the distances 2, 4, 8 and 16.
 #     the slice before     the row above
 #         7 5 6
 #         2 . 1               8 . 9
@@ -51,7 +51,7 @@ def is_unasked(volume: Ref[Volume], index: u32) -> bint:
 @inline
 @nogil
 def code_tree(coder: Ref[RangeCoder], weights: Ref[Weights], key: u64, step: i32, most: u32, value: u32) -> u32:
-    """L16: a number from 0 to `most`, by its bits from the top. It and `key` have at most 27 bits."""
+    """L18: a number from 0 to `most`, by its bits from the top. It and `key` have at most 27 bits."""
     decision = declare(Decision)
     result: u32 = 0
     for shift in range(bit_length(most) - 1, -1, -1):
@@ -68,7 +68,7 @@ def code_tree(coder: Ref[RangeCoder], weights: Ref[Weights], key: u64, step: i32
 @inline
 @nogil
 def code_new_label(coder: Ref[RangeCoder], volume: Ref[Volume]) -> u32:
-    """L13: as a step from the last one. An encoder has put it in its place already."""
+    """L15: as a step from the last one. An encoder has put it in its place already."""
     index, weights = volume.known, address(volume.weights)
     last = volume.labels[index - 1]
     step: u64 = 1 if coder.decoding else volume.labels[index] - last
@@ -93,7 +93,7 @@ def code_new_label(coder: Ref[RangeCoder], volume: Ref[Volume]) -> u32:
 @inline
 @nogil
 def code_old_label(coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows], x: i32, wanted: u32) -> u32:
-    """L14, L15."""
+    """L16, L17."""
     weights = address(volume.weights)
     west: u64 = rows.here[x - 1]
     refused: i32 = 0
@@ -121,7 +121,7 @@ def code_old_label(coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows],
 def code_stranger(
     coder: Ref[RangeCoder], volume: Ref[Volume], rows: Ref[Rows], x: i32, broken: bint, wanted: u32
 ) -> u32:
-    """L12. Gives `volume.room`, which is no index, for a new label that has no room."""
+    """L14. Gives `volume.room`, which is no index, for a new label that has no room."""
     west = rows.here[x - 1]
     context: i32 = (volume.z == 0) << 5 | (west == 0) << 4 | (rows.before[x] == west) << 3 | broken << 2
     context |= volume.novelties & 3

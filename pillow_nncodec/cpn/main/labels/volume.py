@@ -59,13 +59,13 @@ class Volume(Struct):
     weights: Weights
     labels: Ptr[u64]  # by index
     asked: Ptr[u32]  # by index, the last `turn` in which it was a candidate
-    counterparts: Ptr[u32]  # L18: by index
+    counterparts: Ptr[u32]  # L8: by index
     room: u32  # in those three
     known: u32  # labels so far
     turn: u32  # counts the voxels that were not W
-    latest: u32  # L15: the index of the last label that no neighbour had
+    latest: u32  # L17: the index of the last label that no neighbour had
     novelties: u32  # whether recent escapes were new labels; the latest in bit 0
-    step_length: i32  # L13: of the last new label
+    step_length: i32  # L15: of the last new label
     y: i32
     z: i32
     work: i64  # done since it was last charged
@@ -80,7 +80,7 @@ def carve_volume(volume: Ref[Volume], arena: Ref[Arena], width: i32, height: i32
     volume.slices = cast(Ptr[u32], take(arena, row_bytes * height * min(depth, KEPT_SLICES)))
     volume.blank = cast(Ptr[u32], take(arena, row_bytes))
     volume.busy = take(arena, width + RIGHT_MARGIN)
-    carve_weights(address(volume.weights), arena, DIRECT_WEIGHTS, LABEL_GROUPS, 4 << MOST_HASH_BITS)  # L8
+    carve_weights(address(volume.weights), arena, DIRECT_WEIGHTS, LABEL_GROUPS, 4 << MOST_HASH_BITS)  # L9
     volume.labels = cast(Ptr[u64], take(arena, sizeof(u64) * cast(i64, room)))
     volume.asked = cast(Ptr[u32], take(arena, sizeof(u32) * cast(i64, room)))
     volume.counterparts = cast(Ptr[u32], take(arena, sizeof(u32) * cast(i64, room)))
@@ -89,7 +89,7 @@ def carve_volume(volume: Ref[Volume], arena: Ref[Arena], width: i32, height: i32
 @cfunc
 @nogil
 def start_volume(volume: Ref[Volume]) -> void:
-    """L6, L8."""
+    """L6, L9."""
     memset(volume.blank, 0, sizeof(u32) * volume.stride)
     memset(volume.busy + volume.width, 1, RIGHT_MARGIN)  # so that every span ends
     start_untrained(address(volume.weights))
