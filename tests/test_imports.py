@@ -22,6 +22,7 @@ LAYERS = (
     "core foreign",
     "profile paper",
     "cpn hpca bound",
+    "values",
     "codec",
     "plugin",
     "arrays autoload measure",
@@ -36,7 +37,8 @@ DECODING = "|".join(
         r"paper(\.parsing)?",
         r"(container|core|native)(\.\w+)?",
         r"codec(\.(canvas|cursor|layers|profiles))?",
-        r"(bound|(cpn|hpca)(\.main|\.paper)?)(\.(decoder|decode_\w*kernels\w*))?",
+        r"bound\.constants",
+        r"(bound|values|(cpn|hpca)(\.main|\.paper)?)(\.(decoder|decode_\w*kernels\w*))?",
         r"(cpn|hpca)\.paper\.(layout|constants)",
     ]
 )

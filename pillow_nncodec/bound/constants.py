@@ -11,6 +11,7 @@ ROLE_CORRECTED: Final = 2
 
 METHOD_MATCHED: Final = 0
 METHOD_PREDICTED: Final = 1
+METHOD_MASKED: Final = 2
 
 MAX_GROUPS: Final = 16  # B2
 MAX_ERROR: Final = 8191  # B2. A step then has 14 bits, and its product with any residual fits 32

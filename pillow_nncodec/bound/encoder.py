@@ -2,8 +2,10 @@
 
 import math
 from collections.abc import Callable, Mapping
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from pillow_nncodec.bound.encoding.levels import (
     Indexed,
@@ -51,9 +53,14 @@ def choose_grid(height: int, width: int, bands: int) -> Grid:
     return Grid.even(width, height, pixels, _TILE_SIDE)
 
 
-def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: float = 0) -> Section:
-    """No sample will be off by more than `step // 2`. About `finer_share` of them are coded with `step - 2`."""
-    plain = index_plainly(samples)
+def encode_bands(
+    samples: Samples, effort: int, step: int = 1, finer_share: float = 0, missing: NDArray[Any] | None = None
+) -> Section:
+    """No sample will be off by more than `step // 2`. About `finer_share` of them are coded with `step - 2`.
+
+    `missing` is this tile of the frame's mask, with one band or with these. Its samples decode to anything.
+    """
+    plain = index_plainly(samples, missing)
     if not plain.tops.any():
         return matched_section(plain)
     histograms = gappy_histograms(plain)
@@ -79,6 +86,11 @@ def encode_bands(samples: Samples, effort: int, step: int = 1, finer_share: floa
     if step == 3 and _sure(exact_maps, plain):  # B25: the finer step is then 1, so the method can be exact
         contest.try_method(predicting(1), exact_maps)
     return contest.winner()
+
+
+def encode_mask(mask: Samples) -> Section:
+    """A tile of the value layer's mask."""
+    return matched_section(index_plainly(mask))
 
 
 def may_gain_from_levels(samples: Samples, step: int = 3) -> bool:

@@ -40,6 +40,7 @@ class Role(IntEnum):
 class Method(IntEnum):
     MATCHED = constants.METHOD_MATCHED
     PREDICTED = constants.METHOD_PREDICTED
+    MASKED = constants.METHOD_MASKED
 
 
 class Group(NamedTuple):

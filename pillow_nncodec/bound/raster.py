@@ -8,6 +8,7 @@ from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, u8, u16,
 
 class Raster(Struct):
     surface: Surface  # its band 0 is the group's first
+    mask: Surface  # likewise. Its data is NULL, but for the masked method
     sample_bytes: isize
     width: isize
     height: isize

@@ -4,7 +4,7 @@ from typing import Final
 
 from cython import cfunc, nogil
 
-from pillow_nncodec.bound.constants import METHOD_MATCHED, METHOD_PREDICTED, ROLE_CORRECTED, SET_BANDS
+from pillow_nncodec.bound.constants import METHOD_MASKED, METHOD_MATCHED, METHOD_PREDICTED, ROLE_CORRECTED, SET_BANDS
 from pillow_nncodec.bound.groups import BandGroup
 from pillow_nncodec.bound.matched.rows import MatchedCoder, code_matched, lay_out_matched
 from pillow_nncodec.bound.predicted.bands import code_predicted
@@ -17,7 +17,7 @@ from pillow_nncodec.core.faults import BAD_RESIDUALS_FIELDS, OK, UNKNOWN_METHOD
 from pillow_nncodec.core.fields import fields_of, read_bytes, read_u8, read_uvar
 from pillow_nncodec.core.interface import FrameInfo, Payload, TileJob, highest_sample, lowest_sample, sample_bytes
 from pillow_nncodec.entropy.range_coder import start_coder
-from pillow_nncodec.native.c import Ref, Struct, address, i32, void
+from pillow_nncodec.native.c import NULL, Ref, Struct, address, i32, void
 
 # Output takes a unit of work for each sample. Among many bands, each set also waits longer for its cache line.
 BANDS_PER_WAIT: Final = 32
@@ -38,7 +38,7 @@ class Residuals(Struct):
 @cfunc
 @nogil
 def describe_raster(raster: Ref[Raster], frame: Ref[FrameInfo], group: Ref[BandGroup], job: Ref[TileJob]) -> void:
-    raster.surface = job.out
+    raster.surface, raster.mask = job.out, job.mask
     raster.surface.is_padded = job.out.is_padded and group.first == 0  # the base, or else this group, fills it in
     raster.sample_bytes = sample_bytes(frame)
     raster.width, raster.height, raster.bands = job.width, job.height, group.bands
@@ -60,7 +60,7 @@ def open_residuals(
     """B34 and B7: find the fields, and carve the memory that they call for. Reads no stream, and no sample."""
     fields = fields_of(section)
     residuals.method = read_u8(address(fields))
-    if residuals.method > METHOD_PREDICTED:
+    if residuals.method > (METHOD_PREDICTED if job.mask.data == NULL else METHOD_MASKED):
         return UNKNOWN_METHOD
     residuals.ranges.ranges = read_bytes(address(fields), read_uvar(address(fields)))
     residuals.ranges.gaps = read_bytes(address(fields), read_uvar(address(fields)))
@@ -69,6 +69,10 @@ def open_residuals(
         return BAD_RESIDUALS_FIELDS
     raster, predicted = address(residuals.raster), address(residuals.predicted)
     describe_raster(raster, frame, group, job)
+    if residuals.method == METHOD_MASKED:
+        raster.mask.data += group.first * raster.mask.band_stride
+    else:
+        raster.mask.data = NULL
     lay_out_ranges(address(residuals.ranges), raster, arena)
     if residuals.method == METHOD_MATCHED:
         lay_out_matched(address(residuals.matched), raster, arena)

@@ -35,6 +35,8 @@ class Kind(IntEnum):
     INDICES = ord("I")
     COEFFICIENTS = ord("C")
     RESIDUALS = ord("R")
+    VALUES = ord("U")
+    EXTRAS = ord("X")
     ICC_PROFILE = ord("i")
     EXIF = ord("e")
     XMP = ord("x")

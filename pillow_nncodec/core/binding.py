@@ -32,6 +32,7 @@ class Layer:
         if fault and fault != NEEDS_MEMORY:
             raise _error(fault, self._sections, offset)
         self.tile_kinds, self.has_base, _ = core.model_facts(self._state)
+        self.stored_type, self.mask_bands = core.stored_facts(self._state)
         self.palette: NDArray[np.uint8] | None = None
         # Fresh memory for every tile would cost page faults, which stall other threads.
         self._idle: list[NDArray[np.uint8]] = []
@@ -55,7 +56,14 @@ class Layer:
             self.palette = np.frombuffer(core.model_facts(self._state)[2], np.uint8).reshape(-1, 4)
 
     def decode_tile(
-        self, sections: Sequence[Section], out: Samples, previous: Samples | None, offset: int, budget: Budget
+        self,
+        sections: Sequence[Section],
+        out: Samples,
+        previous: Samples | None,
+        offset: int,
+        budget: Budget,
+        mask: Samples | None = None,
+        stored: Samples | None = None,
     ) -> None:
         """`sections` are of `tile_kinds`. The arrays have any strides, and may be the same memory. Thread-safe."""
         fields, work = self.tile_fields(sections, out.shape[:2]), budget.work_left
@@ -63,11 +71,12 @@ class Layer:
             memory = self._idle.pop()
         except IndexError:
             memory = _NO_MEMORY
-        fault, needed, left = core.decode_tile(self.entry_points, self._state, fields, out, previous, memory, work)
+        job = self.entry_points, self._state, fields, out, previous
+        fault, needed, left = core.decode_tile(*job, memory, work, mask, stored)
         if fault == NEEDS_MEMORY:
             budget.hold(needed - len(memory))
             memory = np.empty(needed, np.uint8)
-            fault, _, left = core.decode_tile(self.entry_points, self._state, fields, out, previous, memory, work)
+            fault, _, left = core.decode_tile(*job, memory, work, mask, stored)
         self._idle.append(memory)
         _settle(budget, work - left, fault, fields, offset)
 

@@ -5,9 +5,9 @@ from typing import Any, Final
 from cython import cfunc, nogil
 
 from pillow_nncodec.core.arena import ALIGNMENT, Arena
-from pillow_nncodec.core.describing import describe_arena, describe_frame, describe_surface
+from pillow_nncodec.core.describing import describe_arena, describe_frame, describe_mask, describe_surface
 from pillow_nncodec.core.faults import NEEDS_MEMORY
-from pillow_nncodec.core.interface import EntryPoints, Model, Payload, TileJob, sample_bytes
+from pillow_nncodec.core.interface import EntryPoints, Model, Payload, TileJob, sample_bytes, type_bytes
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
@@ -67,8 +67,22 @@ def model_facts(state: bytearray) -> tuple[bytes, bool, bytearray]:
     return bytes([model.tile_kinds[at] for at in range(model.tile_sections)]), bool(model.has_base), palette
 
 
+def stored_facts(state: bytearray) -> tuple[int, int]:
+    """The value layer's stored sample type, and the bands of its mask."""
+    model = cast(Ref[Model], readable(state, sizeof(Model)))
+    return model.stored_type, model.mask_bands
+
+
 def decode_tile(
-    entry_points: bytes, state: bytearray, sections: Any, out: Any, previous: Any, memory: Any, work: i64
+    entry_points: bytes,
+    state: bytearray,
+    sections: Any,
+    out: Any,
+    previous: Any,
+    memory: Any,
+    work: i64,
+    mask: Any = None,
+    stored: Any = None,
 ) -> tuple[int, int, int]:
     """Returns as `read_model` does."""
     core = cast(Ref[EntryPoints], readable(entry_points, sizeof(EntryPoints)))
@@ -87,6 +101,11 @@ def decode_tile(
         if previous.shape[:2] != out.shape[:2] or previous.dtype != out.dtype:
             raise ValueError("the tile of the frame before has another size or type")
         describe_surface(address(job.previous), previous, model.frame.bands, False)
+    describe_mask(address(job.mask), mask, out.shape[:2], model.frame.bands)
+    if stored is not None:
+        if stored.shape[:2] != out.shape[:2] or stored.itemsize != type_bytes(model.stored_type):
+            raise ValueError("the tile of the stored frame has another size or type")
+        describe_surface(address(job.stored), stored, model.frame.bands, False)
     describe_arena(address(arena), memory, work)
     fault: i32 = NEEDS_MEMORY
     with nogil:

@@ -6,7 +6,7 @@ from cython import cfunc
 
 from pillow_nncodec.core.arena import ALIGNMENT, Arena
 from pillow_nncodec.core.interface import FrameInfo, Surface
-from pillow_nncodec.native.c import Ptr, Ref, bint, cast, i32, i64, isize, strided, u8, void, writable
+from pillow_nncodec.native.c import NULL, Ptr, Ref, bint, cast, i32, i64, isize, strided, u8, void, writable
 
 
 @cfunc
@@ -25,6 +25,17 @@ def describe_surface(surface: Ref[Surface], samples: Any, bands: i32, is_written
     surface.is_padded = samples.shape[2] != bands
     if surface.is_padded and (bands, samples.shape[2], samples.itemsize, surface.band_stride) != (3, 4, 1, 1):
         raise ValueError(f"an array of {samples.shape[2]} bands cannot hold a frame of {bands}")
+
+
+@cfunc
+def describe_mask(surface: Ref[Surface], mask: Any, size: Any, bands: i32) -> void:
+    """`mask` is None, or bytes of this (height, width), with one band for all or one for each."""
+    surface.data = NULL
+    if mask is not None:
+        if mask.shape not in ((*size, 1), (*size, bands)) or mask.itemsize != 1:
+            raise ValueError(f"{mask.shape} of {mask.dtype} is no mask for {bands} bands of {size}")
+        describe_surface(surface, mask, mask.shape[2], False)
+        surface.band_stride *= mask.shape[2] > 1
 
 
 @cfunc

@@ -24,6 +24,7 @@ LAYERS = {
     "hpca": "hpca.main",
     "hpca_paper": "hpca.paper",
     "bound": "bound",
+    "values": "values",
 }
 ENTRY_POINTS = ("read_model", "tile_memory", "decode_tile")
 # A caller needs the types and constants of these, whether or not a layer does.

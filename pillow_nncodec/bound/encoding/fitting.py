@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.bound.constants import WEIGHT_BITS
+from pillow_nncodec.bound.encoding.filling_kernels import fill_smoothly
 from pillow_nncodec.bound.encoding.fitting_vector_kernels import fit_features
+from pillow_nncodec.bound.encoding.levels import Indexed
 from pillow_nncodec.bound.encoding.taps import Tap, taps_for
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
@@ -16,6 +18,7 @@ from pillow_nncodec.sampling import scattered_points
 _NORTH, _WEST = Tap(0, 0, -1), Tap(0, -1, 0)
 _ONE = 1 << WEIGHT_BITS
 _FEWEST_POINTS = 200  # below this, fitted weights cost more than they save
+_LEAST_SHARE = 1 / 8  # of the samples being present, that more points make up for
 _NOISE_SHARE = np.float32(0.7)  # of a uniform quantisation error; flat parts have less
 
 
@@ -40,36 +43,61 @@ def can_fit(samples: Samples) -> bool:
     return bool(samples.shape[0] * samples.shape[1] >= _FEWEST_POINTS)
 
 
-def fit_weights(
-    samples: Samples, lows: NDArray[np.int32], history: int, step: int, points: int, rounds: int
-) -> NDArray[np.int32]:
+def fit_weights(indexed: Indexed, history: int, step: int, points: int, rounds: int) -> NDArray[np.int32]:
     """From about `points` pixels, for neighbours that will have been quantised by `step`."""
-    bands, features = samples.shape[2], _features(history)
-    values = _gather(samples, lows, features.offsets, points, step)
+    samples, missing, features = indexed.samples, indexed.missing, _features(history)
+    height, width, bands = samples.shape
+    if missing is None:
+        places, usable = _places(height, width, features.offsets, points), None
+    else:
+        samples = samples.copy()
+        fill_smoothly(samples, missing)  # which is about what the decoder's guesses will be
+        places, usable = _places_among(missing, features.offsets, points, bands)
+    values = _gather(samples, indexed.lows, places, step)
     band = np.arange(bands, dtype=np.int32)
     pairs = np.where(features.backs < 0, -1, features.slots * bands - features.backs + band[:, None, None])
     counts = np.searchsorted(features.backs[:-1].max(1), band, "right").astype(np.int32)
-    fitted = fastest(fit_features)(values.reshape(-1, values.shape[2]), pairs, counts, counts[0], step, rounds)
+    fitted = fastest(fit_features)(values.reshape(-1, values.shape[2]), pairs, counts, counts[0], step, rounds, usable)
     weights = np.column_stack([fitted[:, :-1] @ features.to_taps, fitted[:, -1]])  # in integers, so with no BLAS
     weights[:, taps_for(history).index(_NORTH)] += _ONE
     return weights
 
 
-def _gather(
-    samples: Samples, lows: NDArray[np.int32], offsets: NDArray[np.intp], points: int, step: int
-) -> NDArray[np.float32]:
-    """Indices as (offsets + 1, bands, points). The first offset is the pixel itself, and the last row its target."""
-    if samples.shape[1] == 1:
-        samples = samples.transpose(1, 0, 2)
-    height, width, bands = samples.shape
+def _places(height: int, width: int, offsets: NDArray[np.intp], points: int) -> NDArray[np.intp]:
+    """The numbers of the pixels to gather, as (offsets, points). The first offset is the pixel itself."""
+    if width == 1:
+        height, width = width, height
     rows, columns = scattered_points(height, width, points)
     dx, dy = offsets
     # B16: a tap outside the tile slides along its diagonal.
     diagonals = np.minimum(np.maximum(columns + 2 * rows + (dx + 2 * dy), 0), width + 2 * height - 3)
     y = np.maximum(rows + dy, np.maximum(diagonals - (width - 2), 0) >> 1)
     y = np.minimum(y, np.minimum(diagonals >> 1, height - 1))
-    pixels = samples.reshape(-1, bands).take(y * (width - 2) + diagonals, 0)
-    values = np.empty((len(dx) + 1, bands, len(rows)), np.float32)
+    places: NDArray[np.intp] = y * (width - 2) + diagonals
+    return places
+
+
+def _places_among(
+    missing: NDArray[np.uint8], offsets: NDArray[np.intp], points: int, bands: int
+) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
+    """Also whether each band may use each point: if its neighbours are present, or where few are, if it is itself."""
+    height, width, mask_bands = missing.shape
+    share = 1 - np.count_nonzero(missing) / missing.size
+    places = _places(height, width, offsets, int(points / max(share, _LEAST_SHARE)))
+    flat = missing.reshape(-1, mask_bands)
+    useful = (flat.take(places[0], 0) == 0).any(1)
+    places = places[:, useful | ~useful.any()]
+    is_present = flat.take(places, 0) == 0
+    is_inside = is_present.all(0)
+    usable = np.where(4 * is_inside.sum(0) > is_present[0].sum(0), is_inside, is_present[0])
+    return places, np.broadcast_to(usable, (len(usable), bands)).T.astype(np.float32, order="C")
+
+
+def _gather(samples: Samples, lows: NDArray[np.int32], places: NDArray[np.intp], step: int) -> NDArray[np.float32]:
+    """Indices as (offsets + 1, bands, points). The last row is the target."""
+    bands = samples.shape[2]
+    pixels = samples.reshape(-1, bands).take(places, 0)
+    values = np.empty((len(places) + 1, bands, places.shape[1]), np.float32)
     np.subtract(pixels.transpose(0, 2, 1), lows[:, None], out=values[:-1], dtype=np.float32)
     values[-1] = values[0]
     if step > 1:

@@ -11,6 +11,7 @@ from pillow_nncodec.core.arena import Arena, empty_arena, take
 from pillow_nncodec.linalg.elimination import eliminate
 from pillow_nncodec.linalg.vectors import dot
 from pillow_nncodec.native.c import (
+    NULL,
     Ptr,
     Ref,
     Struct,
@@ -35,6 +36,7 @@ from pillow_nncodec.native.c import (
 FIT_BLOCK: Final = 256  # points whose weighted features stay in the nearest caches
 LARGEST_WEIGHT: Final = 8  # beyond this a weight only amplifies noise
 FLOOR_SHARE: Final[f32] = 0.1  # of the typical deviation, so that no lucky pixel outweighs the rest
+LEAST_WEIGHT: Final[f64] = 1e-30  # of all the points together, for a band that has none to use
 
 
 class Fit(Struct):
@@ -155,15 +157,16 @@ def round_solution(fit: Ref[Fit], weights: Ptr[i32]) -> i32:
         weight: f64 = min(max(fit.solved[feature * width + width - 1], -LARGEST_WEIGHT), LARGEST_WEIGHT)
         weights[feature] = cast(i32, rintf(weight * (1 << WEIGHT_BITS)))
         bias -= equation[feature] * weights[feature] / (1 << WEIGHT_BITS)
-    fine: i32 = cast(i32, rintf(16 * bias / equation[fit.count]))
+    fine: i32 = cast(i32, rintf(16 * bias / max(equation[fit.count], LEAST_WEIGHT)))
     return fine
 
 
-def fit_features(values: Any, pairs: Any, counts: Any, own_count: isize, step: i32, rounds: i32) -> Any:
+def fit_features(values: Any, pairs: Any, counts: Any, own_count: isize, step: i32, rounds: i32, usable: Any) -> Any:
     """For each band, the weights of its features and then its bias.
 
     `values` is (rows, points). `pairs` is (bands, features + 1, 2): each feature, and then the target, is the
-    difference of two rows. A band uses only the first of its features, as many as `counts` says.
+    difference of two rows. A band uses only the first of its features, as many as `counts` says. `usable` is
+    None, or (bands, points) with 0 for the points that a band is to leave out and 1 for the others.
     """
     fit, arena = declare(Fit), empty_arena()
     bands: isize = pairs.shape[0]
@@ -177,6 +180,9 @@ def fit_features(values: Any, pairs: Any, counts: Any, own_count: isize, step: i
     all_pairs = cast(Ptr[i32], readable(pairs, pairs.size * sizeof(i32)))
     used = cast(Ptr[i32], readable(counts, bands * sizeof(i32)))
     weights = cast(Ptr[i32], writable(result, result.nbytes))
+    kept: Ptr[f32] = NULL
+    if usable is not None:
+        kept = cast(Ptr[f32], readable(usable, bands * fit.points * sizeof(f32)))
     with nogil:
         for band in range(bands):
             fit.count = used[band]
@@ -186,6 +192,9 @@ def fit_features(values: Any, pairs: Any, counts: Any, own_count: isize, step: i
             for at in range(fit.points):
                 fit.columns[fit.count * fit.points + at] = 1
             subtract_rows(address(fit), rows, band_pairs + 2 * most, fit.count + 1)
+            for column in range(0 if kept == NULL else fit.count + 2):
+                for at in range(fit.points):
+                    fit.columns[column * fit.points + at] *= kept[band * fit.points + at]
             guess_deviations(address(fit))
             solve_weighted(address(fit))
             for _ in range(rounds - 1):

@@ -1,11 +1,12 @@
 """Bands that use only some of the values in their range are coded as indices into a list of levels (B11)."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.bound.encoding.filling_kernels import fill_with_repeats
 from pillow_nncodec.bound.encoding.level_kernels import count_values, replace_values
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.sampling import scattered_pixels
@@ -23,6 +24,7 @@ class Indexed(NamedTuple):
     lows: NDArray[np.int32]
     tops: NDArray[np.int32]
     levels: dict[int, NDArray[np.intp]]
+    missing: NDArray[np.uint8] | None = None  # with one band, or as many as `samples`
 
 
 class LevelMap(NamedTuple):
@@ -33,11 +35,15 @@ class LevelMap(NamedTuple):
     saved_bits: float = 0  # an estimate for the whole tile
 
 
-def index_plainly(samples: Samples) -> Indexed:
-    samples = np.ascontiguousarray(samples)
+def index_plainly(samples: Samples, missing: NDArray[Any] | None = None) -> Indexed:
+    if missing is None or not missing.any():
+        samples, missing = np.ascontiguousarray(samples), None
+    else:
+        samples, missing = samples.copy(), np.ascontiguousarray(missing, np.uint8)
+        fill_with_repeats(samples, missing)
     # Reducing over rows first keeps NumPy's inner loops long.
     lows, highs = samples.min(0).min(0).astype(np.int32), samples.max(0).max(0).astype(np.int32)
-    return Indexed(samples, lows, highs - lows, {})
+    return Indexed(samples, lows, highs - lows, {}, missing)
 
 
 def gappy_histograms(plain: Indexed) -> dict[int, NDArray[np.intp]]:
@@ -103,7 +109,7 @@ def with_levels(plain: Indexed, maps: Mapping[int, LevelMap]) -> Indexed:
         # Indices start at the band's old low, so that they fit the sample type whatever its sign.
         replace_values(samples, band, low, level_map.indices)
         levels[band], tops[band] = level_map.levels + low, len(level_map.levels) - 1
-    return Indexed(samples, plain.lows, tops, levels)
+    return Indexed(samples, plain.lows, tops, levels, plain.missing)
 
 
 def _spacing(levels: NDArray[np.intp]) -> NDArray[np.intp]:

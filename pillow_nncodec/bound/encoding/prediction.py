@@ -42,7 +42,7 @@ def choose_prediction(indexed: Indexed, effort: int, step: int, finer_share: flo
         rounds = 1
     if can_fit(indexed.samples):
         fitted_step = step - 2 if finer_share == 1 else step
-        weights = fit_weights(indexed.samples, indexed.lows, history, fitted_step, points, rounds)
+        weights = fit_weights(indexed, history, fitted_step, points, rounds)
     else:
         history = min(history, 1)
         weights = plain_weights(bands, history)

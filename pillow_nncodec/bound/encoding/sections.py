@@ -45,7 +45,7 @@ def predicted_section(indexed: Indexed, prediction: Prediction) -> Section:
         "lengths": [len(stream) for stream in streams[:-1]],
         "streams": b"".join(streams),
     }
-    return _section(Method.PREDICTED, indexed, PREDICTED.build(fields))
+    return _section(Method.PREDICTED if indexed.missing is None else Method.MASKED, indexed, PREDICTED.build(fields))
 
 
 def _section(method: Method, indexed: Indexed, body: bytes) -> Section:

@@ -12,7 +12,7 @@ from pillow_nncodec.bound.predicted.state import PredictedCoder, lay_out_predict
 from pillow_nncodec.bound.predicted.taps import MAX_TAPS, FilterTap, list_taps
 from pillow_nncodec.bound.raster import Raster
 from pillow_nncodec.core.arena import empty_arena
-from pillow_nncodec.core.describing import describe_surface
+from pillow_nncodec.core.describing import describe_mask, describe_surface
 from pillow_nncodec.entropy.range_coder import finish_encoding, start_coder
 from pillow_nncodec.native.c import (
     Ptr,
@@ -38,6 +38,7 @@ def describe_source(raster: Ref[Raster], indexed: Any) -> void:
     raster.height, raster.width, raster.bands = indexed.samples.shape
     raster.sample_bytes = indexed.samples.itemsize
     describe_surface(address(raster.surface), indexed.samples, raster.bands, False)
+    describe_mask(address(raster.mask), indexed.missing, indexed.samples.shape[:2], raster.bands)
     raster.lows = cast(Ptr[i32], readable(indexed.lows, raster.bands * sizeof(i32)))
     raster.tops = cast(Ptr[i32], readable(indexed.tops, raster.bands * sizeof(i32)))
 

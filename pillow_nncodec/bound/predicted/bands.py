@@ -12,6 +12,7 @@ from pillow_nncodec.bound.predicted.contexts import SURPRISE_ZERO, choose_contex
 from pillow_nncodec.bound.predicted.diagonals import LANES, first_row, gather_row, in_plane, row_count, scatter_row
 from pillow_nncodec.bound.predicted.fixed_filter import predict_fixed
 from pillow_nncodec.bound.predicted.folding import fold, unfold
+from pillow_nncodec.bound.predicted.holes import any_missing, code_present_lanes, leave_holes
 from pillow_nncodec.bound.predicted.lanes import Lanes, Neighbourhood
 from pillow_nncodec.bound.predicted.neighbours import (
     PlacedTap,
@@ -27,6 +28,7 @@ from pillow_nncodec.core.arena import Arena, afford
 from pillow_nncodec.core.faults import OK, OUT_OF_WORK
 from pillow_nncodec.entropy.sequences import INTEGER_WORK
 from pillow_nncodec.native.c import (
+    NULL,
     Ptr,
     Ref,
     address,
@@ -48,6 +50,7 @@ CDFS_WORK: Final = 10000  # to start them all
 DIAGONAL_WORK: Final = 60
 VECTOR_WORK: Final = 120  # for LANES samples
 TAP_WORK: Final = 5  # likewise
+MASK_WORK: Final = 160  # likewise
 RESIDUAL_WORK: Final = 8
 
 
@@ -70,9 +73,15 @@ def code_vector(
     choose_contexts(near, at, lanes)
     if not decoding:
         fold(near, coder.source + start + at, lanes)
-    code_lanes(coder.streams, lanes.context, lanes.folded, count, decoding)
+    has_holes: bint = coder.missing != NULL and any_missing(coder.missing + start + at)
+    if has_holes:
+        code_present_lanes(coder.streams, lanes, coder.missing + start + at, count, decoding)
+    else:
+        code_lanes(coder.streams, lanes.context, lanes.folded, count, decoding)
     unfold(near, lanes)
     leave_traces(near, at, lanes)
+    if has_holes:
+        leave_holes(near, at, lanes, coder.missing + start + at)
     if near.rate:
         update_weights(near, at, lanes)
 
@@ -87,7 +96,7 @@ def code_band(coder: Ref[PredictedCoder], band: isize, top: i32, arena: Ref[Aren
     near.top, near.rate, near.pitch = top, coder.rate, diagonals.pitch
     coder.streams.work += INTEGER_WORK * read_fixed_filter(coder, band, address(near), taps, decoding)
     clear_first_neighbours(coder, plane)
-    vector_work: i64 = VECTOR_WORK + TAP_WORK * near.tap_count
+    vector_work: i64 = VECTOR_WORK + TAP_WORK * near.tap_count + MASK_WORK * (coder.missing != NULL)
     for diagonal in range(diagonals.count):
         move_to(coder, diagonal, plane, address(near), taps)
         start, count = in_plane(diagonals, diagonal, first_row(diagonals, diagonal)), row_count(diagonals, diagonal)
@@ -109,6 +118,17 @@ def load_source(coder: Ref[PredictedCoder], raster: Ref[Raster], band: isize) ->
     for y in range(raster.height):
         read_indices(raster, band, y, coder.rows)
         scatter_row(address(coder.diagonals), y, coder.rows, coder.source)
+
+
+@cfunc
+@nogil
+def load_mask(coder: Ref[PredictedCoder], raster: Ref[Raster], band: isize) -> void:
+    memset(coder.missing, 0, coder.diagonals.plane_size * sizeof(u16))
+    for y in range(raster.height):
+        classes = raster.mask.data + (y * raster.mask.row_stride + band * raster.mask.band_stride)
+        for x in range(raster.width):
+            coder.rows[x] = classes[x * raster.mask.pixel_stride]
+        scatter_row(address(coder.diagonals), y, coder.rows, coder.missing)
 
 
 @cfunc
@@ -144,6 +164,8 @@ def code_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Ref[A
         for band in range(first, first + bands):
             if not decoding:
                 load_source(coder, raster, band)
+            if coder.missing != NULL and (band == 0 or raster.mask.band_stride):
+                load_mask(coder, raster, band)
             if code_band(coder, band, raster.tops[band], arena, decoding):
                 return OUT_OF_WORK
             coder.fixed_errors, coder.last_fixed_errors = coder.last_fixed_errors, coder.fixed_errors

@@ -11,7 +11,7 @@ from pillow_nncodec.bound.predicted.lanes import FEATURES, TRACES
 from pillow_nncodec.bound.raster import Raster
 from pillow_nncodec.core.arena import Arena, take
 from pillow_nncodec.entropy.sequences import IntegerSequence
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, cast, i16, i32, i64, isize, sizeof, u16, void
+from pillow_nncodec.native.c import NULL, Ptr, Ref, Struct, address, bint, cast, i16, i32, i64, isize, sizeof, u16, void
 
 # Diagonals that each ring keeps, as a power of two. Traces are read up to four diagonals back, and weights one.
 TRACE_RING: Final = 8
@@ -32,6 +32,7 @@ class PredictedCoder(Struct):
     plane_count: isize
     planes: Ptr[u16]  # the indices of the latest bands, in rotation
     source: Ptr[u16]  # encoding: the band's indices before quantisation
+    missing: Ptr[u16]  # the band's mask, or NULL
     fixed_errors: Ptr[i16]  # planes, as in `Neighbourhood`
     last_fixed_errors: Ptr[i16]
     surprises: Ptr[u16]
@@ -60,6 +61,7 @@ def lay_out_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Re
     """B15: every other diagonal of a single column would be empty, so this turns such a raster into a row."""
     if raster.width == 1:
         raster.width, raster.height, raster.surface.pixel_stride = raster.height, 1, raster.surface.row_stride
+        raster.mask.pixel_stride = raster.mask.row_stride
     lay_out_diagonals(address(coder.diagonals), raster.width, raster.height, arena)
     plane_bytes: i64 = coder.diagonals.plane_size * sizeof(u16)
     coder.plane_count = min(max(coder.history + 1, SET_BANDS if decoding else 1), raster.bands)
@@ -70,6 +72,7 @@ def lay_out_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Re
     coder.rows = cast(Ptr[u16], take(arena, SET_BANDS * raster.width * sizeof(u16)))
     coder.planes = cast(Ptr[u16], take(arena, coder.plane_count * plane_bytes))
     coder.source = cast(Ptr[u16], take(arena, 0 if decoding else plane_bytes))
+    coder.missing = NULL if raster.mask.data == NULL else cast(Ptr[u16], take(arena, plane_bytes))
     coder.fixed_errors = cast(Ptr[i16], take(arena, plane_bytes))
     coder.last_fixed_errors = cast(Ptr[i16], take(arena, plane_bytes))
     coder.surprises = cast(Ptr[u16], take(arena, plane_bytes))

@@ -27,6 +27,8 @@ TILES_OF_A_FRAME = 2  # the others would add little
 def layer_class(layer: str) -> type[Layer]:
     if layer == "bound":
         return import_module("pillow_nncodec.bound.decoder").BoundDecoder
+    if layer == "values":
+        return import_module("pillow_nncodec.values.decoder").ValueDecoder
     format, _, profile = layer.partition("_")
     return import_module(f"pillow_nncodec.{format}.{profile or 'main'}.decoder").Decoder
 

@@ -1,0 +1,89 @@
+"""A line's numbers as patterns, by each kind of map. The encoder checks its samples with the same code."""
+
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.native.c import Ptr, Ref, address, cast, i64, u64, void
+from pillow_nncodec.values.bits import RawBits, read_raw, wide_length
+from pillow_nncodec.values.constants import COMPANDED, INTEGER, SCALED, TABLE
+from pillow_nncodec.values.formats import SampleFormat, nearest_product
+from pillow_nncodec.values.lines import FROM_CLASS, Line
+from pillow_nncodec.values.maps import BandMap
+from pillow_nncodec.values.model import ValueModel
+
+
+@cfunc
+@inline
+@nogil
+def convert_integers(line: Ref[Line], form: Ref[SampleFormat]) -> void:
+    """V17."""
+    lowest: i64 = 0 - form.top_bit if form.is_signed else 0
+    highest: i64 = lowest + form.all_bits
+    patterns, all_bits = line.patterns, form.all_bits
+    for x in range(line.width if form.size < 8 else 0):
+        patterns[x] = min(max(cast(i64, patterns[x]), lowest), highest) & all_bits
+
+
+@cfunc
+@inline
+@nogil
+def convert_entries(line: Ref[Line], values: Ref[ValueModel]) -> void:
+    """V18."""
+    patterns, entries, last, all_bits = line.patterns, values.entries, values.entry_count - 1, values.form.all_bits
+    for x in range(line.width):
+        patterns[x] = entries[min(max(cast(i64, patterns[x]), 0), last)] & all_bits
+
+
+@cfunc
+@inline
+@nogil
+def convert_scaled(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap]) -> void:
+    """V19."""
+    patterns, factor, exponent = line.patterns, band_map.factor, band_map.exponent
+    has_one_zero: u64 = band_map.kind == SCALED
+    for x in range(line.width):
+        sign: u64 = 0 - (patterns[x] >> 63)
+        size: u64 = (patterns[x] ^ sign) + (sign & has_one_zero)
+        patterns[x] = nearest_product(address(form), size, factor, exponent) | sign & form.top_bit
+
+
+@cfunc
+@inline
+@nogil
+def convert_companded(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap], bits: Ptr[RawBits]) -> void:
+    """V20."""
+    patterns, sources, raw = line.patterns, line.sources, bits[0]
+    precision: i64 = band_map.precision
+    deepest: i64 = band_map.exponent - 1
+    unused: i64 = form.fraction_bits - precision
+    largest: u64 = (form.top_bit - 1) >> unused
+    for x in range(line.width):
+        sign: u64 = 0 - (patterns[x] >> 63)
+        size: u64 = patterns[x] ^ sign
+        if size and sources[x] < FROM_CLASS:
+            lacking: i64 = min(max(precision + 1 - wide_length(size), 0), deepest)
+            size = size << lacking | read_raw(address(raw), lacking)
+            size = min(size + (cast(u64, deepest - lacking) << precision), largest)
+        patterns[x] = size << unused | sign & form.top_bit
+    bits[0] = raw
+
+
+@cfunc
+@nogil
+def convert_line(line: Ref[Line], values: Ref[ValueModel], band_map: Ref[BandMap], bits: Ptr[RawBits]) -> void:
+    """V17 to V21. Only a companded map reads `bits`."""
+    numbers, patterns, width, origin, step = line.numbers, line.patterns, line.width, band_map.origin, band_map.step
+    for x in range(width):
+        patterns[x] = origin + numbers[x] * step
+    if band_map.kind == INTEGER:
+        convert_integers(line, address(values.form))
+    elif band_map.kind == TABLE:
+        convert_entries(line, values)
+    elif band_map.kind == COMPANDED:
+        convert_companded(line, values.form, band_map, bits)
+    else:
+        convert_scaled(line, values.form, band_map)
+    pairs: Ptr[u64] = values.patterns + values.class_count
+    for number in range(values.marker_count):
+        marker, substitute = pairs[2 * number], pairs[2 * number + 1]
+        for x in range(width):
+            patterns[x] = substitute if patterns[x] == marker else patterns[x]

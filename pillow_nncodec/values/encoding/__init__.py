@@ -1,0 +1,1 @@
+"""The kernels and the estimates behind a split."""
