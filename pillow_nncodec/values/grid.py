@@ -37,13 +37,14 @@ def grid_split(
     from its original, after rounding to the type, is kept as it is. No sample that is present decodes to a mark.
     """
     part, bands = part_of(samples, missing), samples.shape[2]
-    if samples.dtype.kind == "f":
-        numbering = scaled([Fraction(float(step)) for step in _by_band(steps, bands)])
+    sizes, is_float = _by_band(steps, bands), samples.dtype.kind == "f"
+    if not all(0 < step < math.inf and (is_float or step >= 1) for step in sizes):
+        raise ValueError(f"a grid of {samples.dtype} cannot have a step of {steps}")
+    if is_float:
+        numbering = scaled([Fraction(float(step)) for step in sizes])
     else:
-        whole = [min(int(step), _LARGEST_WORD) for step in _by_band(steps, bands)]
+        whole = [min(int(step), _LARGEST_WORD) for step in sizes]
         numbering = Numbering.of(bands, kind=INTEGER, step=np.array(whole, np.uint64))
-    if min(_by_band(steps, bands)) <= 0 or not numbering.maps["step"].all():
-        raise ValueError(f"a grid of {samples.dtype} cannot have a step of {min(_by_band(steps, bands))}")
     limits = _by_band(math.inf if max_errors is None else max_errors, bands)
     tolerances = np.array([(int(min(limit, _LARGEST_WORD)), limit) for limit in limits], TOLERANCE)
     checks = Checks(tolerances, _substitutions(marks, samples.dtype))

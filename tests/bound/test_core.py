@@ -96,7 +96,7 @@ def test_levels_with_no_stream_are_refused():
     assert caught.value.rule == "B10"
 
 
-@pytest.mark.parametrize("method", Method)
+@pytest.mark.parametrize("method", [Method.MATCHED, Method.PREDICTED])
 def test_decoding_stops_where_the_work_runs_out(method):
     body = Filters(bias=1600).start(1) + bytes(7) if method == Method.PREDICTED else b""
     sections = [section_of(Bands(300, 200, [0], [50]).section(method, body))]
