@@ -100,6 +100,15 @@ def test_strides_change_nothing(layout, dtype):
     assert (room == 77).all()
 
 
+def test_padding_is_set():
+    samples = cells((12, 21, 3), "uint8")
+    coded, out = code_labels(samples, 1), np.zeros((12, 21, 4), "uint8")
+    decoder, budget = Decoder(FrameHeader(coded.grid, Colour.BANDS, out.dtype, 3), coded.model, 0), Budget(PLENTY)
+    decoder.read_model(budget)
+    decoder.decode_tile(coded.tiles[0], out, None, 0, budget)
+    assert np.array_equal(out, np.dstack([samples, np.full((12, 21), 255)]))
+
+
 def test_tiles_are_independent(monkeypatch):
     monkeypatch.setattr(writing, "_MOST_AREA", 400)
     samples = cells((50, 70, 4))

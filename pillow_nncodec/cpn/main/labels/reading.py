@@ -108,4 +108,7 @@ def decode_labels(frame: Ref[FrameInfo], job: Ref[TileJob], arena: Ref[Arena]) -
             volume.work = 0
             row = out.data + z * out.band_stride + y * out.row_stride
             paint_labels(row, out.pixel_stride, size, volume.labels, row_at(address(volume), z, y), volume.width)
+            if out.is_padded and not z:
+                for x in range(volume.width):
+                    row[x * out.pixel_stride + 3] = 255
     return OK
