@@ -36,7 +36,9 @@ class Bands:
         write_streams([stream], lambda: bound.read_matched(stream.stream, self.width, self.height, self.tops))
         return self.section(bound.MATCHED, stream.stream)
 
-    def predicted(self, filters: "Filters", choose: Choose = likely, max_error: int = 0) -> Section:
+    def predicted(
+        self, filters: "Filters", choose: Choose = likely, max_error: int = 0, mask: Sequence[object] | None = None
+    ) -> Section:
         streams = [Steered(choose, seed=(self, number)) for number in range(8)]
         start = filters.start(len(self.tops))
 
@@ -45,9 +47,10 @@ class Bands:
             return start + uvar(*map(len, data[:-1])) + b"".join(data)
 
         write_streams(
-            streams, lambda: bound.read_predicted(body(), 0, self.width, self.height, self.tops, 2 * max_error + 1)
+            streams,
+            lambda: bound.read_predicted(body(), 0, self.width, self.height, self.tops, 2 * max_error + 1, mask),
         )
-        return self.section(bound.PREDICTED, body())
+        return self.section(bound.PREDICTED if mask is None else bound.MASKED, body())
 
 
 @dataclass(frozen=True)

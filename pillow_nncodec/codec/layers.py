@@ -40,7 +40,7 @@ class Layers:
     def read_models(self, budget: Budget) -> None:
         """Comes before the palette and the tiles."""
         if not self._is_read:
-            for layer in reversed(self._layers) if self._values else self._layers:
+            for layer in self._layers:
                 layer.read_model(budget)
             self._is_read = True
 

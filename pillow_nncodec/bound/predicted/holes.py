@@ -47,7 +47,7 @@ def leave_holes(near: Ref[Neighbourhood], at: isize, lanes: Ref[Lanes], missing:
     """B36: a guess is taken to be further off than a prediction, so the doubt grows toward a hole's far side."""
     abs_errors, surprises = near.here + ABS_ERROR * near.pitch + at, near.surprises + at
     for lane in range(LANES):
-        doubt: i32 = min(2 * lanes.scale[lane], near.top)
+        doubt: i32 = min(2 * lanes.scale[lane], near.top >> 3)
         abs_errors[lane] = doubt if missing[lane] else abs_errors[lane]
     for lane in range(LANES):
         surprises[lane] = SURPRISE_ZERO if missing[lane] else surprises[lane]

@@ -18,7 +18,7 @@ from pillow_nncodec.core.faults import NEEDS_MEMORY
 
 DESCRIPTION = struct.Struct("=5H10B")
 SEPARATOR = b"\xa5\x5a\xc3"
-USES_PREVIOUS, IN_PLACE = 1, 2
+USES_PREVIOUS, IN_PLACE, MASKED = 1, 2, 16
 AMPLE_WORK_BITS = 40
 LONGEST_INPUT = 4096
 TILES_OF_A_FRAME = 2  # the others would add little
@@ -45,7 +45,7 @@ def packed(
         frame.colour,
         min(grid.width - grid.tile_width, 255),
         min(grid.height - grid.tile_height, 255),
-        USES_PREVIOUS * frame.uses_previous | IN_PLACE * random.getrandbits(1),
+        USES_PREVIOUS * frame.uses_previous | (IN_PLACE | MASKED) & random.getrandbits(5),
         len(head),
         *(random.choice((0, 1, random.getrandbits(7))) for _ in range(2)),
         random.getrandbits(8),

@@ -23,7 +23,7 @@ enum {
     MOST_MEMORY = 1 << 25,  /* likewise, for each arena */
     CHECK_EVERY = 8,        /* inputs, of which one is decoded twice */
 };
-enum { USES_PREVIOUS = 1, IN_PLACE = 2, WIDE = 4, TALL = 8, SHORT_TABLE = 0xf0 };
+enum { USES_PREVIOUS = 1, IN_PLACE = 2, WIDE = 4, TALL = 8, MASKED = 16, SHORT_TABLE = 0xf0 };
 enum { PADDED = 1, PLANAR = 2, TRANSPOSED = 3, ORDER = 3 }; /* of a layout, with these: */
 enum { UPWARD = 4, LEFTWARD = 8, BANDS_REVERSED = 16, ROW_GAPS = 32, PIXEL_GAPS = 64 };
 
@@ -81,8 +81,10 @@ static void describe(Case *test) {
     int64_t width = across + said->more_width, height = down + said->more_height;
     if (MAX(width, height) > 1 << 24 || width * height > 1 << 28 || width * height * bands > 1LL << 31)
         width = across, height = down;
+    int type = said->sample_type % (nncodec_FLOAT64 + 1);
+    if (type == 3 || (colour != nncodec_GREY && colour != nncodec_BANDS)) type %= 3;
     test->frame = (struct nncodec_FrameInfo){
-        is_indexed ? nncodec_UINT8 : said->sample_type % 3, colour, bands, width, height, across, down,
+        is_indexed ? nncodec_UINT8 : type, colour, bands, width, height, across, down,
         said->flags & USES_PREVIOUS};
     width = MIN(said->width + 1, across), height = MIN(said->height + 1, down);
     while (width * height * bands > MOST_SAMPLES) *(width > height ? &width : &height) /= 2;
@@ -114,7 +116,10 @@ static struct nncodec_Arena dirty_arena(uint8_t *memory, int64_t size, int64_t w
     return (struct nncodec_Arena){memory, size, 0, work};
 }
 
-static int sample_size(const Case *test) { return test->frame.sample_type == nncodec_UINT8 ? 1 : 2; }
+static int sample_size(const Case *test) {
+    static const int sizes[] = {1, 2, 2, 0, 1, 4, 4, 8, 8, 2, 4, 8};
+    return sizes[test->frame.sample_type];
+}
 
 static Canvas new_canvas(const Case *test, int layout, uint8_t junk) {
     enum { ROW, PIXEL, BAND };
@@ -149,9 +154,8 @@ static void paint(const Case *test, struct nncodec_Surface surface) {
         uint8_t *pixel = pixel_at(surface, x, y);
         uint64_t colour = mixed(x >> (detail >> 4 & 3), (y >> (detail >> 6)) << 16 | 1 << 30) % (1 << (detail & 15));
         for (int band = 0; band < test->frame.bands; band++) {
-            uint16_t sample = mixed(colour, (band + 1) << 16) & mask;
-            if (size == 1) pixel[band * surface.band_stride] = sample;
-            else *(uint16_t *) (pixel + band * surface.band_stride) = sample;
+            uint64_t sample = mixed(colour, (band + 1) << 16) & mask;
+            memcpy(pixel + band * surface.band_stride, &sample, size);
         }
         if (surface.is_padded) pixel[3] = 255;
     }
@@ -166,7 +170,7 @@ static uint64_t harvest(const Case *test, Canvas canvas, uint8_t junk, int is_wh
         for (int band = 0; band < test->frame.bands; band++) {
             uint8_t *sample = pixel + band * canvas.surface.band_stride;
             hash = hashed(hash, sample, size);
-            sample[0] = sample[size - 1] = junk;
+            memset(sample, junk, size);
         }
         if (canvas.surface.is_padded) {
             REQUIRE(pixel[3] == 255 || !is_whole);
@@ -176,6 +180,15 @@ static uint64_t harvest(const Case *test, Canvas canvas, uint8_t junk, int is_wh
     int gaps_are_untouched = canvas.memory[0] == junk && !memcmp(canvas.memory, canvas.memory + 1, canvas.size - 1);
     REQUIRE(gaps_are_untouched);
     return is_whole ? hash : 0;
+}
+
+/* What other layers would have decoded: the mask, or the stored frame. */
+static Canvas new_input(const Case *test, int sample_type, int colour, int bands, int layout, uint8_t junk) {
+    Case input = {.frame = {sample_type, colour, bands}, .job = test->job, .said = test->said};
+    Canvas canvas = new_canvas(&input, layout, junk);
+    paint(&input, canvas.surface);
+    if (bands == 1) canvas.surface.band_stride = 0;
+    return canvas;
 }
 
 static void check_fault(int fault, int sections) {
@@ -199,6 +212,12 @@ static uint64_t decode_tile(
         previous = new_canvas(test, said->previous_layout, junk);
         paint(test, job.previous = previous.surface);
     }
+    Canvas mask = {0}, stored = {0};
+    int layout = said->previous_layout + turn, mask_bands = said->detail & 1 ? 1 : test->frame.bands;
+    if (said->flags & MASKED) mask = new_input(test, nncodec_UINT8, nncodec_BILEVEL, mask_bands, layout, junk);
+    if (test->head_count && test->sections[0].kind == 'U')
+        stored = new_input(test, model->stored_type, nncodec_BANDS, test->frame.bands, layout, junk);
+    job.mask = mask.surface, job.stored = stored.surface;
     uint64_t outcome = 0, before = is_checked ? hashed(0, previous.memory, previous.size) : 0;
     int64_t needed = core.tile_memory(model, &job);
     REQUIRE(needed >= 0);
@@ -216,7 +235,7 @@ static uint64_t decode_tile(
             REQUIRE(previous_is_untouched);
         }
     }
-    free(out.memory), free(previous.memory);
+    free(out.memory), free(previous.memory), free(mask.memory), free(stored.memory);
     return outcome;
 }
 

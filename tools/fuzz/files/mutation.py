@@ -103,7 +103,7 @@ def _changed_frame(frame: Frame, random: Random) -> Frame:
             left, top = random.randrange(3), random.randrange(3)
             return replace(frame, place=(left, top, *frame.size))
         case 0:
-            return replace(frame, sample_type=random.randrange(3))
+            return replace(frame, sample_type=random.randrange(random.choice((3, 12))))
         case 1:
             colour = random.randrange(9)
             return replace(frame, colour=colour, bands=random.choice(SIDES) if colour == container.BANDS else None)
