@@ -21,7 +21,7 @@ OUTPUT = ROOT / "build" / "demo"
 
 def main(job: str = "", *arguments: str) -> None:
     if job == "demo":
-        install(".")
+        install(".[formats]")
         python(__file__, "installed-demo", *arguments)
     elif job == "installed-demo":
         demo(arguments)

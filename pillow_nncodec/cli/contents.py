@@ -1,8 +1,12 @@
 """What a file holds, as plain data for `nncodec info`."""
 
+import math
 from collections import Counter
+from functools import lru_cache
+from itertools import accumulate
 from typing import IO, Any
 
+from pillow_nncodec.container.array import Shape, find_arrays, find_nodata
 from pillow_nncodec.container.header import HEADER_BYTES, VERSION
 from pillow_nncodec.container.metadata import Metadata, parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
@@ -26,9 +30,16 @@ def describe(file: IO[bytes]) -> dict[str, Any]:
                 sizes[section.name] += section.size
     if skipped := reader.size - sizes.total():
         counts["skipped"], sizes["skipped"] = 1, skipped
+    owners = list(accumulate((f.number * (not f.header.same_metadata) for f in reader.frames()), max))
+    first, head_of = reader.frame(0).header, lru_cache(1)(lambda owner: reader.head(reader.frame(owner)))
+    arrays = find_arrays(reader, lambda number: head_of(owners[number]))
+    shape = arrays[0].shape if arrays else Shape.of_frame(first)
     return {
         **reader.header._asdict(),
         "version": VERSION,
+        "shape": shape.lengths,
+        "image_axes": shape.image_axes,
+        "nodata": nodata if (nodata := find_nodata(head_of(0), first)) is None or math.isfinite(nodata) else None,
         "bytes": reader.size,
         "lossless": all(frame["lossless"] for frame in frames),
         "metadata": _describe_metadata(parse_metadata(reader.head(reader.frame(0)))),

@@ -1,10 +1,15 @@
 """Finding, opening and safely writing the files that a command names."""
 
 import io
+import operator
 import os
+import re
 import sys
-from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import reduce
 from typing import IO
 
 from pillow_nncodec.cli.terminal import cause_of, complain
@@ -24,9 +29,11 @@ class Search:
     """Finds files of some extensions in folder trees, and keeps the command's tally."""
 
     extensions: Collection[str]
-    passed_over: int = 0  # other files, and links to folders
+    passed_over: int = 0
     failures: int = 0
     excluded: str | None = None  # the real path of a folder not to enter
+    is_image: Callable[[str], bool] = lambda path: False  # of files with other extensions; those are named
+    events: list[tuple[str, str, str]] = field(default_factory=list)  # each path, what became of it, and why
 
     def expand(self, paths: Sequence[str]) -> Iterator[str]:
         """Each path that is no folder, whatever its extension, and what the folders hold."""
@@ -41,19 +48,34 @@ class Search:
 
     def below(self, top: str) -> Iterator[str]:
         for folder, folders, names in os.walk(top, onerror=lambda error: self.fail(error.filename, cause_of(error))):
-            self.passed_over += sum(os.path.islink(os.path.join(folder, name)) for name in folders)
-            folders[:] = sorted(name for name in folders if os.path.realpath(f"{folder}/{name}") != self.excluded)
-            for name in sorted(names):
+            for link in filter(os.path.islink, (os.path.join(folder, name) for name in folders)):
+                self.pass_over(link, "it is a link to a folder")
+            folders[:] = sorted((n for n in folders if os.path.realpath(f"{folder}/{n}") != self.excluded), key=natural)
+            for name in sorted(names, key=natural):
                 path = os.path.join(folder, name)
                 # macOS leaves a "._" file beside each file on other systems' disks. Opening a named pipe would block.
-                if extension(name) in self.extensions and not name.startswith("._") and not is_special(path):
+                if name.startswith("._") or is_special(path):
+                    self.passed_over += 1
+                elif extension(name) in self.extensions:
                     yield path
                 else:
-                    self.passed_over += 1
+                    self.pass_over(path, "its extension is none that this command reads", is_told=self.is_image(path))
+
+    def pass_over(self, path: str, reason: str, *, is_told: bool = True) -> None:
+        if is_told:
+            complain(shown(path), "passed over", reason)
+        self.passed_over += 1
+        self.events.append((path, "passed over", reason))
 
     def fail(self, path: str, cause: str) -> None:
         complain(shown(path), cause)
         self.failures += 1
+        self.events.append((path, "failed", cause))
+
+
+def natural(name: str) -> tuple[list[str | int], str]:
+    """A key that puts step2 before step10."""
+    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,99})", name))], name
 
 
 def shown(path: str) -> str:
@@ -71,6 +93,8 @@ def is_special(path: str) -> bool:
 def open_input(path: str) -> IO[bytes]:
     """A seekable file. A pipe is read to its end."""
     if path == PIPE:
+        if sys.stdin is None:
+            raise OSError("it is closed")
         return io.BytesIO(sys.stdin.buffer.read())
     if os.path.isfile(path):
         return open(path, "rb")
@@ -87,13 +111,25 @@ def check_vacant(path: str, overwrite: bool) -> None:
         raise FileExistsError(f"{path} exists; --overwrite replaces it")
 
 
-def write_file(path: str, data: bytes, overwrite: bool, source: str) -> None:
-    """The file appears whole or not at all. As with cp, it is no more widely readable than `source`."""
-    mode = os.stat(source).st_mode & 0o066 | 0o600 if source != PIPE and os.path.isfile(source) else 0o666
+def write_file(
+    path: str, data: bytes, overwrite: bool, sources: Sequence[str], *, keeps_time: bool = False, check: bool = False
+) -> None:
+    """The file appears whole or not at all. As with cp, it is no more widely readable than any of `sources`."""
+    states = [os.stat(source) for source in sources if source != PIPE and os.path.isfile(source)]
+    mode = reduce(operator.and_, (state.st_mode for state in states), 0o066) | 0o600
     try:
         os.makedirs(os.path.dirname(os.path.realpath(path)), exist_ok=True)
         with replacing(path, mode) as file:
             file.write(data)
+            if check:
+                file.flush()
+                os.fsync(file.fileno())
+                file.seek(0)
+                if file.read() != data:
+                    raise OSError(f"cannot write {path}: it reads back differently")
             check_vacant(path, overwrite)
+        if keeps_time and states:
+            with suppress(PermissionError):  # some network disks allow no such change
+                os.utime(path, ns=(time.time_ns(), max(state.st_mtime_ns for state in states)))
     except OSError as error:
         raise OSError(f"cannot write {path}: {error.strerror}" if error.strerror else str(error)) from None

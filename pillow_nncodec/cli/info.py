@@ -63,6 +63,10 @@ def _facts(contents: dict[str, Any]) -> Iterator[tuple[str, str]]:
     bits = 8 * contents["bytes"] / sum(frame["width"] * frame["height"] for frame in frames)
     yield "format", f"{contents['format']} version {contents['version']}, profile {contents['profile']}"
     yield "pixels", layouts[0] + (f"; {counted(len(layouts) - 1, 'other layout')}" if len(layouts) > 1 else "")
+    axes = ", rows and columns on axes {} and {}".format(*contents["image_axes"]) * (contents["image_axes"] != (0, 1))
+    yield "shape", " x ".join(map(str, contents["shape"])) + axes
+    if contents["nodata"] is not None:
+        yield "nodata", str(contents["nodata"])
     yield "tiles", f"{first['tiles']:,} of {first['tile_width']}x{first['tile_height']}"
     if len(frames) > 1:
         seconds = sum(frame["duration"] or 0 for frame in frames) / 1000

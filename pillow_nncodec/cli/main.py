@@ -1,6 +1,7 @@
 """The command group, and how it ends."""
 
 import io
+import os
 import signal
 import sys
 from typing import NoReturn
@@ -23,6 +24,11 @@ def nncodec() -> None:
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
+    # A file that took the number of a closed stream would receive whatever libraries print.
+    while (spare := os.open(os.devnull, os.O_RDWR)) <= 2:
+        pass
+    os.close(spare)
+    sys.stderr = sys.stderr or io.StringIO()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it, too, removes temporary files

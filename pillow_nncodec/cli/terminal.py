@@ -1,10 +1,11 @@
 """Everything that the commands print goes through here, so that no name or text from a file can control a terminal."""
 
+import io
 import os
 import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from typing import TypeVar
 
 import click
@@ -41,19 +42,20 @@ def cause_of(error: BaseException) -> str:
         return error.strerror
     if str(error).startswith("decoder error"):  # all that Pillow passes on from libtiff
         return "the image data is damaged"
-    if isinstance(error, OSError | ValueError) and str(error):
+    if isinstance(error, OSError | ValueError | RuntimeError) and str(error):
         return str(error)
     return f"{type(error).__name__}: {error}"
 
 
 @contextmanager
 def libraries_silenced() -> Iterator[None]:
-    """libtiff writes to standard error by itself, about a file name of Pillow's invention."""
+    """Some write to standard error by themselves, about files that they cannot name."""
     saved = os.dup(_STANDARD_ERROR)
     try:
         with open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), _STANDARD_ERROR)
-        yield
+        with redirect_stderr(io.StringIO()):
+            yield
     finally:
         os.dup2(saved, _STANDARD_ERROR)
         os.close(saved)

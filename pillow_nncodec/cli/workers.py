@@ -1,5 +1,6 @@
 """Jobs on several processes, since small files spend most of their time in Python. Workers never write files."""
 
+import os
 import signal
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
@@ -46,7 +47,7 @@ def _run_pool(
     from multiprocessing import active_children
 
     running: dict[Future[list[Result | Failure]], Sequence[Job]] = {}
-    with ProcessPoolExecutor(processes, initializer=_leave_signals_to_parent) as pool:
+    with ProcessPoolExecutor(processes, initializer=_follow_parent) as pool:
         try:
             while waiting or running:
                 while waiting and len(running) < 2 * processes:
@@ -68,6 +69,16 @@ def _attempt_all(work: Callable[[Job], Result], batch: Sequence[Job]) -> list[Re
     return [attempt(work, job) for job in batch]
 
 
-def _leave_signals_to_parent() -> None:
+def _follow_parent() -> None:
+    """Signals are the parent's to handle. If it is killed outright, nothing else would end the worker."""
+    import threading
+    from multiprocessing import parent_process
+
+    def wait_and_exit() -> None:
+        if parent := parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait_and_exit, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

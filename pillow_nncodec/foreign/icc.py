@@ -45,9 +45,9 @@ def absorb(items: Items, is_grey: bool) -> None:
 
 def _linear(levels: NDArray[Any], transfer: int) -> NDArray[Any] | None:
     if transfer in (2, _SRGB_CURVE):
-        return np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4)
+        return np.asarray(np.where(levels < 0.04045, levels / 12.92, ((levels + 0.055) / 1.055) ** 2.4))
     if transfer in (1, 6, 14, 15):
-        return np.where(levels < 0.081, levels / 4.5, ((levels + 0.099) / 1.099) ** (1 / 0.45))
+        return np.asarray(np.where(levels < 0.081, levels / 4.5, ((levels + 0.099) / 1.099) ** (1 / 0.45)))
     if transfer == _PQ:
         root = levels ** (1 / 78.84375)
         light = (np.maximum(root - 0.8359375, 0) / (18.8515625 - 18.6875 * root)) ** (1 / 0.1593017578125)
@@ -56,7 +56,7 @@ def _linear(levels: NDArray[Any], transfer: int) -> NDArray[Any] | None:
         light = np.where(levels < 0.5, levels**2 / 3, (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12)
         return light / _HLG_WHITE
     power = {4: 2.2, 5: 2.8, 8: 1.0}.get(transfer)
-    return None if power is None else levels**power
+    return None if power is None else np.asarray(levels**power)
 
 
 def _colorants(points: tuple[float, ...]) -> NDArray[Any] | None:

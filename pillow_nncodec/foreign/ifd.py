@@ -46,8 +46,8 @@ class Field(NamedTuple):
         return float(first[0] if len(first) == 1 else first[1] and first[0] / first[1])
 
 
-Directory: TypeAlias = "dict[int, Field | Directory]"
-Changes: TypeAlias = "Mapping[int, Field | Directory | None]"  # None removes a tag
+Directory: TypeAlias = dict[int, "Field | Directory"]
+Changes: TypeAlias = Mapping[int, Field | Directory | None]  # None removes a tag
 
 
 def number(directory: Directory, tag: int, default: float = 0) -> float:
@@ -85,12 +85,15 @@ class Structure:
                 directory[tag] = self.read(int(field.number), parent=tag) if 0 < field.number < room else {}
         return directory
 
+    def following(self, at: int) -> int:
+        """Where the chain goes on, or 0."""
+        return int(self._offset.unpack_from(self._data, self._end(at, self._count.unpack_from(self._data, at)[0]))[0])
+
     def edited(self, changes: Sequence[Changes]) -> bytes:
         """With changes to each directory of the chain. No value moves, as maker notes hold offsets of their own."""
         out, link, at = bytearray(self._data), self._offset.size, self.first
         for change in changes:
-            old = list(self._entries(at))
-            following = self._offset.unpack_from(self._data, self._end(at, len(old)))[0]
+            old, following = list(self._entries(at)), self.following(at)
             entries = [entry for entry in old if entry[0] not in change] + self._appended(out, change)
             place = at if len(entries) <= len(old) else len(out)
             table = self._table(entries, following)

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TypeAlias
 
 from pillow_nncodec.foreign import exif, ifd, photoshop, xmp
@@ -18,6 +19,7 @@ _JFIF, _ICC, _INDEX, _PHOTOSHOP = b"JFIF\0", b"ICC_PROFILE\0", b"MPF\0", b"Photo
 _XMP, _ISO_GAIN_MAP = b"http://ns.adobe.com/xap/1.0/\0", b"urn:iso:std:iso:ts:21496:-1\0"
 _ENTRIES, _ENTRY = 0xB002, "IIIHH"  # attributes, size, offset and two dependent images
 _PREVIEW, _VIEW, _PRIMARY, _GAIN_MAP = 1, 2, 3, 5  # classes of image
+_FIRST_OF_VIEW = 0xB101  # a tag
 _STEREO = 0x020002
 _GAIN_MAP_SIGNS = re.compile(rb"hdrgm:|HDRGainMap|hdrgainmap|" + re.escape(_ISO_GAIN_MAP))
 _AUXILIARY_SIGNS = re.compile(rb"AuxiliaryImageType|GDepth|depthmap")
@@ -25,7 +27,7 @@ _AUXILIARY_SIGNS = re.compile(rb"AuxiliaryImageType|GDepth|depthmap")
 
 def _segments(data: bytes) -> tuple[list[tuple[int, int, int]], int]:
     """The marker, start and end of each segment that is no part of the coded pixels, and the image's end."""
-    found, at = [], 2
+    found, at = list[tuple[int, int, int]](), 2
     while match := _MARKER.search(data, at):
         marker, start = match[0][1], match.start()
         if marker == _END:
@@ -110,6 +112,8 @@ def _split_image(data: bytes) -> tuple[bytes, Items, int, list[tuple[int, int, i
             profile.append(body[len(_ICC) :])
         elif marker == _APP2 and body.startswith(_INDEX):
             listed = _listed(body[len(_INDEX) :], start + 4 + len(_INDEX))
+            if geometry := _geometry(body[len(_INDEX) :]):
+                items["jpeg/view"] = exif.changed(None, geometry)
         elif marker == _APP13 and body.startswith(_PHOTOSHOP):
             resources.append(body[len(_PHOTOSHOP) :])
         elif marker == _COMMENT:
@@ -131,6 +135,16 @@ def _listed(index: bytes, origin: int) -> list[tuple[int, int, int]]:
         return []
     rows = list(struct.iter_unpack(("<" if index[:1] == b"I" else ">") + _ENTRY, entries.data))
     return [(attributes, origin + offset, size) for attributes, size, offset, *_ in rows[1:]]
+
+
+def _geometry(index: bytes) -> ifd.Directory:
+    """A view's place among the others. In the first image it follows the list."""
+    tags = exif.tags_of(index)
+    if _ENTRIES in tags:
+        with suppress(struct.error):
+            structure = ifd.Structure(index)
+            tags = structure.read(at) if (at := structure.following(structure.first)) else {}
+    return {tag: field for tag, field in tags.items() if tag >= _FIRST_OF_VIEW}
 
 
 def only_looks(gain_map: bytes) -> bytes:
@@ -166,8 +180,12 @@ def join(data: bytes, items: Items, views: Sequence[bytes] = ()) -> bytes:
     segments += _metadata(items)
     segments += [(_APP2, _ISO_GAIN_MAP + bytes(4))] * (_ISO_GAIN_MAP in gain_map)
     head = data[:2] + _built(segments)
+    geometry = items.pop("jpeg/view", None)
     if images:
-        head += _index(len(head), len(coded), _STEREO if views else _PRIMARY << 16, images)
+        fields = _STEREO if views else _PRIMARY << 16, images, exif.tags_of(geometry)
+        head += _index(len(head), len(head) + len(_index(0, 0, *fields)) + len(coded), *fields)
+    elif geometry:
+        head += _built([(_APP2, _INDEX + geometry)])
     return b"".join([head, coded, *(image for _, image in images), items.pop("trailer", b"")])
 
 
@@ -193,16 +211,16 @@ def _built(segments: Sequence[Segment]) -> bytes:
     return b"".join(struct.pack(">BBH", 0xFF, marker, len(body) + 2) + body for marker, body in segments)
 
 
-def _index(before: int, after: int, attributes: int, images: Sequence[tuple[int, bytes]]) -> bytes:
-    """The segment that lists the images, for a place between so many bytes of the first."""
-    count = len(images) + 1
-    tags = struct.pack(
-        "<HHHI4sHHIIHHIII", 3, 0xB000, 7, 4, b"0100", 0xB001, 4, 1, count, _ENTRIES, 7, 16 * count, 50, 0
-    )
-    start = _INDEX + ifd.EMPTY[:8] + tags
-    at = before + 4 + len(start) + 16 * count + after
-    entries = [struct.pack("<" + _ENTRY, attributes, at, 0, 0, 0)]
+def _index(
+    start: int, end: int, attributes: int, images: Sequence[tuple[int, bytes]], geometry: ifd.Directory
+) -> bytes:
+    """The segment that lists the images, for this place in a first image that ends there."""
+    entries = struct.pack("<" + _ENTRY, attributes, end, 0, 0, 0)
     for own, image in images:
-        entries.append(struct.pack("<" + _ENTRY, own, len(image), at - before - 4 - len(_INDEX), 0, 0))
-        at += len(image)
-    return _built([(_APP2, start + b"".join(entries))])
+        entries += struct.pack("<" + _ENTRY, own, len(image), max(end - start - 4 - len(_INDEX), 0), 0, 0)
+        end += len(image)
+    # The usual layout, which some readers take for granted: version, count, the list at byte 50, and a next directory.
+    tags = struct.pack("<HHHI4sHHII", 3, 0xB000, ifd.UNDEFINED, 4, b"0100", 0xB001, ifd.LONG, 1, len(images) + 1)
+    tags += struct.pack("<HHIII", _ENTRIES, ifd.UNDEFINED, len(entries), 50, (50 + len(entries)) * bool(geometry))
+    index = ifd.EMPTY[:8] + tags + entries
+    return _built([(_APP2, _INDEX + (ifd.Structure(index + bytes(6)).edited([{}, geometry]) if geometry else index))])

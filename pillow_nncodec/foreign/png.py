@@ -16,6 +16,7 @@ _PIXELS = (b"IHDR", b"PLTE", b"tRNS", b"IDAT", b"acTL", b"fcTL", b"fdAT", b"IEND
 _OF_LAYOUT = (b"bKGD", b"hIST", b"sBIT")  # these mean something only with the header's depth and colour type
 _OF_CODING = (b"iDOT",)  # offsets into the coded pixels
 _BEFORE_PALETTE = (b"sBIT", b"mDCV", b"cLLI")
+_PALETTE = 3  # a colour type
 _UNIT, _METRES_PER_INCH = 100_000, 0.0254
 _XMP, _RAW_PROFILE = "XML:com.adobe.xmp", "Raw profile type "
 _TEXT_ITEMS = {_XMP: "xmp", "Comment": "comment"}
@@ -50,6 +51,12 @@ def split(data: bytes) -> tuple[list[Chunk], Items]:
     (chunks, trailer), items = chunks_of(data), Items()
     inflater = _Inflater()
     for kind, body in chunks:
+        if kind == b"PLTE" and _layout(chunks)[1] != _PALETTE:  # only a suggestion
+            items["png/PLTE"] = body
+        if kind == b"bKGD" and _layout(chunks)[1] == _PALETTE and body:
+            body = body[:1] + dict(chunks).get(b"PLTE", b"")[3 * body[0] :][:3]
+        if kind == b"hIST":
+            body += dict(chunks).get(b"PLTE", b"")
         if kind in _PIXELS or kind in _OF_CODING:
             continue
         name = f"png/{kind.decode('latin-1')}"
@@ -144,15 +151,41 @@ def join(data: bytes, items: Items) -> bytes:
     if block := photoshop.take_joined(items):
         texts.append((_RAW_PROFILE + "iptc", f"\nIPTC profile\n{len(block):8}\n{block.hex(chr(10), -36)}\n".encode()))
     late += [_text_chunk(keyword, text) for keyword, text in texts + take(items, "text/")]
-    for name, body in take(items, "png/"):
-        if (kind := name.encode("latin-1")) in _OF_LAYOUT:
-            if body[:2] != _layout(chunks):
-                continue
-            body = body[2:]
-        if len(kind) == 4 and kind[:1].islower() and kind not in _PIXELS:
+    counted = items.get("png/hIST", b"")[2:]
+    suggested = _layout(chunks)[1] in (2, 6) and items.pop("png/PLTE", counted[len(counted) // 5 * 2 :])
+    palette = [(b"PLTE", suggested)] if suggested else []
+    for name, stored in take(items, "png/"):
+        kind = name.encode("latin-1", "replace")
+        body = _for_layout(kind, stored, _layout(chunks), dict(chunks + palette)) if kind in _OF_LAYOUT else stored
+        if body is not None and len(kind) == 4 and kind[:1].islower() and kind not in _PIXELS:
             (early if kind in _BEFORE_PALETTE else late).append((kind, body))
+        else:
+            add(items, f"png/{name}", stored)
     pixels = next(place for place, (kind, _) in enumerate(chunks) if kind in (b"IDAT", b"fcTL"))
-    return file_of([chunks[0], *early, *chunks[1:pixels], *late, *chunks[pixels:]]) + bytes(items.pop("trailer", b""))
+    return file_of([chunks[0], *early, *palette, *chunks[1:pixels], *late, *chunks[pixels:]]) + bytes(
+        items.pop("trailer", b"")
+    )
+
+
+def _for_layout(kind: bytes, stored: bytes, layout: bytes, chunks: dict[bytes, bytes]) -> bytes | None:
+    """The chunk's content for another depth and colour type, if it has one."""
+    (old_bits, old_type), body, (bits, type) = stored[:2], stored[2:], layout
+    colours, has_alpha = 3 if type & 2 else 1, bool(type & 4)
+    if kind == b"hIST":
+        entries = len(body) // 5
+        return body[: 2 * entries] if body[2 * entries :] == chunks.get(b"PLTE") else None
+    if kind == b"sBIT":
+        depth, own = 8 if type == _PALETTE else bits, body[: 3 if old_type & 2 else 1]
+        alpha = (body[-1:] if old_type & 4 else bytes([depth])) * has_alpha
+        return bytes(min(n, depth) for n in own * (colours // len(own)) + alpha) if 0 < len(own) <= colours else None
+    if _PALETTE in (old_type, type):
+        if type == _PALETTE:
+            return body[:1] if old_type == type else None
+        values, old_bits = list(body[1:]), 8
+    else:
+        values = [int.from_bytes(body[at : at + 2]) for at in range(0, len(body), 2)]
+    scaled = [min(value * ((1 << bits) - 1) // ((1 << old_bits) - 1 or 1), 0xFFFF).to_bytes(2) for value in values]
+    return b"".join(scaled * (colours // len(scaled))) if len(scaled) in (1, colours) else None
 
 
 def _colour_chunks(items: Items) -> list[Chunk]:

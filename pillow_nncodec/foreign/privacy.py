@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection
 from xml.etree import ElementTree
 
 import numpy as np
-from PIL.ExifTags import Base
+from PIL.ExifTags import TAGS, Base
 
 from pillow_nncodec.foreign import exif, ifd, jpeg, xmp
 from pillow_nncodec.foreign.items import STORAGE, Items, plain_name
@@ -19,7 +19,7 @@ _KEPT = {
     *("nodata", "peak", "axes", "mask", "tiff/bands", "text/Creation Time"),
     *(f"tiff/{tag}" for tag in (*GEO_TAGS, GDAL_NODATA, *_LOOK_TAGS, 286, 287)),  # and a scan's position
     *(f"png/{kind}" for kind in ("bKGD", "sBIT", "mDCV", "cLLI", "tIME", "oFFs", "pCAL", "sCAL", "sTER")),
-    *("avif/clli", "avif/mdcv"),
+    *("avif/clli", "avif/mdcv", "jpeg/view"),
 }
 _EXIF_TAGS = {
     0: (Base.Orientation, Base.DateTime, Base.WhitePoint, Base.PrimaryChromaticities, Base.TransferFunction),
@@ -43,7 +43,7 @@ _IPTC_DATE = re.compile(rb"\x1c\x02(?:\x37\x00\x08\d{8}|\x3c\x00\x0b\d{6}[+-]\d{
 
 def take_personal(items: Items) -> list[str]:
     """Leaves only the look and the meaning, and names what it took."""
-    taken = []
+    taken: list[str] = []
     if (turn := xmp.orientation(items.get("xmp") or b"")) > 1 and Base.Orientation not in exif.tags_of(
         items.get("exif")
     ):
@@ -72,7 +72,7 @@ def _public_exif(block: bytes) -> tuple[bytes, list[str]]:
             elif tag in _EXIF_TAGS[parent]:
                 kept[tag] = field
             elif tag not in exif.RESOLUTION:  # that is an item of its own
-                taken.add("GPS position" if tag == ifd.GPS else "EXIF tags")
+                taken.add("GPS position" if tag == ifd.GPS else f"exif/{TAGS.get(tag, tag)}")
         return kept
 
     kept = public(tags, 0)
@@ -130,7 +130,7 @@ def _keep_imagej_display(items: Items, taken: list[str]) -> None:
         return
     sizes, data = np.frombuffer(counts, "<u4", (len(counts) - 1) // 4, 1).tolist() or [0], extras[1:]
     is_big = data.startswith(b"IJIJ")
-    header, blocks, place, at = data[:4], [], 1, sizes[0]
+    header, blocks, place, at = data[:4], list[tuple[list[int], bytes]](), 1, sizes[0]
     for start in range(4, min(sizes[0], len(data)), 8):
         row = data[start : start + 8]
         own = sizes[place : place + int.from_bytes(row[4:], "big" if is_big else "little")]

@@ -30,7 +30,7 @@ def choose_metadata(image: Image.Image, colour: Colour, keywords: Mapping[str, A
     if isinstance(chosen := image.info.get(CHOSEN), Metadata):
         return chosen
     # A gain map fits only the picture that it came with, so no copy inherits properties.
-    own = {**image.info, "properties": None, **looks_of(image)}
+    own = dict[Any, Any](image.info) | {"properties": None} | looks_of(image)
     aspect = _resolution("aspect", own, keywords)
     return Metadata(
         icc_profile=_icc_profile(image, colour, keywords),

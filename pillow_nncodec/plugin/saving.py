@@ -49,7 +49,7 @@ def _encode_still(
     image: Image.Image, format: str, options: Options, keywords: Mapping[str, Any], preview: bool | None
 ) -> bytes:
     kept = _from_origin(image, format, options, keywords)
-    storable, page = kept[:2] if kept else _prepare(image, 0, format, options, keywords)
+    storable, page = kept[:2] if kept else prepare(image, 0, format, options, keywords)
     options = options if kept else page.options(options)
 
     def reduce(factor: int) -> Picture:
@@ -72,7 +72,7 @@ def _from_origin(
     if not origin or image.format != format or not given <= _MET_BY_ORIGIN or options.max_error == 0:
         return None
     # Reused sections give these very pixels, so a transparent colour need not become alpha.
-    storable, page = _prepare(image, 0, format, options.made_exact(), keywords)
+    storable, page = prepare(image, 0, format, options.made_exact(), keywords)
     if not (stack := reused(origin, page.picture, options.max_error, options.threads)):
         return None
     fits = options.max_bytes is None or len(single_frame(page, format, stack)) <= options.max_bytes
@@ -85,10 +85,10 @@ def _pages(frames: Iterable[Image.Image], format: str, options: Options, keyword
         if number == 0:
             keywords = {"loop": looks_of(frame).get("loop", frame.info.get("loop")), **keywords}
         timing = {"duration": frame.info.get("duration")} if keywords.get("duration") is None else {}
-        yield _prepare(frame, number, format, options, {**keywords, **timing})[1]
+        yield prepare(frame, number, format, options, {**keywords, **timing})[1]
 
 
-def _prepare(
+def prepare(
     image: Image.Image, number: int, format: str, options: Options, keywords: Mapping[str, Any]
 ) -> tuple[Storable, Page]:
     transparency, is_open = choose_transparency(image, keywords), options.leaves_fidelity_open

@@ -1,14 +1,19 @@
 """Which files `convert` reads and writes, and that it never harms one."""
 
+import json
 import os
 import sys
 from dataclasses import fields
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
+from pillow_nncodec import decode
+from pillow_nncodec.cli.convert import job
 from pillow_nncodec.cli.convert.command import convert
+from pillow_nncodec.cli.convert.writing import write
 from pillow_nncodec.options import Options
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX files")
@@ -163,7 +168,7 @@ def test_errors_are_one_line(nncodec, photo, arguments, status, cause):
 
 
 def test_every_coding_option_has_a_flag():
-    assert {field.name for field in fields(Options)} <= {parameter.name for parameter in convert.params}
+    assert {field.name for field in fields(Options)} - {"is_stable"} <= {parameter.name for parameter in convert.params}
 
 
 @pytest.mark.parametrize(
@@ -182,3 +187,94 @@ def test_flags_give_the_bytes_that_save_gives(nncodec, photo, name, flags, keywo
     assert nncodec(f"convert a.png {name} {flags}").status == 0
     photo.save(f"saved-{name}", **keywords)
     assert Path(name).read_bytes() == Path(f"saved-{name}").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "arguments", ["a.hpca b.hpca --to hpca", "a.png b.hpca --to hpca", "a.png a.hpca b.png --combine"]
+)
+def test_a_wildcard_s_last_match_is_not_replaced(nncodec, photo, arguments):
+    put(photo, "a.png", "a.hpca")
+    put(photo.rotate(90), "b.png", "b.hpca")
+    before = {name: Path(name).read_bytes() for name in tree()}
+    outcome = nncodec(f"convert {arguments} -f")
+    assert (outcome.status, "with -o" in outcome.err) == (2, True)
+    assert {name: Path(name).read_bytes() for name in tree()} == before
+    assert nncodec("convert a.png a.hpca --to hpca -f").status == nncodec("convert b.hpca --to hpca -f").status == 0
+
+
+@posix
+@pytest.mark.parametrize("linked", ["a.png", "b.png"])
+def test_an_output_that_links_to_a_source_is_refused(nncodec, photo, linked):
+    put(photo, "a.png", "b.png")
+    os.symlink(linked, "a.cpn")
+    assert nncodec("convert a.png --to cpn -f").status == 1
+    assert Path("a.png").read_bytes() == Path("b.png").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("sources", "levels"), [("in", [1, 2, 10]), ("1 10 2", [1, 2, 10]), ("10 1 2", [1, 2, 10]), ("2 10 1", [2, 10, 1])]
+)
+def test_combine_counts_as_people_do(nncodec, sources, levels):
+    for level in levels:
+        put(Image.new("L", (2, 2), level), f"in/step{level}.png")
+    paths = [name if name == "in" else f"in/step{name}.png" for name in sources.split()]
+    assert nncodec(["convert", *paths, "all.cpn", "--combine"]).status == 0
+    assert [decode("all.cpn", frame=number)[0, 0] for number in range(3)] == levels
+
+
+def test_auto_report_and_resuming(nncodec, photo):
+    put(photo, "in/photo.jpg")
+    put(Image.effect_mandelbrot((64, 64), (-2, -1, 1, 1), 5).convert("RGB"), "in/graphic.png")
+    Path("in/bad.png").write_text("no image")
+    Path("in/raw.CR2").write_text("a camera's own")
+    Path("in/no extension").write_bytes(Path("in/graphic.png").read_bytes())
+    os.utime("in/photo.jpg", (1e9, 1e9))
+    outcome = nncodec("convert in out --to auto --check --report report.json -j 1")
+    assert tree("out") == ["graphic.cpn", "photo.hpca"]
+    assert os.stat("out/photo.hpca").st_mtime == 1e9
+    assert "; 1 exact, 1 lossy, 0 grew; 1 failed; 2 passed over." in outcome.out
+    assert "raw.CR2: passed over" in outcome.err
+    assert "no extension: passed over" in outcome.err
+    report = {Path(entry["source"]).stem: entry for entry in json.loads(Path("report.json").read_text())}
+    assert [entry["status"] for entry in report.values()] == ["failed", *["converted", "passed over"] * 2]
+    assert (report["graphic"]["exact"], report["graphic"]["error"]) == (True, None)
+    with Image.open("in/photo.jpg") as source:
+        assert report["photo"]["error"]["max"] == np.abs(decode("out/photo.hpca") - np.asarray(source, int)).max()
+    os.remove("out/graphic.cpn")
+    outcome = nncodec("convert in out --to auto --skip-existing")
+    assert (outcome.out.startswith("Converted 1 file"), "photo.hpca exists" in outcome.err) == (True, True)
+    assert nncodec("convert in out --to auto -f --report in/graphic.png").status == 2
+
+
+def test_larger_outputs_are_counted_or_skipped(nncodec, photo):
+    put(photo, "a.jpg")
+    outcome = nncodec("convert a.jpg a.hpca --lossless --skip-if-larger")
+    assert (outcome.status, "would be larger" in outcome.err, tree()) == (0, True, ["a.jpg"])
+    assert "1 exact, 0 lossy, 1 grew" in nncodec("convert a.jpg a.hpca --lossless").out
+
+
+@pytest.mark.parametrize(("fault", "cause"), [("pixels", "samples differ"), ("frames", "frames"), ("item", "lacks")])
+def test_check_catches_a_faulty_writer(nncodec, photo, monkeypatch, fault, cause):
+    def faulty(first, others, *rest):
+        if fault == "pixels":
+            first.pixels.putpixel((3, 3), (1, 2, 3))
+        if fault == "item":
+            del first.items["dpi"]
+        return write(first, iter(()) if fault == "frames" else others, *rest)
+
+    photo.save("a.png", dpi=(300, 300), append_images=[photo.rotate(9)])
+    monkeypatch.setattr(job, "write", faulty)
+    outcome = nncodec("convert a.png a.cpn --check")
+    assert (outcome.status, cause in outcome.err, tree()) == (1, True, ["a.png"])
+
+
+def test_a_picture_too_large_for_the_target(nncodec):
+    Image.new("L", (16384, 1)).save("a.png")
+    assert "16384x1 is too large for WEBP" in nncodec("convert a.png a.webp").err
+
+
+def test_without_the_extra_one_line_names_it(nncodec, photo, monkeypatch):
+    put(photo, "a.tif")
+    monkeypatch.setitem(sys.modules, "tifffile", None)
+    outcome = nncodec("convert a.tif a.cpn")
+    assert (outcome.err.count("\n"), "pillow-nncodec[formats]" in outcome.err) == (1, True)

@@ -3,13 +3,13 @@
 import io
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
 from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence
 
 import pillow_nncodec
-from pillow_nncodec.cli.convert.deep_writers import deep_png
 from pillow_nncodec.measure.fidelity import image_psnr
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
@@ -149,7 +149,7 @@ def test_sixteen_bit_colour_keeps_every_bit(nncodec, bands, layout):
 
 def test_sixteen_bit_grey_with_alpha_or_a_transparent_colour(nncodec):
     samples = deep(5, 4, 3)
-    Path("alpha.png").write_bytes(deep_png(samples[:, :, :2], {}))
+    Path("alpha.png").write_bytes(imagecodecs.png_encode(samples[:, :, :2].copy()))
     Image.fromarray(samples[:, :, 0]).save("key.png", transparency=int(samples[0, 0, 0]))
     nncodec("convert alpha.png key.png --to npy -j 1")
     np.testing.assert_array_equal(np.load("alpha.npy"), samples[:, :, :2])
@@ -166,15 +166,21 @@ def test_depth_is_dropped_only_when_asked(nncodec, source):
     Path("a.ppm").write_bytes(b"P6 8 8 65535\n" + samples.tobytes())
     Image.new("L", (8, 8), 100).save("a.sgi", bpc=2)
     Image.fromarray(samples[:, :, 0]).save("grey.png")
-    Path("colour.png").write_bytes(deep_png(samples, {}))
+    Path("colour.png").write_bytes(imagecodecs.png_encode(samples))
     assert "--drop depth" in nncodec(f"convert {source} b.webp --lossless").err
     assert "reduced to 8 bits" in nncodec(f"convert {source} b.webp --lossless --drop depth").err
     assert load("b.webp").convert("RGB").getpixel((3, 3)) == (100, 100, 100)
 
 
-def test_band_that_pillow_skips_is_noticed(nncodec):
-    tifffile.imwrite("a.tif", deep(4, 4, 4, dtype=np.uint8), photometric="rgb", extrasamples=["unspecified"])
-    assert "has 4 bands, of which Pillow reads 3" in nncodec("convert a.tif a.hpca").err
+def test_a_band_that_is_no_alpha_stays_one(nncodec):
+    tifffile.imwrite("a.tif", samples := deep(4, 4, 4, dtype=np.uint8), photometric="rgb", extrasamples=["unspecified"])
+    assert nncodec("convert a.tif a.hpca").status == nncodec("convert a.hpca b.tif").status == 0
+    with tifffile.TiffFile("b.tif") as back:
+        assert (back.pages[0].photometric, back.pages[0].extrasamples) == (2, (0,))
+        np.testing.assert_array_equal(back.asarray(), samples)
+    assert nncodec("convert a.hpca b.png").status == 1
+    assert "extra bands" in nncodec("convert a.hpca b.png --drop alpha").err
+    np.testing.assert_array_equal(load("b.png"), samples[:, :, :3])
 
 
 @pytest.mark.parametrize(
@@ -185,14 +191,14 @@ def test_arrays_come_back_as_they_were(nncodec, array):
     for step in ("a.npy a.hpca --lossless", "a.hpca b.npy", "a.hpca b.tif"):
         assert nncodec(f"convert {step}").status == 0
     np.testing.assert_array_equal(np.load("b.npy"), array, strict=True)
-    np.testing.assert_array_equal(tifffile.imread("b.tif"), array.squeeze())
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), array)
 
 
 @pytest.mark.parametrize(
     ("array", "target", "cause"),
     [
         (deep(6, 5, 12), "png", "12 bands of uint16"),
-        (np.full((4, 4), 0.5), "hpca", "float"),
+        (np.full((4, 4), 0.5), "png", "float64"),
         (np.full((4, 4), -1, np.int16), "png", "--drop depth"),
         (np.zeros(7, np.uint8), "cpn", "shape (7,)"),
         (np.array([[{}]]), "cpn", "allow_pickle"),
@@ -227,26 +233,7 @@ def test_nothing_is_lost_unasked(nncodec):
             assert image.info["lossless"]
 
 
-@pytest.mark.parametrize("pages", [1, 2])
-@pytest.mark.parametrize(("dtype", "misread"), [(np.int8, -1), (np.uint32, 2**32 - 1)])
-def test_samples_that_pillow_would_change_are_refused(nncodec, pages, dtype, misread):
-    samples = np.full((pages, 5, 6), 7, dtype)
-    tifffile.imwrite("right.tif", samples, photometric="minisblack")
-    samples[-1, 0, 0] = misread
-    tifffile.imwrite("wrong.tif", samples, photometric="minisblack")
-    assert nncodec("convert right.tif a.cpn").status == 0
-    assert "Pillow reads" in nncodec("convert wrong.tif b.cpn").err
-
-
-def test_imagej_stack_with_one_listed_frame_is_noticed(nncodec):
-    tifffile.imwrite("a.tif", deep(5, 40, 40), imagej=True, truncate=True)
-    assert "ImageJ stack" in nncodec("convert a.tif a.cpn").err
-    assert nncodec("convert a.tif a.cpn --drop frames").status == 0
-    tifffile.imwrite("b.tif", deep(40, 40), description="ImageJ=1.54\nimages=5\n", metadata=None)
-    assert nncodec("convert b.tif b.cpn").status == 0
-
-
 def test_deep_tiff_with_white_at_zero_keeps_its_numbers_and_says_so(nncodec):
     tifffile.imwrite("a.tif", samples := deep(5, 6), photometric="miniswhite")
-    assert "shows as a negative" in nncodec("convert a.tif a.npy").err
+    assert "zero means white" in nncodec("convert a.tif a.npy").err
     np.testing.assert_array_equal(np.load("a.npy"), samples)

@@ -76,3 +76,22 @@ def test_a_worker_that_dies_costs_only_its_own_job():
     assert sorted(value for _, value in outcomes if not isinstance(value, Failure)) == list(range(1, 12))
     causes = sorted(value.cause for _, value in outcomes if isinstance(value, Failure))
     assert causes == ["ZeroDivisionError: division by zero", "the process working on it crashed or ran out of memory"]
+
+
+@posix
+@pytest.mark.parametrize(("stream", "arguments"), [(0, "- a.cpn"), (1, "a.png - --to cpn")])
+def test_a_closed_stream_gets_a_plain_message(tmp_path, photo, stream, arguments):
+    photo.save(tmp_path / "a.png")
+    command = [*COMMAND, "convert", *arguments.split()]
+    done = subprocess.run(command, cwd=tmp_path, stderr=subprocess.PIPE, preexec_fn=lambda: os.close(stream))
+    assert (done.returncode, done.stderr.count(b"\n"), done.stderr.endswith(b"is closed\n")) == (1, 1, True)
+
+
+@posix
+def test_workers_die_with_their_parent():
+    work = "print(flush=True) or __import__('time').sleep(100)"
+    script = f"from pillow_nncodec.cli.workers import run_batches; list(run_batches(eval, [[{work!r}]] * 2, 2))"
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as parent:
+        assert parent.stdout.read(2) == b"\n\n"
+        parent.kill()
+        parent.communicate(timeout=60)  # the pipe ends when the last process that holds it does

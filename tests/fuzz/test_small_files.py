@@ -2,9 +2,12 @@
 
 import io
 import math
+import struct
 import subprocess
 import sys
+import zlib
 
+import imagecodecs
 import numpy as np
 import pytest
 import zarr
@@ -14,7 +17,11 @@ from pillow_images import both_formats, opened, photo, saved
 from conformance.generator.files import Frame, build, uvar
 from conformance.reference import container
 from pillow_nncodec import LimitError, budget, decode, encode
+from pillow_nncodec.cli.convert.reading import read
+from pillow_nncodec.cli.convert.settings import Log, Settings
 from pillow_nncodec.core.binding import Layer
+from pillow_nncodec.foreign import png
+from pillow_nncodec.foreign.ifd import EMPTY, LONG, Field, Structure
 from pillow_nncodec.zarr import CPNCodec
 
 FLAT = [("T", b"\0\1")]
@@ -146,3 +153,61 @@ def test_a_preview_shares_its_files_budget(small_budget):
     image = Image.open(io.BytesIO(saved(photo(200, 200), "HPCA", preview=True)))
     image.max_memory = 100
     assert image.draft(None, (10, 10)) is None
+
+
+def sparse_tiff(side, description=b"", **tags):
+    """Its one strip or tile is not stored, which reads as zeros."""
+    numbers = {256: side, 257: side, 258: 16, 259: 8, 262: 1, 273: 0, 278: side, 279: 0}
+    numbers |= {int(name[1:]): value for name, value in tags.items()}
+    fields = {tag: Field.of(LONG, value) for tag, value in numbers.items()}
+    return Structure(EMPTY).edited([fields | ({270: Field.text(description)} if description else {})])
+
+
+def wide_apng(side, frames):
+    chunks = [(b"IHDR", struct.pack(">IIBB3x", side, side, 8, 6)), (b"acTL", struct.pack(">II", frames, 0))]
+    for _ in range(frames):
+        chunks += [
+            (b"fcTL", struct.pack(">5I2H2B", 0, 1, 1, 0, 0, 1, 1, 0, 1)),
+            (b"fdAT", bytes(4) + zlib.compress(bytes(5))),
+        ]
+    return png.file_of([*chunks, (b"IEND", b"")])
+
+
+FOREIGN = {
+    "tiff": sparse_tiff(60_000),
+    "tiff bands": sparse_tiff(1000, t277=60_000),
+    "tiff tile": sparse_tiff(16, t322=1 << 16, t323=1 << 16, t324=0, t325=0),
+    "apng": wide_apng(16_000, 12),
+    "apng frames": wide_apng(3500, 14),
+    "deep png": png.file_of(
+        [(b"IHDR", struct.pack(">IIBB3x", 16_000, 16_000, 16, 6)), (b"IDAT", b"x"), (b"IEND", b"")]
+    ),
+    "gif": b"GIF89a\x80\x3e\x80\x3e\0\0\0" + b",\0\0\0\0\1\0\1\0\0\2\2D\1\0" * 50 + b";",
+    "deep jpeg 2000": imagecodecs.jpeg2k_encode(np.zeros((8, 8, 3), np.uint16), codecformat="j2k").replace(
+        struct.pack(">II", 8, 8), struct.pack(">II", 15_000, 15_000)
+    ),
+}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak of memory from /proc")
+@pytest.mark.parametrize("name", FOREIGN)
+def test_a_costly_small_file_of_another_format_is_refused(tmp_path, name):
+    assert len(FOREIGN[name]) < 1000
+    (tmp_path / name).write_bytes(FOREIGN[name])
+    command = [sys.executable, "-c", ROUTES, name, "convert", "x.hpca"]
+    done = subprocess.run(command, capture_output=True, text=True, cwd=tmp_path)
+    assert (done.returncode, "--max-memory" in done.stderr) == (1, True), done.stderr
+    assert int(done.stdout.split()[-1]) < 1 << 20
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        b"ImageJ=1\nimages=999999999\n",
+        b'{"shape": [999999999, 999999999, 4, 4]}',
+        b'<OME><Image><Pixels DimensionOrder="XYZCT" SizeZ="999999999" SizeC="1" SizeT="999999999"/></Image></OME>',
+    ],
+)
+def test_sizes_that_only_a_description_states_cost_nothing(description):
+    (frame,) = read(io.BytesIO(sparse_tiff(4, description)), Settings("HPCA", ".hpca"), Log())
+    assert frame.samples.shape == (4, 4)

@@ -2,8 +2,11 @@
 
 import io
 import math
+import os
+import subprocess
+import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -26,6 +29,7 @@ from tools.benchmark.scale import LARGE, wall_time_of
 _SMALL = (960, 640)
 _JPEG_2000 = Codec("lossless JPEG 2000", "JPEG2000")
 _TIFF = Codec("deflated TIFF", "TIFF", {"compression": "tiff_adobe_deflate"})
+_MIXED = ["jpg", "png", "jpg", "png", "gif", "webp", "tif", "bmp"]
 _PILLOW_LOOP = """
 import pathlib, sys, PIL.Image
 source, target, suffix = map(pathlib.Path, sys.argv[1:])
@@ -127,25 +131,36 @@ def library(path: Path, cache: Cache) -> Findings:
 
 
 def command(path: Path, cache: Cache) -> Findings:
-    """Wall time on all processors, from PNG and back to it, beside a plain Pillow loop that writes lossless WebP."""
+    """To CPN and back to PNG, beside a plain Pillow loop that writes lossless WebP."""
     large = load(path, "RGB").resize(LARGE)
     corners = [(48 * (number % 80), 48 * (number // 80)) for number in range(2000)]
-    folders = {
-        "folder of 2,000 small files": [large.crop((x, y, x + 48, y + 48)) for x, y in corners],
-        "one file of 12 megapixels": [large.quantize(64, Image.Quantize.FASTOCTREE)],
-    }
-    return Findings(pairs=[_converted(name, images) for name, images in folders.items()])
+    small = [large.crop((x, y, x + 48, y + 48)) for x, y in corners]
+    pairs = [
+        _converted("folder of 2,000 small files", small, ["png"], wall_time_of),
+        _converted("folder of 2,000 mixed files, CPU time", small, _MIXED, _cpu_time_of),
+        _converted("one file of 12 megapixels", [large.quantize(64, Image.Quantize.FASTOCTREE)], ["png"], wall_time_of),
+    ]
+    return Findings(pairs=pairs)
 
 
-def _converted(name: str, images: list[Image.Image]) -> Pair:
+def _cpu_time_of(arguments: list[str]) -> float:
+    """Of a new Python process and its workers."""
+    before = os.times()
+    subprocess.run([sys.executable, *arguments], check=True, capture_output=True)
+    return sum(os.times()[2:4]) - sum(before[2:4])
+
+
+def _converted(
+    name: str, images: list[Image.Image], extensions: list[str], time_of: Callable[[list[str]], float]
+) -> Pair:
     with tempfile.TemporaryDirectory() as scratch:
         source, cpn, webp, from_cpn, from_webp = (f"{scratch}/{number}" for number in range(5))
         Path(source).mkdir()
         for number, image in enumerate(images):
-            image.save(f"{source}/{number}.png", compress_level=1)
+            image.save(f"{source}/{number}.{extensions[number % len(extensions)]}", compress_level=1)
 
         def point(there: list[str], folder: str, back: list[str]) -> Point:
-            times = wall_time_of(there), wall_time_of(back)
+            times = time_of(there), time_of(back)
             return Point(sum(file.stat().st_size for file in Path(folder).iterdir()), math.nan, *times)
 
         convert, loop = ["-m", "pillow_nncodec", "convert", "--quiet"], ["-c", _PILLOW_LOOP]

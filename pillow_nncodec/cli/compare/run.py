@@ -8,17 +8,15 @@ from dataclasses import replace
 from importlib.util import find_spec
 from typing import NamedTuple
 
-from PIL import Image, ImageOps
+from PIL import Image
 
 from pillow_nncodec.cli.compare.contest import Entry, Round, play
 from pillow_nncodec.cli.compare.picture import draw, telling_boxes
 from pillow_nncodec.cli.convert.cost import COMPARISON
-from pillow_nncodec.cli.convert.dropping import reduced
 from pillow_nncodec.cli.convert.fitting import fitted, mode_for
-from pillow_nncodec.cli.convert.metadata import orientation_only
 from pillow_nncodec.cli.convert.reading import read
-from pillow_nncodec.cli.convert.settings import Settings
-from pillow_nncodec.cli.convert.stills import Array
+from pillow_nncodec.cli.convert.samples import in_rgb, reduced, stretched
+from pillow_nncodec.cli.convert.settings import Log, Settings
 from pillow_nncodec.cli.convert.targets import readable_extensions
 from pillow_nncodec.cli.files import PIPE, Search, check_vacant, open_input, shown, write_file
 from pillow_nncodec.cli.terminal import columns, complain, libraries_silenced, progress, say
@@ -61,7 +59,7 @@ def run(paths: Sequence[str], request: Request) -> int:
             check_vacant(target, request.overwrite)
         picture = _compare(path, request, with_curves)
         if target:
-            write_file(target, PNG.encode(picture), request.overwrite, path)
+            write_file(target, PNG.encode(picture), request.overwrite, [path])
             drawn.add(target)
             say(f"  Picture: {target}")
 
@@ -75,16 +73,20 @@ def run(paths: Sequence[str], request: Request) -> int:
 
 def _load(path: str, max_memory: float | None) -> Image.Image:
     """Upright 8-bit sRGB pixels with no metadata, which every format can take."""
-    notes: set[str] = set()
+    log = Log()
     settings = Settings(COMPARISON, "", drop=frozenset(("frames", "depth")), max_memory=max_memory)
     with open_input(path) as file, libraries_silenced():
-        still = reduced(read(file, settings, None, notes), settings.drop, notes)
-        if isinstance(still, Array):
-            raise ValueError(f"the other formats cannot hold {still.describe()}")
-        image = ImageOps.exif_transpose(still) if orientation_only(still) else still.copy()
-    image = fitted(image, mode_for(image, _PLAIN_FORMAT), False, notes)
+        whole = next(read(file, settings, log))
+    if whole.more or whole.is_stack:
+        log.note("only the first frame was kept")
+    frame = stretched(reduced(in_rgb(next(whole.planes()), log), settings.drop, log), log).upright()
+    if not frame.image:
+        raise ValueError(f"the other formats cannot hold {frame.describe()}")
+    image = fitted(frame, mode_for(frame, _PLAIN_FORMAT), COMPARISON, False, log).image
+    assert image is not None
+    image = image.copy()
     image.info = {}
-    for note in sorted(notes):
+    for note in log.notes:
         complain(shown(path), "note", note)
     return image
 

@@ -1,117 +1,141 @@
-"""One conversion, from its source files to the output's bytes."""
+"""One conversion. Each item of a source is carried, converted so that the picture is the same, or named as left out."""
 
 import io
+import math
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain
-from typing import Any
+from typing import IO
 
 from PIL import Image
 
-from pillow_nncodec import arrays
-from pillow_nncodec.cli.convert.dropping import reduced
-from pillow_nncodec.cli.convert.metadata import chosen_keywords
-from pillow_nncodec.cli.convert.other_formats import write_array, write_frames, write_npy
+from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.reading import read
-from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Converted, Job, Settings, refusal
-from pillow_nncodec.cli.convert.stills import Array, Still, as_image, frames_of, metadata_holder
-from pillow_nncodec.cli.convert.targets import target_of
+from pillow_nncodec.cli.convert.samples import DESCRIPTIONS, in_rgb, outdate, reduced, stretched
+from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, AUTO, Converted, Job, Log, Settings, refusal
+from pillow_nncodec.cli.convert.targets import METADATA, is_readable
+from pillow_nncodec.cli.convert.wording import listed
+from pillow_nncodec.cli.convert.writing import best_format, write
 from pillow_nncodec.cli.files import open_input
 from pillow_nncodec.cli.terminal import cause_of, libraries_silenced
-from pillow_nncodec.codec.encoding import encode_pages
-from pillow_nncodec.codec.pages import Page
-from pillow_nncodec.container.metadata import build_metadata
-from pillow_nncodec.options import parse_options
-from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata
-from pillow_nncodec.plugin.saving import encode_image
+from pillow_nncodec.foreign.items import STORAGE, UNREADABLE, Items, plain_name
+from pillow_nncodec.foreign.privacy import take_personal
+from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.keywords import describes
 from pillow_nncodec.signatures import SIGNATURES
 
 
 def convert_job(settings: Settings, job: Job) -> Converted:
-    with libraries_silenced():
-        return _Conversion(settings, job).run()
+    with libraries_silenced(), warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("ignore", Image.DecompressionBombWarning)
+        converted = _Conversion(settings, job).run()
+    for warning in caught:
+        converted.log.note(str(warning.message).strip())
+    return converted
 
 
 class _Conversion:
     def __init__(self, settings: Settings, job: Job) -> None:
-        self._settings, self._job = settings, job
-        self._threads = settings.keywords.get("threads", job.threads)
-        self._notes: set[str] = set()
-        self._source_size = 0
-        self._current = job.sources[0]
-        self._keywords: dict[str, Any] | None = None
-        self._several_frames = len(job.sources) > 1
+        self._settings = replace(settings, keywords={"threads": job.threads, **settings.keywords})
+        self._paths, self._current = job.sources, job.sources[0]
+        self._piped: dict[str, bytes] = {}  # a pipe can be read only once
+        self._sizes: dict[int, int] = {}
+        self._inventories: list[Items] = []
 
     def run(self) -> Converted:
-        with warnings.catch_warnings(record=True) as caught, closing(self._stills()) as stills:
-            warnings.simplefilter("ignore", Image.DecompressionBombWarning)
-            try:
-                data = self._write(next(stills), stills)
-            except Exception as error:
-                if self._current == self._job.sources[0]:
-                    raise
-                raise ValueError(f"combining it with {self._current}: {cause_of(error)}") from error
-        return Converted(data, self._source_size, self._notes | {str(warning.message).strip() for warning in caught})
+        log, settings = Log(), self._settings
+        try:
+            with closing(self._frames(log)) as frames:
+                first = next(frames)
+                if settings.format == AUTO:
+                    settings = replace(settings, format=best_format(first))
+                data = write(first, frames, settings, log)
+        except Exception as error:
+            if self._current == self._paths[0]:
+                raise
+            raise ValueError(f"combining it with {self._current}: {cause_of(error)}") from error
+        names = (name for items in self._inventories for name in items if not name.startswith(STORAGE))
+        log.left_out |= dict.fromkeys(map(plain_name, names))
+        if log.left_out and settings.keep_metadata and "metadata" not in settings.drop:
+            raise refusal(f"{settings.format} would lose {listed(log.left_out)}", "metadata")
+        if (settings.check or settings.measure) and is_readable(settings.format):
+            self._check(data, settings, log)
+        return Converted(data, settings.format, sum(self._sizes.values()), log)
 
-    def _stills(self) -> Generator[Still, None, None]:
-        """Arrays, and images that may have frames. Each file is open until the next is asked for."""
-        for path in self._job.sources:
+    def _check(self, data: bytes, settings: Settings, log: Log) -> None:
+        from pillow_nncodec.cli.convert.checking import compare
+
+        plain = Settings(settings.format, settings.extension, max_memory=math.inf)
+        with closing(self._frames(Log())) as frames:
+            fault = compare(frames, read(io.BytesIO(data), plain, Log(), settings.keywords["threads"]), settings, log)
+        if fault and settings.check:
+            raise ValueError(f"the output failed its check, and was not written: {fault}")
+        if fault:
+            log.loss(f"the output differs from its source: {fault}")
+
+    def _frames(self, log: Log) -> Generator[Frame, None, None]:
+        """As they are to be written. Each file is open until the next is asked for."""
+        settings = self._settings
+        for number, path in enumerate(self._paths):
             self._current = path
-            with open_input(path) as file:
-                self._source_size += file.seek(0, io.SEEK_END)
-                file.seek(0)
-                still = read(file, self._settings, self._threads, self._notes)
-                self._several_frames |= getattr(still, "is_animated", False)
-                if self._keywords is None:
-                    self._keywords = chosen_keywords(metadata_holder(still), self._settings, self._notes)
-                if self._settings.drop <= {"frames"}:
-                    yield still
-                else:
-                    frames = [still] if isinstance(still, Array) else frames_of(still)
-                    yield from (reduced(frame, self._settings.drop, self._notes) for frame in frames)
+            with self._opened(path) as file:
+                self._sizes[number] = file.seek(0, io.SEEK_END)
+                for frame in read(file, settings, log, settings.keywords["threads"]):
+                    is_cut = "frames" in settings.drop and (frame.more or frame.is_stack)
+                    if is_cut:
+                        frame = replace(next(frame.planes()), more=False, duration=None)
+                        frame.items.pop("loop", None)
+                        log.loss("only the first frame was kept")
+                    if is_cut or len(self._paths) > 1:
+                        outdate(frame.items, () if frame.is_stack else DESCRIPTIONS)
+                    frame.more |= number + 1 < len(self._paths)
+                    yield self._prepared(frame, log)
+                    if is_cut:
+                        break
 
-    def _write(self, first: Still, others: Iterator[Still]) -> bytes:
-        settings, keywords, notes = self._settings, self._keywords or {}, self._notes
-        if settings.format in SIGNATURES:
-            return self._write_ours(first, others, {**keywords, "threads": self._threads})
-        if self._several_frames and not target_of(settings.format).frames:
-            raise refusal(f"has several frames, and {settings.format} holds one", "frames")
-        if settings.format == ARRAY_FORMAT:
-            return write_npy(first, notes)
-        if isinstance(first, Array) and not self._several_frames and as_image(first) is None:
-            return write_array(first, settings, keywords, notes)
-        frames = [frame for still in chain([first], others) for frame in frames_of(_image(still))]
-        return write_frames(frames, settings, keywords, notes)
+    def _opened(self, path: str) -> IO[bytes]:
+        if path not in self._piped:
+            if not isinstance(file := open_input(path), io.BytesIO):
+                return file
+            self._piped[path] = file.getvalue()
+        return io.BytesIO(self._piped[path])
 
-    def _write_ours(self, first: Still, others: Iterator[Still], keywords: dict[str, Any]) -> bytes:
-        format = self._settings.format
-        if isinstance(first, Array) and not self._several_frames and not keywords.get("preview"):
-            data = _encode_array(first, format, keywords)
-            if as_image(first) is None:
-                self._notes.add("Pillow has no mode for the result: read it with pillow_nncodec.decode or nncodec")
-        else:
-            keywords["append_images"] = map(_image, others)
-            data = encode_image(_image(first), format, keywords, all_frames=self._several_frames)
-        return data
+    def _prepared(self, frame: Frame, log: Log) -> Frame:
+        settings, items = self._settings, frame.items
+        if (
+            (profile := items.get("icc_profile"))
+            and frame.seen_as != Colour.BANDS
+            and not describes(profile, frame.seen_as)
+        ):
+            items["a profile for other colours"] = UNREADABLE
+            del items["icc_profile"]
+        frame = reduced(frame, settings.drop, log)
+        items = frame.items
+        for name in [name for name, value in items.items() if value is UNREADABLE]:
+            del items[name]
+            log.left_out |= {} if name.startswith(STORAGE) else {plain_name(name): None}
+        if not settings.keep_metadata:
+            sections = settings.format in (*SIGNATURES, AUTO) and items.pop("unknown_sections", None)
+            log.personal |= dict.fromkeys(take_personal(items))
+            items |= {"unknown_sections": sections} if sections else {}  # a later release may keep looks in them
+        if settings.format not in (*SIGNATURES, AUTO, ARRAY_FORMAT, "TIFF"):
+            frame = in_rgb(frame, log)
+        if "peak" in items and not _holds_peak(settings.format, frame):
+            frame = stretched(frame, log)
+        for name in settings.keywords.keys() & {*METADATA, "loop", "nodata"}:
+            value = settings.keywords[name]
+            items[name] = value.encode() if isinstance(value, str) else value
+            if name == "icc_profile" and value and not describes(value, frame.seen_as):
+                raise ValueError("--icc-profile is for another colour space than this picture's")
+            if items[name] == b"":
+                del items[name]
+        self._inventories.append(items)
+        return replace(frame, duration=settings.keywords.get("duration", frame.duration))
 
 
-def _image(still: Still) -> Image.Image:
-    if isinstance(still, Image.Image):
-        return still
-    if (image := as_image(still)) is None:
-        raise ValueError(
-            f"only a picture that Pillow has a mode for can be a frame or have a preview, not {still.describe()}"
-        )
-    image.info.setdefault("lossless", True)  # an array is data
-    return image
-
-
-def _encode_array(array: Array, format: str, keywords: dict[str, Any]) -> bytes:
-    picture = arrays.picture_of(array.samples)
-    if array.colour is not None:
-        picture = replace(picture, colour=array.colour)
-    metadata = choose_metadata(metadata_holder(array), picture.colour, keywords)
-    page = Page(picture, build_metadata(metadata), choose_duration(keywords.get("duration"), 0))
-    return encode_pages([page], format, parse_options(format, keywords))
+def _holds_peak(format: str, frame: Frame) -> bool:
+    """Whether the format can say which value is white. For TIFF's grey a tag does, although few viewers heed it."""
+    if format == "TIFF":
+        return "storage/packed" in frame.items or frame.seen_as in (Colour.GREY, Colour.BANDS)
+    return format in (*SIGNATURES, AUTO, ARRAY_FORMAT, "PPM") or (format in ("AVIF", "JPEG2000") and not frame.image)

@@ -7,9 +7,9 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from pillow_nncodec.cli.convert.settings import Job, Settings
+from pillow_nncodec.cli.convert.settings import AUTO, Job, Settings
 from pillow_nncodec.cli.convert.targets import format_of
-from pillow_nncodec.cli.files import PIPE, Search, check_vacant, extension, is_folder
+from pillow_nncodec.cli.files import OUR_EXTENSIONS, PIPE, Search, check_vacant, extension, is_folder, natural
 
 _BATCH_BYTES = 100_000
 _BATCH_FILES = 16
@@ -23,6 +23,23 @@ def split_paths(paths: Sequence[str], wanted: str | None) -> tuple[Sequence[str]
     if wanted and os.path.isfile(last) and (len(paths) > 2 or format_of(extension(last)) != format_of(wanted)):
         return paths, None
     return paths[:-1], last
+
+
+def doubt_about(sources: Sequence[str], last: str, wanted: str | None, combine: bool) -> str | None:
+    """Why the last path may be a source that a wildcard put there, which must not be replaced."""
+    if not os.path.isfile(last) or not (combine or wanted) or sources == [PIPE]:
+        return None
+    (stem, own), (last_stem, other) = (os.path.splitext(os.path.basename(path)) for path in (sources[0], last))
+    is_its_output = stem == last_stem and format_of(own.lower()) != format_of(other.lower())
+    if not combine and (is_its_output or os.path.abspath(sources[0]) == os.path.abspath(last)):
+        return None
+    return f"{last} exists, and may be one of the sources: name the destination with -o"
+
+
+def in_natural_order(paths: Sequence[str]) -> Sequence[str]:
+    """Paths in the order of a wildcard, in the C locale or another, get step2 before step10. Other orders are meant."""
+    keys = (str, str.casefold, lambda path: "".join(filter(str.isalnum, path)).casefold())
+    return sorted(paths, key=natural) if any(list(paths) == sorted(paths, key=key) for key in keys) else paths
 
 
 def names_folder(destination: str, sources: Sequence[str], combine: bool) -> bool:
@@ -40,42 +57,54 @@ def jobs_for_folder(sources: Sequence[str], folder: str | None, settings: Settin
         kept_name = os.path.basename(os.path.abspath(source)) if len(sources) > 1 else ""
         for path in search.expand([source]):
             job = _job(path, os.path.join(kept_name, path[len(source) :].lstrip("/" + os.sep)), folder, settings)
-            if format_of(extension(path)) == settings.format and _is_beside(job):
-                search.passed_over += 1
+            own = format_of(extension(path))
+            if own in (OUR_EXTENSIONS.values() if settings.format == AUTO else [settings.format]) and _is_beside(job):
+                search.pass_over(path, f"it is {own} already")
             else:
                 yield job
 
 
 def _job(source: str, name: str, folder: str | None, settings: Settings) -> Job:
     stem = os.path.splitext(source if folder is None else os.path.join(folder, name))[0]
-    return Job((source,), stem + settings.extension)
+    return Job((source,), stem + settings.extension, tuple(OUR_EXTENSIONS) if settings.format == AUTO else ("",))
 
 
 def _is_beside(job: Job) -> bool:
     return os.path.realpath(os.path.dirname(job.sources[0])) == os.path.realpath(os.path.dirname(job.target))
 
 
-def safe_jobs(jobs: Sequence[Job], overwrite: bool, search: Search) -> Iterator[Job]:
+def safe_jobs(jobs: Sequence[Job], overwrite: bool, skip_existing: bool, search: Search) -> Iterator[Job]:
     """The jobs that may run, with their sizes. The others are reported."""
     places = Places()
     by_target: dict[str, dict[str, Job]] = defaultdict(dict)
     for job in jobs:
-        by_target[places.identity(job.target)].setdefault(places.identity(job.sources[0]), job)
+        by_target[places.identity(job.outputs[0])].setdefault(places.identity(job.sources[0]), job)
     inputs = {places.identity(source) for job in jobs for source in job.sources}
-    for target, rivals in by_target.items():
-        for source, job in rivals.items():
+    for rivals in by_target.values():
+        for job in rivals.values():
             try:
                 size = sum(os.path.getsize(path) for path in job.sources if path != PIPE)
                 if len(rivals) > 1:
                     other = next(rival for rival in rivals.values() if rival is not job)
                     raise OSError(f"{other.sources[0]} would become {job.target} too; convert them one at a time")
-                if job.target != PIPE:
-                    check_vacant(job.target, overwrite)
-                    if target in inputs and (target != source or len(job.sources) > 1):
-                        raise OSError(f"its output would replace {job.target}, which is an input")
+                outputs = [] if job.target == PIPE else job.outputs
+                if skip_existing and (done := next(filter(os.path.isfile, outputs), None)):
+                    search.pass_over(job.sources[0], f"{done} exists")
+                    continue
+                for output in outputs:
+                    check_vacant(output, overwrite)
+                    is_own = len(job.sources) == 1 and places.entry(output) == places.entry(job.sources[0])
+                    if places.identity(output) in inputs and not is_own:
+                        raise OSError(f"its output would replace {output}, which is an input")
+                    if os.path.islink(output) and not is_own and _is_other_format(os.path.realpath(output), output):
+                        raise OSError(f"{output} is a link to a file of another format")
                 yield job._replace(size=size)
             except OSError as error:
                 search.fail(error.filename or job.sources[0], error.strerror or str(error))
+
+
+def _is_other_format(one: str, other: str) -> bool:
+    return format_of(extension(one)) not in (None, format_of(extension(other)))
 
 
 class Places:
@@ -85,7 +114,11 @@ class Places:
         self._folders: dict[str, str] = {}
 
     def identity(self, path: str) -> str:
-        folder, name = os.path.split(os.path.realpath(path) if os.path.islink(path) else path)
+        return self.entry(os.path.realpath(path) if os.path.islink(path) else path)
+
+    def entry(self, path: str) -> str:
+        """The same for a name in a folder, even if it is a link."""
+        folder, name = os.path.split(path)
         if folder not in self._folders:
             self._folders[folder] = os.path.realpath(folder)
         real = os.path.join(self._folders[folder], name)

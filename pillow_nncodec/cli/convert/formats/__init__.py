@@ -1,0 +1,1 @@
+"""Readers and writers of pixels, for the formats that are not ours."""

@@ -1,0 +1,252 @@
+"""TIFF. tifffile codes the pixels; the tags are the inventory's."""
+
+import io
+import json
+import math
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from pillow_nncodec.cli.convert.formats.tiff_stacks import stack_of
+from pillow_nncodec.cli.convert.frame import Frame
+from pillow_nncodec.cli.convert.settings import extra
+from pillow_nncodec.cli.convert.source import Source
+from pillow_nncodec.foreign import tiff_tags
+from pillow_nncodec.foreign.ifd import Directory, Structure
+from pillow_nncodec.foreign.items import UNREADABLE, Items
+from pillow_nncodec.picture import Colour
+
+_WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS, _YCBCR = range(7)  # photometric interpretations
+_PREMULTIPLIED, _ALPHA = 1, 2  # kinds of extra sample
+_IS_REDUCED, _IS_MASK = 1, 4  # flags of a subfile
+_JPEG = (6, 7, 33007, 34892)  # compressions whose decoder gives RGB
+_PLAIN_COMPRESSIONS = (1, 2, 3, 4, 5, 8, 32773, 32946, 34925, 50000)  # the others state a size of their own
+_LAYOUTS = {
+    Colour.BILEVEL: (_GREY,),
+    Colour.GREY: (_GREY,),
+    Colour.GREY_ALPHA: (_GREY, _ALPHA),
+    Colour.RGB: (_RGB,),
+    Colour.RGB_ALPHA: (_RGB, _ALPHA),
+    Colour.CMYK: (_INKS,),
+    Colour.PALETTE: (_PALETTE,),
+}
+_COLOURS = {layout: colour for colour, layout in _LAYOUTS.items()}
+_BIG_BYTES = 0xF000_0000
+
+
+def read(source: Source) -> Iterator[Frame]:
+    tifffile, structure = extra("tifffile", "TIFF"), Structure(source.data)
+    with tifffile.TiffFile(io.BytesIO(source.data), is_ome=False, is_scanimage=False) as file:
+        tops = [page.aspage() for page in file.pages]
+        if not tops or structure.following(tops[-1].offset):
+            raise ValueError("the file is damaged: its chain of pages is broken")
+        found = [(page, top) for top in tops for page in (top, *(inner.aspage() for inner in top.pages or ()))]
+        pictures = [pair for pair in found if not pair[0].subfiletype & (_IS_REDUCED | _IS_MASK)] or found[:1]
+        others = [
+            page for page, _ in found if page.subfiletype & (_IS_REDUCED | _IS_MASK) and page is not pictures[0][0]
+        ]
+
+        def inventory(page: Any, top: Any) -> Items:
+            """A picture below a thumbnail has the thumbnail's tags too."""
+            tags: Directory = {}
+            for owner in dict.fromkeys((top, page) if top.subfiletype & _IS_REDUCED else (page,)):
+                tags |= structure.read(owner.offset, tiff_tags.OF_CODING)
+            return tiff_tags.split(tags, page.dtype if page.photometric != _PALETTE else None)
+
+        pages, items = [page for page, _ in pictures], inventory(*pictures[0])
+        items |= _of_other_pages(pages, others, "ome" in items, source)
+        if stack := stack_of(pages, items, source.size):
+            later = [inventory(*pair) for pair in pictures[1:]]
+            if all(own.items() <= items.items() for own in later):
+                yield _stack(pages, *stack, items, source)
+                return
+        for number, (page, top) in enumerate(pictures):
+            own = inventory(page, top) if number else items
+            yield replace(_page(page, own, source), more=number + 1 < len(pictures), is_lossy=page.compression in _JPEG)
+
+
+def _of_other_pages(pages: Sequence[Any], others: Sequence[Any], is_ome: bool, source: Source) -> Items:
+    items, main, sizes = Items(), pages[0], []
+    for page in others:
+        width, height = page.imagewidth, page.imagelength
+        is_scaled = abs(width * main.imagelength - height * main.imagewidth) <= main.imagewidth + main.imagelength
+        if page.subfiletype == _IS_MASK and len(pages) == 1 and page.shape == (main.imagelength, main.imagewidth):
+            items["mask"] = np.packbits(_decoded(page, source) > 0).tobytes()
+        elif not page.subfiletype & _IS_REDUCED or not is_scaled:
+            items["mask" if page.subfiletype & _IS_MASK else "label or thumbnail"] = UNREADABLE
+        elif (len(pages), is_ome, page.dtype, page.samplesperpixel) == (1, False, main.dtype, main.samplesperpixel):
+            sizes += [width, height]
+            source.log.note("its overviews are not stored, and are made afresh for a TIFF")
+        elif not page.subfiletype & _IS_MASK:
+            source.log.note("reduced copies of the picture were left out")
+    return items | ({"storage/overviews": _text(sizes)} if sizes else {})
+
+
+def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
+    """As (depth, height, width, bands). `count` such pages must be affordable."""
+    if page.dtype is None or not page.size:
+        raise ValueError("this TIFF's type of sample cannot be read, or the picture is empty")
+    pixels = page.size // page.samplesperpixel
+    tiles = math.prod(page.chunks) * math.prod(page.chunked) // page.samplesperpixel
+    if page.compression not in _PLAIN_COMPRESSIONS and source.size < 1 << 16:
+        for start in set(page.dataoffsets):
+            with suppress(OSError, ValueError):
+                tiles = max(tiles, math.prod(source.opened(source.data[start:]).size))
+    source.guard.admit(count * max(pixels, tiles if page.is_tiled or tiles > 2 * pixels else 0), page.nbytes // pixels)
+    try:
+        samples = page.asarray(squeeze=False, maxworkers=source.threads)
+    except (RuntimeError, IndexError, zlib.error):
+        raise ValueError("the image data is damaged") from None
+    except (ValueError, ImportError):
+        extra("imagecodecs", "this TIFF")
+        raise
+    return np.asarray(np.moveaxis(samples, 0, -1).reshape(*samples.shape[1:4], -1))
+
+
+def _layout(page: Any) -> tuple[int, ...]:
+    photometric = page.photometric if 262 in page.tags else _GREY
+    return int(_RGB if photometric == _YCBCR and page.compression in _JPEG else photometric), *map(
+        int, page.extrasamples
+    )
+
+
+def _note_storage(page: Any, items: Items) -> None:
+    if page.planarconfig == 2 and page.samplesperpixel > 1:
+        items["storage/planar"] = b""
+    if page.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64) and page.photometric != _PALETTE:
+        items["storage/packed"] = b""
+        items["peak"] = b"%d" % ((1 << int(np.max(page.bitspersample))) - 1)
+
+
+def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items, source: Source) -> Frame:
+    first = pages[0]
+    _note_storage(first, items)
+    if len(pages) == 1:  # the other pages follow it, unlisted
+        source.guard.admit(math.prod(shape), first.dtype.itemsize)
+        dtype = first.dtype.newbyteorder(first.parent.byteorder)
+        samples = np.frombuffer(source.data, dtype, math.prod(shape), first.dataoffsets[0])
+    else:
+        samples = np.concatenate([_decoded(page, source, len(pages) if page is first else 0) for page in pages])
+    layout, rows = _layout(first), len(shape) - 2 - (first.samplesperpixel > 1)
+    items["storage/bands" if layout in _COLOURS and layout != (_PALETTE,) else "tiff/bands"] = _text(layout)
+    items |= {"axes": axes.encode()} if axes else {}
+    return Frame.of_samples(samples.reshape(shape), Colour.BANDS, items, image_axes=(rows, rows + 1))
+
+
+def _page(page: Any, items: Items, source: Source) -> Frame:
+    volume, layout = _decoded(page, source), _layout(page)
+    samples, bands = volume[0], volume.shape[-1]
+    _note_storage(page, items)
+    if len(volume) > 1:
+        items["storage/bands"] = _text(layout)
+        return Frame(volume if bands > 1 else volume[..., 0], Colour.BANDS, items, image_axes=(1, 2))
+    white = Frame(samples, Colour.BANDS, items).white
+    if layout == (_WHITE_AT_ZERO,) and samples.dtype in (np.uint8, np.bool_):
+        samples, layout = samples ^ samples.dtype.type(white), (_GREY,)
+        items["storage/inverted"] = b""
+    elif layout[1:] == (_PREMULTIPLIED,) and samples.dtype in ("u1", "u2") and np.all(samples <= samples[:, :, -1:]):
+        samples, layout = _rescaled(samples, white, samples[:, :, -1:]), (layout[0], _ALPHA)
+        items["storage/premultiplied"] = b""
+    colour = _COLOURS.get(layout, Colour.BANDS)
+    # HPCA holds no palette, and a map's classes matter more than their colours.
+    keeps_indices = samples.dtype != np.uint8 or (source.settings.format == "HPCA" and tiff_tags.is_data(items))
+    if colour.bands != bands or (colour == Colour.PALETTE and (keeps_indices or page.colormap is None)):
+        colour = Colour.BANDS if bands > 1 else Colour.GREY
+        items["storage/bands" if layout[0] == _GREY and not any(layout[1:]) else "tiff/bands"] = _text(layout)
+    if layout == (_WHITE_AT_ZERO,):
+        source.log.note("zero means white in this TIFF; its numbers were kept, so only a TIFF shows it right")
+    if samples.dtype == bool and bands == 1:
+        colour = Colour.BILEVEL
+    frame = Frame.of_samples(samples if bands > 1 else samples[:, :, 0], colour, items)
+    if colour == Colour.PALETTE and isinstance(frame.pixels, Image.Image):
+        entries = page.colormap.T[:256]
+        frame.pixels.putpalette((entries >> 8 * (entries.max() > 255)).astype(np.uint8).tobytes())
+        if (table := items.pop("tiff/320", None)) and np.any(entries % 257):
+            items["storage/colour map"] = table
+    return frame
+
+
+def _rescaled(samples: NDArray[Any], above: Any, below: Any) -> NDArray[Any]:
+    """Colours times a fraction, to the nearest. Multiplying by alpha undoes dividing by it exactly."""
+    result = samples.copy()
+    result[:, :, :-1] = (samples[:, :, :-1].astype(np.int64) * above + below // 2) // np.maximum(below, 1)
+    return result
+
+
+def _text(numbers: Sequence[int]) -> bytes:
+    return b" ".join(b"%d" % number for number in numbers)
+
+
+def write(frames: Sequence[Frame]) -> bytes:
+    tifffile, file, changes = extra("tifffile", "TIFF"), io.BytesIO(), []
+    is_big = sum(frame.samples.nbytes for frame in frames if isinstance(frame.pixels, np.ndarray)) > _BIG_BYTES
+    with tifffile.TiffWriter(file, bigtiff=is_big, byteorder=tiff_tags.byte_order(frames[0].items)) as writer:
+        for frame in frames:
+            if frame.samples.dtype == bool and frame.samples.ndim > 2:  # a bilevel page has one band
+                frame = replace(frame, image_axes=(frame.samples.ndim - 2, frame.samples.ndim - 1))
+            if frame.is_stack or frame.samples.shape[2:] == (1,):
+                _describe(frame)
+            if math.prod(map(int, re.findall(rb"\d+", frame.items.get("storage/shape", b"0")))) % frame.samples.size:
+                del frame.items["storage/shape"]  # the picture has gained bands
+            pages = [_arguments(plane) for plane in frame.planes(in_place=True)]
+            frame.items.pop("tiff/bands", None)
+            mask, overviews = frame.items.pop("mask", None), frame.items.pop("storage/overviews", b"").split()
+            tags = tiff_tags.take_tags(frame.items, pages[0].get("photometric") == _PALETTE)
+            shared = {tag: field for tag, field in tags.items() if tag in tiff_tags.OF_EVERY_PAGE}
+            changes += [tags] + [shared] * (len(pages) - 1)
+            (width, height), whole = frame.size, pages[0]
+            for across, down in zip(map(int, overviews[::2]), map(int, overviews[1::2]), strict=False):
+                if 0 < across < width and 0 < down < height and len(pages) < 32 and not frame.is_stack:
+                    rows, columns = (
+                        (2 * np.arange(n) + 1) * m // (2 * n) for n, m in ((down, height), (across, width))
+                    )
+                    pages.append({**whole, "data": whole["data"][np.ix_(rows, columns)], "subfiletype": _IS_REDUCED})
+                    changes.append(shared)
+            if mask:
+                bits = np.unpackbits(np.frombuffer(mask, np.uint8))[: width * height].reshape(height, width)
+                pages.append({"data": bits.astype(bool), "photometric": _MASK, "subfiletype": _IS_MASK})
+                changes.append(dict.fromkeys(tiff_tags.RESOLUTION))
+            for page in pages:
+                samples = page["data"]
+                page["data"] = np.moveaxis(samples, -1, 0) if page.get("planarconfig") == "separate" else samples
+                predicts = samples.dtype.kind in "iu" and samples.itemsize <= 4 and "colormap" not in page
+                coding = {} if "bitspersample" in page else {"compression": "zlib", "predictor": predicts}
+                writer.write(**page, **coding, metadata=None, software=False)
+    return Structure(file.getvalue()).edited(changes)
+
+
+def _describe(frame: Frame) -> None:
+    """An array whose shape nothing tells gets tifffile's description."""
+    axes = frame.items.pop("axes", None)
+    if not frame.items.keys() & {"ome", "imagej", "shape"}:
+        fields = {"shape": frame.samples.shape} | ({"axes": axes.decode()} if axes else {})
+        frame.items["shape"] = json.dumps(fields).encode()
+
+
+def _arguments(frame: Frame) -> dict[str, Any]:
+    items, arguments = frame.items, dict[str, Any]()
+    if frame.key or (isinstance(frame.pixels, Image.Image) and frame.pixels.has_transparency_data):
+        frame = frame.expanded()
+    samples = frame.samples[:, :, 0] if frame.samples.shape[2:] == (1,) else frame.samples
+    stated = items.get("tiff/bands") or items.get("storage/bands") or b""
+    photometric, *extras = map(int, stated.split()) if stated else _LAYOUTS.get(frame.seen_as, (_GREY,))
+    if "storage/inverted" in items and (photometric, samples.ndim) == (_GREY, 2):
+        samples, photometric = samples ^ samples.dtype.type(1 if samples.dtype == bool else frame.white), _WHITE_AT_ZERO
+    if "storage/premultiplied" in items and extras == [_ALPHA]:
+        samples, extras = _rescaled(samples, samples[:, :, -1:], frame.white), [_PREMULTIPLIED]
+    if photometric == _PALETTE:
+        arguments["colormap"] = table = np.zeros((3, 1 << 8 * samples.itemsize), np.uint16)
+        if isinstance(frame.pixels, Image.Image) and (palette := frame.pixels.getpalette()):
+            table[:, : len(palette) // 3] = 257 * np.reshape(palette, (-1, 3)).T
+    if "storage/packed" in items and "peak" in items:  # tifffile compresses only whole bytes
+        arguments["bitspersample"] = frame.white.bit_length()
+    if samples.ndim == 3:
+        arguments["planarconfig"] = "separate" if "storage/planar" in items else "contig"
+    return arguments | {"data": samples, "photometric": photometric, "extrasamples": extras or None}
