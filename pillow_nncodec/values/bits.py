@@ -23,7 +23,8 @@ class RawBits(Struct):
 @nogil
 def ones(count: i64) -> u64:
     """For a count from 0 to 63."""
-    return (cast(u64, 1) << count) - 1
+    one: u64 = 1
+    return (one << count) - 1
 
 
 @cfunc

@@ -20,6 +20,7 @@ from pillow_nncodec.values.split import Split
 _CANDIDATES = (1, 1, 1, 1, 1, 2, 2, 3, 4)  # by effort
 _DOUBT = 1.5  # bits for each sample, by which an estimate may be wrong
 _INCOMPRESSIBLE = 2.5  # bits below a sample's own, from which an estimate may be that of pure noise
+_SHORT_TABLE = 1024  # entries. It has no raw bits, and costs little, so a mask of common values cannot beat it
 _WIDE = np.dtype(np.uint16)
 
 
@@ -60,7 +61,7 @@ def _candidates(part: Part, missing: Missing | None) -> list[_Candidate]:
         table_bits = 8 * len(fastest(write_lists)(table.maps[:1], table.entries)) / present
         found.append(_tried(part, probe, table, added=table_bits))
     found += _general(part, probe)
-    if len(common := common_patterns(probe)) and table is None:
+    if len(common := common_patterns(probe)) and (table is None or len(table.entries) > _SHORT_TABLE):
         share = float(np.isin(probe.present.view(f"u{samples.itemsize}"), common).mean())
         masked = part_of(samples, with_classes(samples, missing, common))
         mask_bits = -share * math.log2(share)  # about half of what it would take if they were scattered

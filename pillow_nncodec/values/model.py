@@ -37,7 +37,8 @@ class ValueFields(Struct):
 @inline
 @nogil
 def map_of(values: Ref[ValueModel], band: i64) -> Ref[BandMap]:
-    return address(values.maps[min(band, values.map_count - 1)])
+    found: Ref[BandMap] = address(values.maps[min(band, values.map_count - 1)])
+    return found
 
 
 @cfunc

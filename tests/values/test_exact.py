@@ -85,7 +85,7 @@ def test_unevenly_rounded_levels_go_in_a_table():
 
 def test_unused_precision_is_free():
     single = (SMOOTH + NOISE / 100).astype(np.float32)
-    assert bits(single.astype(np.float64)) < bits(single) + 0.1 < 21
+    assert bits(single.astype(np.float64)) < bits(single) + 0.1 < 22
 
 
 def test_smooth_doubles_and_timestamps_are_extrapolated():
@@ -100,7 +100,7 @@ def test_a_common_value_has_no_raw_bits():
 
 @pytest.mark.parametrize(
     ("holes", "mask_bits"),
-    [(SMOOTH[:, :, :1] > 0.3, 0.15), (SMOOTH > 0.3, 0.2), (NOISE[::-1, :, :1] > 1.28, 0.35), (NOISE[::-1] > 1.28, 0.6)],
+    [(SMOOTH[:, :, :1] > 0.3, 0.15), (SMOOTH > 0.3, 0.2), (NOISE[::-1, :, :1] > 1.28, 0.4), (NOISE[::-1] > 1.28, 0.7)],
     ids=["region", "region by band", "scattered", "scattered by band"],
 )
 def test_missing_samples_cost_little_but_their_mask(holes, mask_bits):

@@ -35,7 +35,7 @@ def plain_plan(numbering: Numbering, extents: Numbers, dtype: np.dtype[Any]) -> 
     lowest, highest = int(extents[0].min()), int(extents[1].max())
     is_deep = dtype.itemsize == 2 and dtype.kind != "f"  # a lossy profile is to see such samples as they are
     stored_type = np.dtype(np.uint16 if is_deep or highest - lowest > 255 else np.uint8)
-    top = np.iinfo(stored_type).max
+    top = 256**stored_type.itemsize - 1
     if lowest >= 0 and highest <= top:
         return Plan(numbering, stored_type)
     own = np.where(extents[0] <= extents[1], extents[0], lowest)

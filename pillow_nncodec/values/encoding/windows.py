@@ -23,6 +23,7 @@ STORED_BITS = 16
 EXCEPTION_BITS = 10  # to say where one is, and how long
 _SHIFTS = np.arange(MAX_SHIFT + 1)
 _FILTER_GAIN = 1  # bits that the error-bound layer's fitted filters save over plain differences
+_FILTER_REACH = 5  # bits below a steep slope, past which they see no more detail
 _ORDER_BITS = 0.25  # differences hide some of what those filters would have found
 _WORTHWHILE_BITS = 0.15  # for a band to have a shift of its own, which disturbs prediction from the band before
 
@@ -47,7 +48,7 @@ class Trial:
         is_present = probe.part.is_present.transpose(2, 0, 1)
         self._numbers: Numbers = numbers.reshape(shape)
         self._is_known = (is_present & (lacking != UNFIT)).reshape(shape)
-        present = max(np.count_nonzero(is_present), 1)
+        present = max(int(np.count_nonzero(is_present)), 1)
         self.unfit_share = float(np.count_nonzero(lacking == UNFIT) / present)
         self.unfit_bits = 8 * probe.part.samples.itemsize + EXCEPTION_BITS
         self._other_bits = lacking[lacking != UNFIT].sum() / present + self.unfit_share * self.unfit_bits
@@ -68,12 +69,12 @@ class Trial:
             residuals, is_known = residuals[..., 1:] - residuals[..., :-1], is_known[..., 1:] & is_known[..., :-1]
         centres = _medians(residuals, is_known)
         spread = np.where(is_known, residuals - centres[:, None, None, None], np.nan).astype(np.float32)
-        noise, counts = _noise(spread), np.maximum(is_known.sum((1, 2, 3)), 1)
+        (noise, slope), counts = _noise(spread), np.maximum(is_known.sum((1, 2, 3)), 1)
         weights = is_known.sum((2, 3)) / counts[:, None]
         # By band and shift. Rounding to the stored bits is noise too, about a bit's worth after filtering.
-        floors = np.where(_SHIFTS, 4.0 ** (_SHIFTS + 1), 0)
+        floors = np.where(_SHIFTS, 4.0 ** (_SHIFTS + 1), 0) + 4.0 ** (slope[..., None] - _FILTER_REACH)
         costs = (np.log2(4.0 ** noise[..., None] + floors) / 2 * weights[..., None]).sum(1)
-        ideal = costs[:, 0].copy()
+        ideal = (noise * weights).sum(1)
         outside, outside_bits = _outside(spread, counts)
         widest = np.full(len(costs), MAX_SHIFT) if extents is None else full_shifts(extents)
         is_cut = widest[:, None] > _SHIFTS
@@ -102,22 +103,25 @@ def full_shifts(extents: Numbers) -> Numbers:
 def _medians(residuals: Numbers, is_known: NDArray[np.bool_]) -> Numbers:
     ranked = np.sort(np.where(is_known, residuals, np.iinfo(np.int64).max).reshape(len(residuals), -1))
     counts = is_known.sum((1, 2, 3))
-    return np.where(counts, ranked[np.arange(len(ranked)), counts // 2], 0)
+    medians: Numbers = np.where(counts, ranked[np.arange(len(ranked)), counts // 2], 0)
+    return medians
 
 
-def _noise(spread: NDArray[np.float32]) -> Costs:
-    """By band and patch, the bits that are left by the best of a few differences."""
+def _noise(spread: NDArray[np.float32]) -> tuple[Costs, Costs]:
+    """By band and patch, the bits that are left by the best of a few differences, and by the best plain one."""
     across = np.diff(spread)
     twice = np.diff(across)
     tried = [spread, across, twice, *(np.diff(each, axis=2) for each in (spread, across, twice))]
     least = np.full(spread.shape[:2], np.inf)
+    leasts = []
     for errors in (*tried, np.diff(tried[-1], axis=2)):
         bits = np.log2(1 + 8 * np.abs(errors))  # a normal error's entropy is 3 bits above its mean logarithm
         is_known = bits == bits
         counts = is_known.sum((2, 3))
         means = np.where(is_known, bits, 0).sum((2, 3)) / np.maximum(counts, 1)
         least = np.where((counts > 8) | (errors is spread), np.minimum(least, means), least)
-    return np.maximum(least - _FILTER_GAIN, least / 2)
+        leasts.append(least)
+    return np.maximum(least - _FILTER_GAIN, least / 2), leasts[1]
 
 
 def _outside(spread: NDArray[np.float32], counts: Numbers) -> tuple[Costs, Costs]:
@@ -134,7 +138,8 @@ def _outside(spread: NDArray[np.float32], counts: Numbers) -> tuple[Costs, Costs
 
 def _shared_if_near(costs: Costs) -> Numbers:
     shared = costs.sum(0).argmin()
-    return np.where(costs[:, shared] - costs.min(1) < _WORTHWHILE_BITS, shared, costs.argmin(1))
+    shifts: Numbers = np.where(costs[:, shared] - costs.min(1) < _WORTHWHILE_BITS, shared, costs.argmin(1))
+    return shifts
 
 
 def _offsets(centres: Numbers, shifts: Numbers, extents: Numbers | None) -> Numbers:
