@@ -9,7 +9,7 @@ from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.values.constants import COMPANDED
 from pillow_nncodec.values.encoding.numberings import compandings, lattices, plainest, tabled
-from pillow_nncodec.values.encoding.parts import Checks, Numbering, Part
+from pillow_nncodec.values.encoding.parts import Checks, Numbering, Part, patterns_of
 from pillow_nncodec.values.encoding.plans import Plan, common_patterns, extents_of, plain_plan, tile_pixels
 from pillow_nncodec.values.encoding.probe import Probe
 from pillow_nncodec.values.encoding.splitting_vector_kernels import write_lists
@@ -20,6 +20,7 @@ from pillow_nncodec.values.split import Split
 _CANDIDATES = (1, 1, 1, 1, 1, 2, 2, 3, 4)  # by effort
 _DOUBT = 1.5  # bits for each sample, by which an estimate may be wrong
 _INCOMPRESSIBLE = 2.5  # bits below a sample's own, from which an estimate may be that of pure noise
+_SAMPLES_PER_ENTRY = 2  # at least, for a table to pay
 _SHORT_TABLE = 1024  # entries. It has no raw bits, and costs little, so a mask of common values cannot beat it
 _WIDE = np.dtype(np.uint16)
 
@@ -56,13 +57,14 @@ def exact_splits(samples: Samples, missing: Missing | None, effort: int, threads
 def _candidates(part: Part, missing: Missing | None) -> list[_Candidate]:
     samples, probe = part.samples, Probe.of(part)
     found = [_tried(part, probe, numbering) for numbering in lattices(probe)]
-    if table := tabled(part, probe):
-        present = samples.size if part.mask is None else samples.size * np.mean(part.mask == 0)
+    common = common_patterns(probe)
+    share = float(np.isin(patterns_of(probe.present), common).mean()) if len(common) else 0
+    present = samples.size * (1 if part.mask is None else 1 - np.count_nonzero(part.mask) / part.mask.size)
+    if table := tabled(part, probe, max(int(present * (1 - share) / _SAMPLES_PER_ENTRY), _SHORT_TABLE)):
         table_bits = 8 * len(fastest(write_lists)(table.maps[:1], table.entries)) / present
         found.append(_tried(part, probe, table, added=table_bits))
     found += _general(part, probe)
-    if len(common := common_patterns(probe)) and (table is None or len(table.entries) > _SHORT_TABLE):
-        share = float(np.isin(probe.present.view(f"u{samples.itemsize}"), common).mean())
+    if len(common) and (table is None or len(table.entries) > _SHORT_TABLE):
         masked = part_of(samples, with_classes(samples, missing, common))
         mask_bits = -share * math.log2(share)  # about half of what it would take if they were scattered
         probe = Probe.of(masked)

@@ -93,6 +93,10 @@ def test_smooth_doubles_and_timestamps_are_extrapolated():
     assert bits(1_700_000_000 * 10**9 + np.cumsum(10**6 + np.rint(NOISE * 8).astype(np.int64), 1)) < 6
 
 
+def test_flat_regions_of_a_few_values_cost_little():
+    assert bits(np.random.default_rng(3).normal(size=5)[(SMOOTH * 2 + 2.5).astype(int)]) < 0.3
+
+
 def test_a_common_value_has_no_raw_bits():
     rain = np.where(SMOOTH > 0.5, SMOOTH + NOISE / 20, 0)
     assert bits(rain) < 53 * np.mean(rain != 0)

@@ -19,7 +19,6 @@ _LINEAR_SHARES = (1, 0.6, 0.05)  # of the samples, that a companded map is tried
 _MOST_DECIMALS = 12
 _DECIMAL_SAMPLES = 256
 _REPEATS_FOR_TABLE = 0.03  # of a probe's samples; those drawn from the largest table repeat more often
-_SAMPLES_PER_ENTRY = 2
 
 
 def plainest(dtype: np.dtype[Any], bands: int) -> Numbering:
@@ -118,12 +117,12 @@ def compandings(probe: Probe) -> Iterator[Numbering]:
             )
 
 
-def tabled(part: Part, probe: Probe) -> Numbering | None:
-    """A table of the distinct values in rising order, if they are few."""
+def tabled(part: Part, probe: Probe, most: int) -> Numbering | None:
+    """A table of the distinct values in rising order, if there are at most `most`."""
     seen = patterns_of(probe.present)
     if len(np.unique(seen)) > (1 - _REPEATS_FOR_TABLE) * len(seen):
         return None
-    entries = fastest(distinct_patterns)(part, part.samples.size // _SAMPLES_PER_ENTRY)
+    entries = fastest(distinct_patterns)(part, most)
     if entries is None or not len(entries):
         return None
     entries = entries[np.argsort(values_of(entries, part.samples.dtype), kind="stable")]
