@@ -18,7 +18,8 @@ _NEIGHBOURS = 16  # the values further in, whose steps show how sparse the data'
 _REPEATED = 4  # samples
 # A gap, in those steps. The last of a normal or exponential tail is this far out once in several hundred arrays.
 _LONE_GAP, _REPEATED_GAP = 16, 4
-_LEAST_GAP = 4096  # the range of the other values, in gaps; floats crowd near zero, where any gap is many steps
+# The most gaps in the range of the other values. Floats crowd near zero, where any gap is many steps.
+_LONE_RANGE, _REPEATED_RANGE = 16, 4096
 _FEW_BANDS = 16  # these may be unlike quantities; more are slices of one
 
 
@@ -30,7 +31,7 @@ def marks_of(array: NDArray[Any], nodata: float | None = None) -> tuple[float, .
         marks += _apart(array, marks)
         if array.ndim == 3 and 1 < array.shape[2] <= _FEW_BANDS:
             for band in range(array.shape[2]):
-                marks += _apart(array[:, :, band], marks, is_band=True)
+                marks += _apart(array[:, :, band], marks)
     return tuple(marks)
 
 
@@ -41,30 +42,33 @@ def extent(array: NDArray[Any], marks: Sequence[float] = ()) -> tuple[float, flo
     return min(ends, default=0), max(ends, default=0)
 
 
-def _apart(array: NDArray[Any], marks: Sequence[float], is_band: bool = False) -> list[float]:
+def _apart(array: NDArray[Any], marks: Sequence[float]) -> list[float]:
     values, counts = _tails(array, marks)
     if len(values) < 2:
         return []
-    # The range of the others must not hold the marks of the far end.
-    low = _leading_apart(values, counts, values[max(len(values) - 1 - _MOST_APART, len(values) // 2)], is_band)
-    high = _leading_apart(values[low:][::-1], counts[low:][::-1], values[low], is_band)
+    middle = len(values) // 2
+    low = _leading_apart(values, counts, values[max(len(values) - 1 - _MOST_APART, middle)])  # short of any high marks
+    high = _leading_apart(values[low:][::-1], counts[low:][::-1], values[low])
     if array.dtype.kind == "i" and values[0] == np.iinfo(array.dtype).min and counts[0] >= _REPEATED:
         low = max(low, 1)  # data that is packed to fill its type leaves no gap above this mark
     return values[:low] + values[len(values) - high :]
 
 
-def _leading_apart(values: list[float], counts: list[int], far_end: float, is_band: bool) -> int:
+def _leading_apart(values: list[float], counts: list[int], far_end: float) -> int:
     """How many of the first values lie beyond a gap. They come in order, from one end."""
-    for inner in range(min(_MOST_APART, max(len(values) // 2, 1), len(values) - 1), 0, -1):
-        gap, count = abs(values[inner] - values[inner - 1]), counts[inner - 1]
-        steps = [abs(b - a) for a, b in pairwise(values[inner : inner + _NEIGHBOURS + 1])] or [0]
-        is_repeated = count >= _REPEATED
-        is_heaped = is_repeated and count > 2 * median(counts[inner : inner + _NEIGHBOURS])
-        # Behind the outermost value, a heap may be a plateau of the data; and every band has its own sparse tail.
-        step = median(steps) if is_heaped and inner == 1 else max(steps)
-        is_wide = gap > (_REPEATED_GAP if is_heaped or (is_repeated and inner == 1) else _LONE_GAP) * step
-        if is_wide and gap * _LEAST_GAP > abs(far_end - values[inner]) and (is_repeated or not is_band):
-            return inner
+    for count in range(min(_MOST_APART, len(values) // 2), 0, -1):
+        gap, others = abs(values[count] - values[count - 1]), abs(far_end - values[count])
+        steps = [abs(b - a) for a, b in pairwise(values[count : count + _NEIGHBOURS + 1])] or [0]
+        if count > 1:  # a tail often has a few values that lie together
+            is_apart = gap > _LONE_GAP * max(steps) and gap > others
+        elif counts[0] < _REPEATED:
+            is_apart = gap > _LONE_GAP * max(steps) and gap > others / _LONE_RANGE
+        else:
+            is_heaped = counts[0] > 2 * median(counts[1 : 1 + _NEIGHBOURS])
+            step = median(steps) if is_heaped else max(steps)
+            is_apart = gap > _REPEATED_GAP * step and gap > others / _REPEATED_RANGE
+        if is_apart:
+            return count
     return 0
 
 
