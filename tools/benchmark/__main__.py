@@ -7,12 +7,12 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from tools.benchmark import awkward, cpn, hpca, paper, report, scale
+from tools.benchmark import arrays, awkward, cpn, hpca, paper, report, scale
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import find_inputs
 from tools.benchmark.running import run_all, start_workers
 
-SUITES = hpca.SUITES | cpn.SUITES | paper.SUITES | scale.SUITES | awkward.SUITES
+SUITES = hpca.SUITES | cpn.SUITES | arrays.SUITES | paper.SUITES | scale.SUITES | awkward.SUITES
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -22,8 +22,8 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="images, or folders of them. If a folder has the parts kodak, clic, graphics, bands, everyday or large, "
-        "each suite reads its own",
+        help="images, or folders of them. If a folder has the parts kodak, clic, graphics, bands, arrays, everyday or "
+        "large, each suite reads its own",
     )
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES, metavar="NAME", help=", ".join(SUITES))
     parser.add_argument("--limit", type=int, metavar="N", help="take N evenly spaced images from each folder")
