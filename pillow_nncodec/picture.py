@@ -131,7 +131,7 @@ class Picture:
     colour: Colour
     palette: NDArray[np.uint8] | None = None  # (entries, 4) RGBA in the source's order, with a palette colour
     keep_hidden: bool = False  # samples under transparent pixels are data like any other
-    is_boolean: bool = False  # every band holds 0 or 1, which mean nothing when they are nearly right
+    is_boolean: bool = False  # every band holds 0 or 1
     was_quantised: bool = False  # it comes from a lossy file
     # Samples, all of one value, that are kept as missing ones are. Other samples may have that value too.
     padding: NDArray[np.bool_] | None = None
@@ -146,6 +146,11 @@ class Picture:
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.samples)
+
+    @property
+    def is_discrete(self) -> bool:
+        """Indices and bits mean nothing when they are nearly right."""
+        return self.colour.has_palette or self.colour == Colour.BILEVEL or self.is_boolean
 
     @property
     def height(self) -> int:

@@ -24,6 +24,11 @@ class Coded:
     table_entries: int = 0
 
 
+def psnr_at(quality: float) -> float:
+    """What `quality` asks of a coding that has no measure of its own."""
+    return 25 + 0.28 * quality
+
+
 class Response(NamedTuple):
     """How the error of `encode_near` follows the one that it is asked for, as measured."""
 

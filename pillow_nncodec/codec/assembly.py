@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import TypeAlias
 
+from pillow_nncodec.codec.choosing import codings_for, marked
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.pages import FileWriter, Page, with_following
 from pillow_nncodec.codec.patches import Before, choose_patch
@@ -24,12 +25,12 @@ class Assembler:
 
     def add(self, page: Page, following: Page | None) -> int:
         """Returns the bytes that the page takes."""
-        picture, before = page.picture, self._before
-        options = page.options(self._options)
-        codings = Codings(picture, self._format, options, before and before.decoded)
+        before, options = self._before, page.options(self._options)
+        picture = marked(page.picture, options)
+        codings = codings_for(picture, self._format, options, before and before.decoded)
         if patch := before and choose_patch(codings, before):
             previous = None if codings.previous is None else codings.previous[patch.slices]
-            codings = Codings(picture.part(patch), self._format, options, previous)
+            codings = codings_for(picture.part(patch), self._format, options, previous)
         stack = self._choose(codings)
         is_exact = stack.exact and (before is None or patch is None or before.is_exact)
         self.is_exact &= is_exact

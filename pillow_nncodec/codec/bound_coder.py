@@ -1,22 +1,22 @@
 """A picture's bands in the error-bound layer, with no base under them."""
 
 import math
-from functools import partial
 
 from pillow_nncodec.bound.constants import MAX_ERROR
 from pillow_nncodec.bound.encoder import choose_grid, encode_bands
 from pillow_nncodec.bound.layout import Group, Role
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.stack import CodedGroup, Stack
+from pillow_nncodec.container.sections import Section
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import map_threads
-from pillow_nncodec.picture import Grid, Picture, Samples
+from pillow_nncodec.picture import Box, Grid, Picture, Samples
 from pillow_nncodec.survey import Content, Survey
 
 
 class BoundCoder:
-    def __init__(self, picture: Picture, options: Options, *, alpha_may_be_data: bool) -> None:
-        self._picture, self._options = picture, options
+    def __init__(self, picture: Picture, options: Options, mask: Samples | None, *, alpha_may_be_data: bool) -> None:
+        self._picture, self._options, self._mask = picture, options, mask
         self._alpha_may_be_data = alpha_may_be_data
         self._alphas: dict[tuple[Grid, int], CodedGroup] = {}
 
@@ -24,7 +24,7 @@ class BoundCoder:
         """The whole picture. A fraction mixes the whole numbers on either side of it."""
         picture, bound = self._picture, min(math.ceil(max_error), MAX_ERROR)
         grid, bands = choose_grid(*picture.samples.shape), picture.bands - picture.colour.has_alpha
-        groups = [self._code_group(picture.samples[:, :, :bands], grid, bound, finer_share=max(bound - max_error, 0))]
+        groups = [self._code_group(slice(bands), grid, bound, finer_share=max(bound - max_error, 0))]
         if picture.colour.has_alpha:
             groups.append(self.alpha(grid, math.floor(max_error)))
         return Stack(grid, None, groups, exact=not bound)
@@ -38,13 +38,25 @@ class BoundCoder:
         if max_error and (not self._alpha_may_be_data or Survey(alpha).content != Content.PHOTO):
             max_error = 0
         if (grid, max_error) not in self._alphas:
-            self._alphas[grid, max_error] = self._code_group(alpha, grid, min(max_error, MAX_ERROR))
+            self._alphas[grid, max_error] = self._code_group(slice(-1, None), grid, min(max_error, MAX_ERROR))
         return self._alphas[grid, max_error]
 
-    def _code_group(self, bands: Samples, grid: Grid, bound: int, finer_share: float = 0) -> CodedGroup:
-        group, effort = Group(Role.ALONE, bands.shape[2], bound), self._options.effort
-        code = partial(encode_bands, effort=effort, step=group.step, finer_share=finer_share)
-        return CodedGroup(group, map_threads(code, [bands[box.slices] for box in grid.boxes()], self._options.threads))
+    def _code_group(self, bands: slice, grid: Grid, bound: int, finer_share: float = 0) -> CodedGroup:
+        samples = self._picture.samples[:, :, bands]
+        group = Group(Role.ALONE, samples.shape[2], bound)
+
+        def code(box: Box) -> Section:
+            missing = mask_of(self._mask, box, bands)
+            return encode_bands(samples[box.slices], self._options.effort, group.step, finer_share, missing)
+
+        return CodedGroup(group, map_threads(code, grid.boxes(), self._options.threads))
+
+
+def mask_of(mask: Samples | None, box: Box, bands: slice = slice(None)) -> Samples | None:
+    """A tile of the mask for these bands. A mask of one band serves them all."""
+    if mask is None:
+        return None
+    return mask[box.slices] if mask.shape[2] == 1 else mask[box.slices][:, :, bands]
 
 
 def bound_for(mean_squared_error: float) -> float:

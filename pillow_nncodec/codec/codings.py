@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pillow_nncodec.bound.constants import MAX_ERROR
 from pillow_nncodec.bound.encoder import is_matchable, may_gain_from_levels
 from pillow_nncodec.bound.layout import Group, Role
 from pillow_nncodec.codec import distortion
@@ -13,9 +14,9 @@ from pillow_nncodec.codec.bound_coder import BoundCoder, bound_for
 from pillow_nncodec.codec.profiles import main_encoder
 from pillow_nncodec.codec.stack import CodedGroup, Stack, smallest
 from pillow_nncodec.container.header import Header
-from pillow_nncodec.options import Options
-from pillow_nncodec.picture import Colour, Picture, Samples
-from pillow_nncodec.profile import Coded, MainEncoder
+from pillow_nncodec.options import Bounds, Options
+from pillow_nncodec.picture import Picture, Samples
+from pillow_nncodec.profile import Coded, MainEncoder, psnr_at
 from pillow_nncodec.survey import Content
 
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
@@ -23,6 +24,7 @@ _SMALL_PIXELS = 16 * 16  # headers count for so much, and coding for so little, 
 _THOROUGH_EFFORT = 7  # from which that holds for any size
 _DITHERED_PIXELS = 1 << 16  # at over a bit a pixel, a table needs more than these to learn what prediction knows
 _PATCH_PIXELS = 64 * 64  # so few gain from the colours of the frame before, even where all of them have moved
+_NOISY = 0.25  # bits per sample. Above this a photograph's bounded frame is surely smaller than its exact one
 _TRIAL_SIDE = 96
 _TRIAL_MARGIN = 1.03  # a table learns slowly, so it does a little better on the whole picture than in a trial
 # A graphic is a photograph on a flat ground if it has so few bits for each entry, and its detail so seldom recurs.
@@ -30,24 +32,40 @@ _BITS_OF_A_USED_ENTRY, _PHOTO_RECURRENCE = 34, 0.05
 
 
 class Codings:
-    def __init__(self, picture: Picture, format: str, options: Options, previous: Samples | None = None) -> None:
+    """Of 8- or 16-bit samples as they are. Those under `mask` may decode to anything."""
+
+    def __init__(
+        self,
+        picture: Picture,
+        format: str,
+        options: Options,
+        previous: Samples | None = None,
+        mask: Samples | None = None,
+    ) -> None:
         self.picture = picture if options.max_error is None else replace(picture, keep_hidden=True)
-        self.options, self.previous = options, previous
+        self.options, self.previous, self.mask = options, previous, mask
         self.header = Header(format, "main", picture.width, picture.height)
         self.survey = self.picture.survey
-        self.bounded = BoundCoder(self.picture, options, alpha_may_be_data=picture.keep_hidden)
+        self.bounded = BoundCoder(self.picture, options, mask, alpha_may_be_data=picture.keep_hidden)
         self.traits = main_encoder(format).traits
-        if picture.bands > self.traits.max_bands:  # even if the error-bound layer alone could hold it
-            raise ValueError(
-                f"{format} holds at most {self.traits.max_bands} bands, not {picture.bands}: save this as HPCA"
-            )
+        self.has_lossy_layer = picture.bands <= self.traits.max_bands
+        if options.colors is not None and not self.has_lossy_layer:
+            raise ValueError(f"colors applies only to at most {self.traits.max_bands} bands, not {picture.bands}")
         self._alpha_apart = picture.colour.has_alpha and self.traits.leaves_alpha
         self._tuned: tuple[float, MainEncoder] | None = None
 
     @property
     def is_always_exact(self) -> bool:
-        """Indices and bits mean nothing when they are nearly right."""
-        return self.picture.colour.has_palette or self.picture.colour == Colour.BILEVEL or self.picture.is_boolean
+        return self.picture.is_discrete
+
+    @cached_property
+    def counted_samples(self) -> float:
+        return distortion.counted_samples(self.picture)
+
+    @property
+    def level(self) -> float:
+        """The error that the traits count as 1."""
+        return 1
 
     @cached_property
     def exact(self) -> Stack:
@@ -71,8 +89,15 @@ class Codings:
         """Asking for less never gives more bytes."""
         return lossy if lossy.size < self.exact_floor else smallest([self.exact, lossy])
 
+    def surely_beats_exact(self, bounded: Stack, max_error: Bounds) -> bool:
+        return bool(self.exact_floor) and 8 * bounded.size > _NOISY * self.picture.samples.size
+
     def at_quality(self) -> Stack:
-        return self._with_alpha(self._encoder.encode())
+        return self._with_alpha(self._encoder.encode()) if self.has_lossy_layer else self._alone_at_quality()
+
+    def alone_near(self, mean_squared_error: float) -> Stack:
+        """The error-bound layer, with no base."""
+        return self.bounded.near(mean_squared_error)
 
     def near(self, mean_squared_error: float) -> Stack:
         """The profile's lossy layer."""
@@ -95,8 +120,28 @@ class Codings:
     def coarse(self, rung: int) -> Stack:
         """The smallest base layer at rung 0, and slightly larger ones above it."""
         worst = max(distortion.peak(self.picture), 1) ** 2
+        if not self.has_lossy_layer:
+            return self.alone_near(worst / 8**rung)
         base = self._new_encoder().encode_coarse(worst, rung)
         return self._with_alpha(base, math.floor(bound_for(worst / 8**rung)))
+
+    def within(self, max_error: Bounds) -> tuple["Codings", int]:
+        """Codings, and the bound that their stacks must keep for this one to hold once they are `joined`."""
+        return self, min(int(min(np.atleast_1d(max_error).tolist())), MAX_ERROR)
+
+    @property
+    def correctable(self) -> "Codings":
+        """The codings of the samples that a base layer holds."""
+        return self
+
+    def joined(self, stack: Stack) -> Stack:
+        """The whole frame, if these are the codings of a stored frame."""
+        return stack
+
+    def _alone_at_quality(self) -> Stack:
+        if self.options.quality is None:
+            return self.exact
+        return self.alone_near(distortion.peak(self.picture) ** 2 / 10 ** (psnr_at(self.options.quality) / 10))
 
     @cached_property
     def _encoder(self) -> MainEncoder:

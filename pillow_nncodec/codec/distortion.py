@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,23 @@ def colour_weight(picture: Picture) -> float:
 
 
 def peak(picture: Picture) -> float:
+    """In units."""
+    return float(Fraction(_range(picture)) / Fraction(unit(picture)))
+
+
+def unit(picture: Picture) -> float:
+    return unit_of(picture.samples.dtype, _range(picture)) if picture.samples.dtype.kind == "f" else 1
+
+
+def unit_of(dtype: np.dtype[Any], peak: float) -> float:
+    """Errors are counted in this, so that their squares stay in range: for floats, about the spacing at the peak."""
+    if dtype.kind != "f":
+        return 1
+    limits = np.finfo(dtype)
+    return max(math.ldexp(float(limits.eps), math.frexp(peak / 4)[1] + 1), float(limits.smallest_subnormal))
+
+
+def _range(picture: Picture) -> float:
     return peak_of(picture.samples) if picture.peak is None else picture.peak
 
 
@@ -42,21 +60,37 @@ def peak_of(array: NDArray[Any], marks: Sequence[float] = ()) -> float:
 
 
 def total_error(picture: Picture, original: Samples, decoded: Samples) -> float:
-    differences = _differences(picture, original, decoded).ravel()
-    return float(np.einsum("i,i", differences, differences))
+    errors = _differences(picture, original, decoded).ravel()
+    return float(np.einsum("i,i", errors, errors))
 
 
 def pixel_errors(picture: Picture, original: Samples, decoded: Samples) -> NDArray[np.float64]:
-    differences = _differences(picture, original, decoded)
-    errors: NDArray[np.float64] = np.einsum("yxb,yxb->yx", differences, differences)
-    return errors
+    errors = _differences(picture, original, decoded)
+    squares: NDArray[np.float64] = np.einsum("yxb,yxb->yx", errors, errors)
+    return squares
 
 
 def _differences(picture: Picture, original: Samples, decoded: Samples) -> NDArray[np.float64]:
     if hides_samples(picture):
         original, decoded = _premultiplied(original, picture.colour), _premultiplied(decoded, picture.colour)
-    differences: NDArray[np.float64] = np.subtract(original, decoded, dtype=np.float64)
-    return differences
+    return differences(original, decoded, unit(picture))
+
+
+def differences(original: NDArray[Any], decoded: NDArray[Any], unit: float) -> NDArray[np.float64]:
+    """In units, of either sign, and 0 where the original is not finite."""
+    found: NDArray[np.float64]
+    if original.dtype.kind == "f":
+        # Only values near the largest overflow when they are subtracted, and only tiny ones lose by being scaled down.
+        first, found = min(1, 1 / unit), np.zeros(original.shape)
+        with np.errstate(invalid="ignore", under="ignore"):
+            scaled = (np.multiply(each, first, dtype=np.float64) for each in (original, decoded))
+            np.subtract(next(scaled), next(scaled), out=found, where=np.isfinite(original))
+        return found if unit >= 1 else found / unit
+    if original.itemsize == 8 and decoded.dtype == original.dtype:  # a float64 would round them first
+        found = (np.maximum(original, decoded) - np.minimum(original, decoded)).view(np.uint64).astype(np.float64)
+    else:
+        found = np.subtract(original, decoded, dtype=np.float64)
+    return found
 
 
 def _premultiplied(samples: Samples, colour: Colour) -> NDArray[Any]:

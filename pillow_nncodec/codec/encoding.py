@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable
 
-import numpy as np
-
 from pillow_nncodec.codec.assembly import Assembler
+from pillow_nncodec.codec.choosing import codings_for
 from pillow_nncodec.codec.codings import Codings, resembles
 from pillow_nncodec.codec.pages import FileWriter, Page, with_following
 from pillow_nncodec.codec.profiles import paper_encoder
@@ -33,13 +32,13 @@ def code_still(page: Page, format: str, options: Options) -> Stack:
     """A frame that stands alone, under any promise but `max_bytes`, which is about a whole file."""
     if options.profile == "paper":
         return Stack.of(paper_encoder(format)(page.picture, options).encode())
-    return _keep_promise(Codings(page.picture, format, page.options(options)))
+    return _keep_promise(codings_for(page.picture, format, page.options(options)))
 
 
 def _keep_promise(codings: Codings) -> Stack:
     options = codings.options
     if options.max_error is not None:
-        return bound_error(codings, int(np.min(options.max_error)))
+        return bound_error(codings, options.max_error)
     return at_quality(codings) if options.psnr is None else reach_psnr(codings, options.psnr)
 
 

@@ -37,8 +37,8 @@ def marks_of(array: NDArray[Any], nodata: float | None = None) -> tuple[float, .
 
 def extent(array: NDArray[Any], marks: Sequence[float] = ()) -> tuple[float, float]:
     """The lowest and highest values that are not missing, or zeros if all are."""
-    present = (_present(slab, marks) for slab in _slabs(array))
-    ends = [end.item() for values in present if values.size for end in (values.min(), values.max())]
+    kept = (present(slab, marks) for slab in _slabs(array))
+    ends = [end.item() for values in kept if values.size for end in (values.min(), values.max())]
     return min(ends, default=0), max(ends, default=0)
 
 
@@ -75,12 +75,12 @@ def _leading_apart(values: list[float], counts: list[int], far_end: float) -> in
 def _tails(array: NDArray[Any], marks: Sequence[float]) -> tuple[list[float], list[int]]:
     """The lowest and the highest distinct values, in rising order, and how often each occurs."""
     length = _MOST_APART + _NEIGHBOURS + 1
-    seen = np.unique(_present(array[np.unravel_index(scattered(array.size, _SURVEYED), array.shape)], marks))
+    seen = np.unique(present(array[np.unravel_index(scattered(array.size, _SURVEYED), array.shape)], marks))
     values, counts = np.empty(0, array.dtype), np.empty(0, np.intp)
     for slab in _slabs(array):
         if len(seen) >= 2 * length:
             slab = slab[(slab <= seen[length - 1]) | (slab >= seen[-length])]
-        found, times = np.unique(_present(slab, marks), return_counts=True)
+        found, times = np.unique(present(slab, marks), return_counts=True)
         values, places = np.unique(np.concatenate([values, found]), return_inverse=True)
         counts = np.bincount(places, np.concatenate([counts, times])).astype(np.intp)
         middle = slice(length, max(len(values) - length, length))
@@ -89,14 +89,14 @@ def _tails(array: NDArray[Any], marks: Sequence[float]) -> tuple[list[float], li
     return values.tolist(), counts.tolist()
 
 
-def _present(values: NDArray[Any], marks: Sequence[float]) -> NDArray[Any]:
+def present(values: NDArray[Any], marks: Sequence[float]) -> NDArray[Any]:
     tests = [values != values.dtype.type(mark) for mark in marks]
     if values.dtype.kind == "f":
         tests.append(np.isfinite(values))
     if all(test.all() for test in tests):
         return values
-    present: NDArray[Any] = values[np.logical_and.reduce(tests)]
-    return present
+    kept: NDArray[Any] = values[np.logical_and.reduce(tests)]
+    return kept
 
 
 def _slabs(array: NDArray[Any]) -> Iterator[NDArray[Any]]:

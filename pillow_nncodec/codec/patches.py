@@ -28,6 +28,8 @@ def choose_patch(codings: Codings, before: Before) -> Box | None:
     if not _keeps_promise(codings) or (codings.options.max_error == 0 and not before.is_exact):
         return None
     picture = codings.picture
+    if not before.is_exact and not _keeps_missing(picture, before.picture):
+        return None
     box = _changed_box(picture.samples, before.picture.samples)
     if box is None:
         box = Box(0, 0, 1, 1)  # a patch cannot be empty
@@ -43,15 +45,21 @@ def choose_patch(codings: Codings, before: Before) -> Box | None:
 
 
 def _keeps_promise(codings: Codings) -> bool:
-    """Not where the options speak of the frame as a whole: its PSNR, its colours, or the range of 16-bit data."""
+    """Not where the options speak of the frame as a whole: its PSNR, its colours, or the range of deep data."""
     picture, options = codings.picture, codings.options
     if picture.colour.has_palette or options.psnr is not None or options.colors:
         return False
     return picture.samples.itemsize == 1 or options.max_error is not None
 
 
+def _keeps_missing(picture: Picture, before: Picture) -> bool:
+    """A value that the frame before did not keep in place may have moved there."""
+    return picture.padding is None and set(picture.marks or ()) <= set(before.marks or ())
+
+
 def _changed_box(samples: Samples, before: Samples) -> Box | None:
-    differs = samples != before
+    patterns = f"u{samples.itemsize}"  # as numbers, a NaN differs from itself and the two zeros do not
+    differs = samples.view(patterns) != before.view(patterns)
     rows = np.flatnonzero(differs.reshape(len(samples), -1).any(axis=1))
     if not len(rows):
         return None

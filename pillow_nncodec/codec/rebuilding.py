@@ -7,6 +7,7 @@ import numpy as np
 
 from pillow_nncodec.budget import Budget
 from pillow_nncodec.codec import distortion
+from pillow_nncodec.codec.bound_coder import mask_of
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.codec.stack import Stack
@@ -26,7 +27,7 @@ def map_rebuilt(codings: Codings, stack: Stack, work: Callable[[Box, Samples], R
         box = stack.grid.box(tile)
         out = np.empty((*box.shape, frame.bands), frame.dtype)
         previous = None if codings.previous is None else codings.previous[box.slices]
-        layers.decode_tile(stack.tile(tile), out, previous, 0, budget)
+        layers.decode_tile(stack.tile(tile), out, previous, 0, budget, mask_of(codings.mask, box))
         return work(box, out)
 
     return map_threads(decode, range(stack.grid.tiles), codings.options.threads)
@@ -36,7 +37,7 @@ def rebuilt(codings: Codings, stack: Stack) -> Samples:
     original = codings.picture.samples
     if stack.exact:
         return original
-    samples = np.empty(original.shape, original.dtype)
+    samples = np.empty_like(original)
     map_rebuilt(codings, stack, lambda box, out: np.copyto(samples[box.slices], out))
     return samples
 
@@ -46,7 +47,7 @@ def squared_error(codings: Codings, stack: Stack) -> float:
     if stack.exact:
         return 0
     picture = codings.picture
-    known = stack.base.squared_error if stack.base else None
+    known = stack.base.squared_error if stack.base and not stack.values else None
     adds_no_error = not stack.is_corrected and not any(group.max_error for group, _ in stack.groups)
     if known is not None and adds_no_error and not distortion.hides_samples(picture):
         return known

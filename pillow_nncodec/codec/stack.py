@@ -1,15 +1,18 @@
-"""A coded frame: the profile's base layer, the error-bound layer, or one over the other."""
+"""A coded frame: the profile's base layer, the error-bound layer, or one over the other, and any value layer."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from pillow_nncodec.bound.layout import BOUND, Group, Role
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.picture import Grid, Picture
 from pillow_nncodec.profile import Coded
+
+if TYPE_CHECKING:  # most frames have no use for its kernels
+    from pillow_nncodec.values.split import ValueSections
 
 
 class CodedGroup(NamedTuple):
@@ -23,6 +26,7 @@ class Stack:
     base: Coded | None
     groups: Sequence[CodedGroup]
     exact: bool
+    values: "ValueSections | None" = None  # with these, the rest is a stored frame
 
     @classmethod
     def of(cls, coded: Coded) -> "Stack":
@@ -35,11 +39,12 @@ class Stack:
         if any(group.role != Role.BASE for group, _ in self.groups):
             fields = {"count": len(self.groups), "groups": [group._asdict() for group, _ in self.groups]}
             model.append(Section(Kind.BOUND, BOUND.build(fields)))
-        return model
+        return [*model, self.values.model] if self.values else model
 
     def tile(self, tile: int) -> list[Section]:
         residuals = [sections[tile] for group, sections in self.groups if group.role != Role.BASE]
-        return [*(self.base.tiles[tile] if self.base else ()), *residuals]
+        sections = [*(self.base.tiles[tile] if self.base else ()), *residuals]
+        return self.values.around(tile, sections) if self.values else sections
 
     @cached_property
     def size(self) -> int:

@@ -1,28 +1,37 @@
 """PSNR, from the squared error pooled over all bands."""
 
 import math
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pillow_nncodec.codec.distortion import differences, peak_of, unit_of
+from pillow_nncodec.codec.marks import marks_of, present
+
 _SAMPLES_AT_ONCE = 1 << 18
 
 
-def psnr(original: NDArray[Any], decoded: NDArray[Any]) -> float:
-    """Infinite for an exact copy. The peak is 255 for 8-bit data, and the original's own range for any other."""
+def psnr(original: NDArray[Any], decoded: NDArray[Any], nodata: float | None = None) -> float:
+    """Infinite for an exact copy. The peak is 255 for 8-bit data, and the original's own range for any other.
+
+    As for the option `psnr`, missing samples count in neither the range nor the mean.
+    """
     if original.shape != decoded.shape:
         raise ValueError(f"cannot compare shapes {original.shape} and {decoded.shape}")
-    rows = max(1, _SAMPLES_AT_ONCE // original[0].size)
-    squared_error = 0.0
+    marks = marks_of(original, nodata)
+    peak = peak_of(original, marks) or 1
+    unit, rows = unit_of(original.dtype, peak), max(1, _SAMPLES_AT_ONCE // original[0].size)
+    squared_error, count = 0.0, 0
     for top in range(0, len(original), rows):
-        error = np.subtract(original[top : top + rows], decoded[top : top + rows], dtype=np.float64).ravel()
+        error = differences(original[top : top + rows], decoded[top : top + rows], unit).ravel()
         squared_error += float(np.einsum("i,i", error, error))
+        count += present(original[top : top + rows], marks).size
     if not squared_error:
         return math.inf
-    peak = 255 if original.dtype == np.uint8 else max(1.0, float(original.max()) - float(original.min()))
-    return 10 * math.log10(peak**2 * original.size / squared_error)
+    return 10 * math.log10(float(Fraction(peak) / Fraction(unit)) ** 2 * max(count, 1) / squared_error)
 
 
 def image_psnr(original: Image.Image, decoded: Image.Image) -> float:

@@ -23,7 +23,7 @@ each_case = pytest.mark.parametrize(("format", "kind", "dtype"), list(product(FO
 def arrays(format, kind, dtype, count, seed=0):
     random = Random(f"{format} {kind} {dtype} {seed}")
     for size in random.sample(SIZES, count):
-        bands = random.choice([(), (1,), (2,), (3,), (4,)] + [(9,)] * (format == "hpca"))
+        bands = random.choice([(), (1,), (2,), (3,), (4,)] + [(9,)])
         yield make(kind, size + bands, dtype, random.randrange(1000)), random
 
 
@@ -166,10 +166,12 @@ def test_no_smaller_budget_works_than_the_smallest_size():
         encode(array, "cpn", max_bytes=smallest_size(array, "cpn") - 1)
 
 
-@pytest.mark.parametrize("options", [{}, {"max_error": 2}, {"psnr": 60}, {"lossless": True}, {"max_bytes": 9000}])
-def test_cpn_refuses_five_bands_under_every_promise(options):
+def test_cpn_has_a_quality_but_no_colours_for_five_bands():
+    array = np.dstack([photo(40, 50), photo(40, 50)[::-1, :, :2]])
+    reached = [psnr(array, decode(encode(array, "cpn", quality=quality))) for quality in (20, 60)]
+    assert reached == pytest.approx([30.6, 41.8], abs=0.5)
     with pytest.raises(ValueError, match="at most 4 bands"):
-        encode(make("noise", (40, 40, 5)), "cpn", **options)
+        encode(array, "cpn", colors=9)
 
 
 @pytest.mark.parametrize("format", ["cpn", "hpca"])

@@ -7,6 +7,7 @@ import numpy as np
 
 from pillow_nncodec.bound.encoder import encode_bands
 from pillow_nncodec.bound.layout import CORRECTION_SPAN, Group, Role
+from pillow_nncodec.codec.bound_coder import mask_of
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.distortion import pixel_errors
 from pillow_nncodec.codec.rebuilding import map_rebuilt
@@ -20,8 +21,14 @@ def corrected(codings: Codings, stack: Stack, max_error: int, pick: Callable[[Sa
     bands = stack.groups[0].group.bands
 
     def code(box: Box, decoded: Samples) -> Section:
-        corrections = pick(codings.picture.samples[box.slices], decoded)[:, :, :bands]
-        return encode_bands(corrections.clip(*CORRECTION_SPAN).astype(np.int16), codings.options.effort)
+        original = codings.picture.samples[box.slices]
+        if codings.mask is not None:
+            np.copyto(decoded, original, where=codings.mask[box.slices] != 0)
+        corrections = pick(original, decoded)[:, :, :bands]
+        missing = mask_of(codings.mask, box, slice(bands))
+        return encode_bands(
+            corrections.clip(*CORRECTION_SPAN).astype(np.int16), codings.options.effort, missing=missing
+        )
 
     colour = CodedGroup(Group(Role.CORRECTED, bands, max_error), map_rebuilt(codings, stack, code))
     return replace(stack, groups=[colour, *stack.groups[1:]], exact=False)
@@ -29,9 +36,10 @@ def corrected(codings: Codings, stack: Stack, max_error: int, pick: Callable[[Sa
 
 def repair(codings: Codings, stack: Stack, share: float) -> Stack:
     """Remove at least `share` of each tile's squared error, however little, by making its worst pixels exact."""
+    stored = codings.correctable
 
     def pick(original: Samples, decoded: Samples) -> Samples:
-        errors = pixel_errors(codings.picture, original, decoded)
+        errors = pixel_errors(stored.picture, original, decoded)
         falling = np.sort(errors, axis=None)[::-1]
         removed = falling.cumsum()
         count = min(int(np.searchsorted(removed, share * removed[-1])) + 1, errors.size)
@@ -43,4 +51,6 @@ def repair(codings: Codings, stack: Stack, share: float) -> Stack:
         corrections[at] = original[at].astype(np.int32) - decoded[at]
         return corrections
 
-    return stack if stack.exact else corrected(codings, stack, 0, pick)
+    if stack.exact or not stack.base:
+        return stack
+    return stored.joined(corrected(stored, replace(stack, values=None), 0, pick))

@@ -1,12 +1,15 @@
 """`max_bytes`: the best file that fits, which fills 95% of the space unless it is exact."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial
+from dataclasses import replace
+from functools import cached_property, lru_cache
 from itertools import islice
+from operator import methodcaller
 from typing import NamedTuple
 
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.assembly import Choose, assemble
+from pillow_nncodec.codec.choosing import codings_for, marked
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.pages import Page, single_frame
 from pillow_nncodec.codec.promises.corrections import repair
@@ -35,17 +38,18 @@ class _File(NamedTuple):
 
 def fit_bytes(pages: Sequence[Page], format: str, options: Options) -> bytes:
     """All frames get one setting, so that they look alike. Each later way is tried only while space is left over."""
+    pages = [replace(page, picture=marked(page.picture, options)) for page in pages]
     fitter = _Fitter(pages, format, options)
     if fitter.exact_may_fit and len(fitter.exact) <= fitter.budget:
         return fitter.exact
-    bases = fitter.by_error(Codings.near)
+    bases = fitter.by_error(lambda codings, error: codings.near(error)) if fitter.has_lossy_layer else []
     if bases and not fitter.filled(bases):
         bases += fitter.by_refining(min(bases, key=_error))
     if not fitter.filled(bases):
         bases += fitter.coarsest(must_fit=not bases)
     found = list(bases)
     if fitter.is_dense or not fitter.filled(bases):
-        found += fitter.by_error(lambda codings, error: codings.bounded.near(error))
+        found += fitter.by_error(lambda codings, error: codings.alone_near(error))
     bases.sort(key=_error)
     for base in bases[:2] + bases[2:][-1:]:  # the best two, and the one that leaves the most room
         if min(found, key=_error) in fitter.filled(found):
@@ -64,9 +68,10 @@ class _Fitter:
     def __init__(self, pages: Sequence[Page], format: str, options: Options) -> None:
         assert options.max_bytes is not None
         self._pages, self._format, self._options, self.budget = pages, format, options, options.max_bytes
-        self._first = Codings(pages[0].picture, format, options)  # with one page, its analysis serves every attempt
+        self._first = codings_for(pages[0].picture, format, options)  # with one page, it serves every attempt
         self._samples = sum(page.picture.samples.size for page in pages)
         self.is_dense = 8 * self.budget > self._first.traits.densest * self._samples
+        self.has_lossy_layer = all(page.picture.bands <= self._first.traits.max_bands for page in pages)
         self.exact_may_fit = self._first.exact_floor <= self.budget
 
     @cached_property
@@ -79,7 +84,7 @@ class _Fitter:
     def by_error(self, code: Callable[[Codings, float], Stack]) -> list[_File]:
         exact_size = len(self.exact) if self.exact_may_fit else self._likely_exact_size()
         # Each bit saved quadruples the error, and at low rates it does more than that.
-        excess = min(8 * (exact_size - self.budget) / self._samples, 32)  # metadata can make it any number
+        excess = min(8 * (exact_size - self.budget) / self._samples, 64)  # metadata can make it any number
         start = 4**excess / 12 * (exact_size / self.budget) ** 0.5
         span = _FINEST, max(1, *(distortion.peak(page.picture) ** 2 for page in self._pages))
         return self._search(code, start, span, slope=-min(0.7 * self._samples / (8 * self.budget), 0.6))
@@ -99,7 +104,7 @@ class _Fitter:
     def coarsest(self, *, must_fit: bool) -> list[_File]:
         fitting = []
         for rung in range(_COARSE_RUNGS):
-            file = self._write(partial(Codings.coarse, rung=rung))
+            file = self._write(methodcaller("coarse", rung))
             if len(file.data) > self.budget:
                 break
             fitting.append(file)

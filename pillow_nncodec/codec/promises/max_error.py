@@ -2,29 +2,36 @@
 
 import numpy as np
 
-from pillow_nncodec.bound.constants import MAX_ERROR
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.promises.corrections import corrected
 from pillow_nncodec.codec.stack import Stack, smallest
+from pillow_nncodec.options import Bounds
 from pillow_nncodec.picture import Samples
 from pillow_nncodec.survey import Content
 
 _LEAST_EFFORT = 4  # for trying a base layer, which takes several times longer than the error-bound layer
 # A photograph's base layer needs too many corrections below this bound, or above these bits per sample without it.
 _LOOSE, _SPARSE = 3, 1.7
-_NOISY = 0.25  # bits per sample. Above this a photograph's bounded frame is surely smaller than its exact one
 
 
-def bound_error(codings: Codings, max_error: int) -> Stack:
-    max_error = min(max_error, MAX_ERROR)
-    if not max_error or codings.is_always_exact:
+def bound_error(codings: Codings, max_error: Bounds) -> Stack:
+    if max_error == 0 or codings.is_always_exact:
+        return codings.exact
+    stored, slack = codings.within(max_error)
+    best = stored.joined(_off_by(stored, slack))
+    return best if codings.surely_beats_exact(best, max_error) else codings.or_exact(best)
+
+
+def _off_by(codings: Codings, max_error: int) -> Stack:
+    if not max_error:
         return codings.exact
     best = codings.bounded.alone(max_error)
     content, bits = codings.survey.content, 8 * best.size / codings.picture.samples.size
     is_worthwhile = content == Content.GRAPHIC or (max_error >= _LOOSE and bits < _SPARSE)
-    if codings.options.effort >= _LEAST_EFFORT and content in codings.traits.suits and is_worthwhile:
-        best = smallest([best, _over_base(codings, max_error)])
-    return best if codings.exact_floor and bits > _NOISY else codings.or_exact(best)
+    may_have_base = codings.has_lossy_layer and codings.options.effort >= _LEAST_EFFORT
+    if may_have_base and content in codings.traits.suits and is_worthwhile:
+        return smallest([best, _over_base(codings, max_error)])
+    return best
 
 
 def _over_base(codings: Codings, max_error: int) -> Stack:

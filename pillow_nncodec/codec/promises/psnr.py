@@ -31,9 +31,14 @@ def reach_psnr(codings: Codings, psnr: float) -> Stack:
     if codings.is_always_exact or target.allowed < 1:
         return codings.exact
     ways = [target.over_base, target.bounded_alone]
-    if codings.survey.content == Content.GRAPHIC:
+    content = codings.correctable.survey.content
+    if not codings.has_lossy_layer:
+        ways.pop(0)
+    elif content == Content.GRAPHIC and codings.level == 1:
         ways.pop()
-    elif codings.survey.content == Content.PHOTO and target.mean < codings.traits.finest_error:
+    elif (
+        content == Content.PHOTO or codings.level != 1
+    ) and target.mean < codings.traits.finest_error * codings.level**2:
         ways.reverse()
     found = next((stack for way in ways if (stack := way())), None)
     return codings.or_exact(found) if found else codings.exact
@@ -45,10 +50,10 @@ class _Target:
     def __init__(self, codings: Codings, psnr: float) -> None:
         self._codings = codings
         self.mean = distortion.peak(codings.picture) ** 2 / 10 ** (psnr / 10)
-        self.allowed = self.mean * distortion.counted_samples(codings.picture)
+        self.allowed = self.mean * codings.counted_samples
 
     def bounded_alone(self) -> Stack | None:
-        attempts = self._attempts(self._codings.bounded.near, Response())
+        attempts = self._attempts(self._codings.alone_near, Response())
         return next((stack for share, stack in attempts if _keeps_promise(share)), None)
 
     def over_base(self) -> Stack | None:
@@ -57,7 +62,7 @@ class _Target:
         short: list[Trial[Stack]] = []  # the attempts with too much error
         mended: Stack | None = None
         share_before = math.inf
-        response = codings.traits.responses[codings.survey.content]
+        response = codings.traits.responses[codings.correctable.survey.content]
         for number, (share, stack) in enumerate(self._attempts(codings.near, response)):
             if _keeps_promise(share) or stack.exact:
                 return smallest([stack, mended or stack])

@@ -10,7 +10,7 @@ from pillow_nncodec.cpn.main.quantising.tunings import tuning_for
 from pillow_nncodec.cpn.main.writing.methods import lossy_method
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
-from pillow_nncodec.profile import Coded
+from pillow_nncodec.profile import Coded, psnr_at
 
 _TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
 _RECENTRING_EFFORT = 6  # each effort above this codes the picture once more, to move the entries
@@ -50,7 +50,7 @@ class Quantiser:
             samples = self._picture.samples
             colours = samples[..., : self._picture.bands - self._picture.colour.has_alpha]
             peak = 255 if samples.itemsize == 1 else int(colours.max()) - int(colours.min())
-            error = colours.shape[2] * peak**2 / 10 ** ((25 + 0.28 * quality) / 10)
+            error = colours.shape[2] * peak**2 / 10 ** (psnr_at(quality) / 10)
             coder = self._train(self.most_colours(quality), self.fewest_colours(quality), error)
         self._coder = coder
         return coder.code()
