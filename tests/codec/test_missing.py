@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pytest
-from fields import FORMATS, assert_keeps_missing, bits, field
+from sample_fields import FORMATS, assert_keeps_missing, bits, field
 from PIL import Image
 from sample_arrays import photo
 

@@ -8,7 +8,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from fields import FORMATS, TYPES, assert_keeps_missing, bits, cases, errors, field
+from sample_fields import FORMATS, TYPES, assert_keeps_missing, bits, cases, errors, field
 
 from pillow_nncodec import decode, encode
 from pillow_nncodec.codec.distortion import peak_of
