@@ -37,7 +37,7 @@ class Assembler:
         self._before = None
         if following and _alike(picture, following.picture):
             decoded = None
-            if codings.traits.uses_previous:
+            if codings.uses_previous:
                 decoded = picture.samples if is_exact else _laid_over(rebuilt(codings, stack), patch, before)
             self._before = Before(picture, is_exact, decoded)
         return self._writer.write(page, replace(stack, exact=is_exact), more=following is not None, patch=patch)

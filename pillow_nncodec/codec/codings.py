@@ -15,7 +15,7 @@ from pillow_nncodec.codec.profiles import main_encoder
 from pillow_nncodec.codec.stack import CodedGroup, Stack, smallest
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.options import Bounds, Options
-from pillow_nncodec.picture import Picture, Samples
+from pillow_nncodec.picture import BASIC_TYPES, Picture, Samples
 from pillow_nncodec.profile import Coded, MainEncoder, psnr_at
 from pillow_nncodec.survey import Content
 
@@ -49,6 +49,7 @@ class Codings:
         self.bounded = BoundCoder(self.picture, options, mask, alpha_may_be_data=picture.keep_hidden)
         self.traits = main_encoder(format).traits
         self.has_lossy_layer = picture.bands <= self.traits.max_bands
+        self.uses_previous = self.traits.uses_previous and self.has_lossy_layer and picture.samples.dtype in BASIC_TYPES
         if options.colors is not None and not self.has_lossy_layer:
             raise ValueError(f"colors applies only to at most {self.traits.max_bands} bands, not {picture.bands}")
         self._alpha_apart = picture.colour.has_alpha and self.traits.leaves_alpha

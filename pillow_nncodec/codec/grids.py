@@ -64,7 +64,7 @@ def steps_within(
 
 def exact_step(plane: Samples) -> float:
     """A power of two of which nearly all of these floats are multiples."""
-    values = np.abs(plane[scattered_points(*plane.shape, _SURVEYED)])
+    values = np.abs(plane[scattered_points(len(plane), plane.shape[1], _SURVEYED)])
     values = values[np.isfinite(values) & (values != 0)].astype(np.float64)
     if not len(values):
         return 1

@@ -49,9 +49,18 @@ class Layers:
         return self._stored[0].palette
 
     def decode_tile(
-        self, sections: Sequence[Section], out: Samples, previous: Samples | None, offset: int, budget: Budget
+        self,
+        sections: Sequence[Section],
+        out: Samples,
+        previous: Samples | None,
+        offset: int,
+        budget: Budget,
+        known_mask: Samples | None = None,
     ) -> None:
-        """`previous` is the tile's rectangle of the frame before, if this one uses it. Thread-safe."""
+        """`previous` is the tile's rectangle of the frame before, if this one uses it. Thread-safe.
+
+        An encoder that decodes a stored frame by itself passes the tile of its mask.
+        """
         waiting = list(expect(sections, self.tile_kinds, offset))
 
         def run(layer: Layer, target: Samples, mask: Samples | None = None, stored: Samples | None = None) -> None:
@@ -65,7 +74,7 @@ class Layers:
             if self._mask and mask is not None:
                 run(self._mask, mask)
             for layer in self._stored:
-                run(layer, out if stored is None else stored, mask)
+                run(layer, out if stored is None else stored, known_mask if mask is None else mask)
             if self._values:
                 run(self._values, out, mask, stored)
 

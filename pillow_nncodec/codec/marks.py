@@ -13,7 +13,7 @@ from pillow_nncodec.sampling import scattered
 
 _SLAB = 1 << 20  # samples at a time
 _SURVEYED = 4096
-_MOST_APART = 4  # values at each end: several marks, or a few hot pixels
+_MOST_APART = 16  # values at each end: several marks, or a few hot pixels
 _NEIGHBOURS = 16  # the values further in, whose steps show how sparse the data's own tail is
 _REPEATED = 4  # samples
 # A gap, in those steps. The last of a normal or exponential tail is this far out once in several hundred arrays.

@@ -39,7 +39,7 @@ def choose_patch(codings: Codings, before: Before) -> Box | None:
     area, whole = height * width, picture.height * picture.width
     if area > _LARGEST_SHARE * whole:
         return None
-    if codings.traits.uses_previous and before.is_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
+    if codings.uses_previous and before.is_exact and whole - area < max(_WORTHWHILE_PIXELS, area):
         return None
     return box
 

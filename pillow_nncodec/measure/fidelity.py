@@ -14,7 +14,7 @@ from pillow_nncodec.codec.marks import marks_of, present
 _SAMPLES_AT_ONCE = 1 << 18
 
 
-def psnr(original: NDArray[Any], decoded: NDArray[Any], nodata: float | None = None) -> float:
+def psnr(original: NDArray[Any], decoded: NDArray[Any], *, nodata: float | None = None) -> float:
     """Infinite for an exact copy. The peak is 255 for 8-bit data, and the original's own range for any other.
 
     As for the option `psnr`, missing samples count in neither the range nor the mean.

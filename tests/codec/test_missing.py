@@ -4,9 +4,9 @@ import io
 
 import numpy as np
 import pytest
-from sample_fields import FORMATS, assert_keeps_missing, bits, field
 from PIL import Image
 from sample_arrays import photo
+from sample_fields import FORMATS, assert_keeps_missing, bits, field
 
 from pillow_nncodec import decode, encode
 from pillow_nncodec.measure.fidelity import psnr
@@ -29,14 +29,14 @@ def test_a_mark_that_stands_apart_needs_no_option(format, options, dtype, low, h
         array[50:] = np.nan
     decoded = decode(encode(array, format, **options))
     assert_keeps_missing(array, decoded, mark)
-    assert 25 < psnr(array, decoded, mark) < 80
+    assert 25 < psnr(array, decoded, nodata=mark) < 80
 
 
 @pytest.mark.parametrize(("format", "options"), [*((f, o) for f in FORMATS for o in LOSSY), ("cpn", {"colors": 9})])
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
 @pytest.mark.parametrize("nodata", [0, 120, 255])
 def test_nodata_in_an_8_bit_image(format, options, mode, nodata):
-    array = np.array(Image.fromarray(photo(48, 64)).convert(mode))
+    array = np.array(Image.fromarray(photo(60, 100)).convert(mode))
     array[:9, :30] = nodata
     Image.fromarray(array).save(file := io.BytesIO(), format, nodata=nodata, **options)
     assert_keeps_missing(array, decoded := np.asarray(Image.open(file)), nodata)

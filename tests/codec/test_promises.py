@@ -23,7 +23,7 @@ each_case = pytest.mark.parametrize(("format", "kind", "dtype"), list(product(FO
 def arrays(format, kind, dtype, count, seed=0):
     random = Random(f"{format} {kind} {dtype} {seed}")
     for size in random.sample(SIZES, count):
-        bands = random.choice([(), (1,), (2,), (3,), (4,)] + [(9,)])
+        bands = random.choice([(), (1,), (2,), (3,), (4,), (9,)])
         yield make(kind, size + bands, dtype, random.randrange(1000)), random
 
 

@@ -80,7 +80,7 @@ def test_a_stable_bound_holds_through_any_rewriting(format, dtype):
 def test_psnr(format, dtype):
     for array, nodata, random in cases(dtype, format, "psnr"):
         target = random.choice((120, random.uniform(15, 60), random.uniform(60, 110)))
-        reached = psnr(array, round_trip(array, format, nodata, psnr=target)[1], nodata)
+        reached = psnr(array, round_trip(array, format, nodata, psnr=target)[1], nodata=nodata)
         assert target <= reached <= target + 0.25 or reached == math.inf
 
 
@@ -100,7 +100,7 @@ def test_psnr_is_met_with_loss(format, dtype, low, high, target):
 def test_quality(format, dtype):
     for array, nodata, random in cases(dtype, format, "quality"):
         decoded = round_trip(array, format, nodata, quality=random.randint(70, 100))[1]
-        assert psnr(array, decoded, nodata) > 28
+        assert psnr(array, decoded, nodata=nodata) > 28
 
 
 @each_case
@@ -136,7 +136,9 @@ def test_floats_that_were_rounded_before_take_no_more_than_exactly(format, step)
         round_trip(array, format, max_error=bound)
 
 
-@pytest.mark.parametrize(("bounds", "complaint"), [([1, 2], "2 values"), ([1, 2, 0.5], "integer"), ([1, -1, 1], "least")])
+@pytest.mark.parametrize(
+    ("bounds", "complaint"), [([1, 2], "2 values"), ([1, 2, 0.5], "integer"), ([1, -1, 1], "least")]
+)
 def test_wrong_bounds_by_band(bounds, complaint):
     with pytest.raises(ValueError, match=complaint):
         encode(field(0, 99, "i4", (5, 5, 3)), "hpca", max_error=bounds)
@@ -159,4 +161,4 @@ def test_a_part_takes_the_peak_and_the_marks_of_the_whole(format):
     decoded = coded(Picture(array, Colour.BANDS, peak=10, marks=(0.5,)), format, psnr=55)
     assert marks_of(array) == ()
     assert_keeps_missing(array, decoded, 0.5)
-    assert 35 <= psnr(array, decoded, 0.5) + 20 * math.log10(1 / np.ptp(array[9:])) <= 35.25
+    assert 35 <= psnr(array, decoded, nodata=0.5) + 20 * math.log10(1 / np.ptp(array[9:])) <= 35.25
