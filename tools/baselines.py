@@ -15,9 +15,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import Image, ImageSequence
+from scipy.ndimage import gaussian_filter
 from skimage import data
 
 import pillow_nncodec
+from pillow_nncodec.codec.marks import marks_of
 
 RECORD = Path(__file__).resolve().parents[1] / "tests" / "baselines.json"
 BYTES_PER_DB = 1.12  # one more decibel costs a photo about this many times the bytes
@@ -46,6 +48,17 @@ def _deep() -> np.ndarray:
     return data.coffee()[:256, 100:420].astype(np.uint16) @ np.array([61, 127, 29], np.uint16)
 
 
+def _field() -> np.ndarray:
+    """Six slices of smooth floats."""
+    waves = np.cos(np.add.outer(np.arange(3), 0.4 * np.arange(6)))
+    return (280 + gaussian_filter(data.chelsea()[60:188, 100:260].astype(float), (2, 2, 0)) @ waves / 8).astype("f4")
+
+
+def _with_holes(array: np.ndarray, value: float) -> np.ndarray:
+    array[data.coins()[: len(array), : array.shape[1]] > 140] = value
+    return array
+
+
 def _animation(still: Image.Image) -> list[Image.Image]:
     frames = [still.copy() for _ in range(5)]
     for number, frame in enumerate(frames):
@@ -65,6 +78,9 @@ PICTURES: dict[str, Callable[[], Any]] = {
     "P": lambda: _photo().quantize(64, dither=Image.Dither.NONE),
     "graphic": lambda: Image.fromarray(data.logo()).convert("RGB"),
     "cube": _cube,
+    "floats": _field,
+    "floats with NaN": lambda: _with_holes(_field(), np.nan),
+    "int16 with a mark": lambda: _with_holes((_deep()[:128, :160] // 8).astype(np.int16), -32768),
     "photo frames": lambda: _animation(_photo()),
     "graphic frames": lambda: _animation(Image.fromarray(data.logo()).convert("RGB")),
 }
@@ -76,6 +92,7 @@ def cases() -> dict[str, tuple[str, str, dict[str, Any]]]:
     found = [(name, format, options) for name in PICTURES for format in ("cpn", "hpca") for options in PROMISES]
     found += [("RGB", format, options) for format in ("cpn", "hpca") for options in FURTHER]
     found += [(name, format, {"profile": "paper"}) for name in ("RGB", "L") for format in ("cpn", "hpca")]
+    found += [(name, "hpca", {"max_error": bound}) for name in ("floats", "floats with NaN") for bound in (0.2, 0.002)]
     found += [("RGB", "cpn", {"colors": 64}), ("RGB", "hpca", {"preview": True})]
     return {
         " ".join([name, format, *(f"{key}={value}" for key, value in options.items())]): (name, format, options)
@@ -98,7 +115,8 @@ def measure(name: str, format: str, options: dict[str, Any]) -> Point:
     picture = _picture(name)
     if isinstance(picture, np.ndarray):
         file = pillow_nncodec.encode(picture, format, **options)
-        original, decoded = picture, pillow_nncodec.decode(file)
+        is_present = np.isfinite(picture) & ~np.isin(picture, marks_of(picture))
+        original, decoded = picture[is_present], pillow_nncodec.decode(file)[is_present]
     else:
         frames = picture if isinstance(picture, list) else [picture]
         frames[0].save(target := io.BytesIO(), format, save_all=True, append_images=frames[1:], **options)
@@ -107,7 +125,7 @@ def measure(name: str, format: str, options: dict[str, Any]) -> Point:
         decoded = np.array([_shown(frame) for frame in ImageSequence.Iterator(Image.open(io.BytesIO(file)))])
     error = np.mean(np.subtract(original, decoded, dtype=float) ** 2)
     return Point(
-        len(file), round(10 * math.log10(float(np.ptp(original.astype(int))) ** 2 / error), 3) if error else None
+        len(file), round(10 * math.log10(float(np.ptp(original.astype(float))) ** 2 / error), 3) if error else None
     )
 
 

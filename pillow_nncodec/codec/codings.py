@@ -52,6 +52,7 @@ class Codings:
         self.uses_previous = self.traits.uses_previous and self.has_lossy_layer and picture.samples.dtype in BASIC_TYPES
         if options.colors is not None and not self.has_lossy_layer:
             raise ValueError(f"colors applies only to at most {self.traits.max_bands} bands, not {picture.bands}")
+        self.roughness: float | None = None  # at the bound, where `within` has measured it
         self._alpha_apart = picture.colour.has_alpha and self.traits.leaves_alpha
         self._tuned: tuple[float, MainEncoder] | None = None
 

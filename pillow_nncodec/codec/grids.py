@@ -17,7 +17,8 @@ Extent: TypeAlias = tuple[float, float]  # the lowest and the highest value
 _STORED_STEPS = 65534  # rounding both ends of a range may add one
 _FINE_STEPS = 1 << 15
 _NUMBER_BITS = 60  # a value's multiple of its step must fit 64
-_SLACK = 15  # stored levels to either side. More gain nothing, and the profiles' aims suit this many
+_SLACK = 28  # stored levels to either side. Prediction needs only a few, and the aim for a base layer suits this many
+_LEAST_WHOLE_STEP = 16
 _COARSE_CAST = 8  # a bound of fewer times the rounding to the type is not worth narrowing for it
 _SURVEYED = 1024
 _INEXACT_SHARE = 0.02  # of the values, that are cheaper kept whole than by a finer step for all
@@ -54,12 +55,10 @@ def steps_within(
     if dtype.kind != "f" and len(widths) == 1 and fine_steps == [1] and bounds[0] <= MAX_ERROR:
         return [1], int(bounds[0])
     parts = min(min(width // step for width, step in zip(widths, fine_steps, strict=True)), 2 * _SLACK + 1)
+    if dtype.kind != "f":  # whole steps must not waste much of the width
+        parts = min(parts, min(widths) // _LEAST_WHOLE_STEP)
     slack = max(int(parts - 1) // 2, 0) if may_be_finer else 0
-    if dtype.kind == "f":
-        return [width / (2 * slack + 1) for width in widths], slack
-    # An even step rounds by half of itself, and an odd one by less.
-    slack = slack if min(widths) >= (2 * _SLACK + 1) ** 2 else 0
-    return [(width - bool(slack)) // (2 * slack + 1) for width in widths], slack
+    return [width / (2 * slack + 1) if dtype.kind == "f" else width // (2 * slack + 1) for width in widths], slack
 
 
 def exact_step(plane: Samples) -> float:

@@ -1,5 +1,7 @@
 """How a picture's values vary from one sample to the next, for any type, judged from a few short stretches."""
 
+import math
+
 import numpy as np
 
 from pillow_nncodec.picture import Samples
@@ -25,10 +27,10 @@ class Roughness:
             values = values[~mask[rows, columns, layers % mask.shape[2]].any(axis=(1, 2, 3))]
         self._values = values.astype(np.float64)
 
-    def bits_within(self, bound: float) -> float:
-        """About how many bits a sample takes at this bound."""
-        if len(self._values) < _FEWEST or not bound:
-            return 0
+    def at(self, bound: float) -> float:
+        """The bits by which errors of prediction exceed this bound, on average."""
+        if not bound or not len(self._values):
+            return math.inf
         with np.errstate(all="ignore"):
             plane = np.diff(np.diff(self._values / float(min(bound, 1e300)), axis=3), axis=2)
             tried = [plane, np.diff(plane, axis=3), *[np.diff(plane, axis=1)] * (plane.shape[1] > 1)]

@@ -25,7 +25,8 @@ _WORTH_A_MASK = 0.97  # of the exact size without one, which every release can r
 _SPARSE_LABELS = 0.5  # bits per sample. No stored frame was smaller than labels that take fewer
 _USEFUL_LEVELS = 1024  # in the range. A profile's lossy layer is little finer than this, however fine the grid
 _LEAST_STORED_ERROR = 4  # mean squared. For less, a grid of its own is smaller than loss on the fine one
-_DENSE = 1.3  # bits per sample, above which prediction gains nothing from a finer grid than the bound needs
+_WRAPPED = 1 << 63  # an error this large is a 64-bit integer that was rounded past the end of its type
+_ROUGH = 0.4  # `Roughness.at`, above which prediction gains nothing from a finer grid than the bound needs
 
 
 class ValueCodings(Codings):
@@ -103,12 +104,14 @@ class ValueCodings(Codings):
         bounds = list(max_error) if isinstance(max_error, tuple) else [max_error]
         if self.options.is_stable:
             steps, slack = [grids.stable_step(self._dtype, bound) for bound in bounds], 0
+            roughness = math.inf
         else:
             extents = [self._extent] if len(bounds) == 1 else list(map(self._extent_of, range(len(bounds))))
-            is_dense = self._roughness.bits_within(min(bounds)) > _DENSE
-            steps, slack = grids.steps_within(self._dtype, bounds, extents, may_be_finer=not is_dense)
+            roughness = self._roughness.at(min(bounds))
+            steps, slack = grids.steps_within(self._dtype, bounds, extents, may_be_finer=roughness < _ROUGH)
         steps = [step or grids.exact_step(self.picture.samples[:, :, band]) for band, step in enumerate(steps)]
         stored = self._on_grid(steps, bounds)
+        stored.roughness = None if stored.is_whole else roughness
         return stored, slack if stored.may_lose else 0
 
     @property
@@ -155,6 +158,8 @@ class ValueCodings(Codings):
     ) -> "_Stored":
         is_whole = samples is None and self._dtype.kind != "f" and all(step == 1 for step in steps)
         samples = self.picture.samples if samples is None else samples
+        if bounds is None and self._dtype.kind != "f":
+            bounds = [_WRAPPED]
         split = grid_split(samples, self._missing, steps, bounds, marks=self._marks, threads=self.options.threads)
         return _Stored(self, split, options or self.options, is_whole=is_whole)
 

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 from skimage import data
 
-for peer in ("imagecodecs", "imagequant", "oxipng", "ssimulacra2"):
+for peer in ("crackle", "imagecodecs", "imagequant", "oxipng", "ssimulacra2"):
     pytest.importorskip(peer, reason="needs the benchmark extra")
 
 from pillow_nncodec.measure.fidelity import psnr  # noqa: E402
@@ -30,6 +32,23 @@ def test_any_folder_gives_a_table_json_and_a_plot(tmp_path):
     assert f"| JPEG | {against_jpeg['figure']:.3f} | 0.45 | 0.4 |" in done.stdout
     assert (len(suites["cpn"]["rows"]), suites["cpn-gifs"]["rows"]) == (4, [])
     assert (tmp_path / "plot.png").exists()
+
+
+def test_arrays_go_to_the_suite_for_their_kind(tmp_path):
+    shades = data.astronaut()[:40, 180:230]
+    field = gaussian_filter(shades.astype(np.float32), (2, 2, 0))
+    field[:9, :20] = np.nan
+    np.save(tmp_path / "field.npy", field)
+    np.save(tmp_path / "counts.npy", shades[:, :, 0] * np.uint16(9))
+    tifffile.imwrite(tmp_path / "cells.tif", np.kron(shades[:5, :7, 0], np.ones((6, 8, 8), np.uint32)))
+    names = [kind + size for kind in ("floats", "integers", "labels") for size in ("", "-large")]
+    command = [sys.executable, "-m", "tools.benchmark", tmp_path, "--suites", *names, "--json", tmp_path / "all.json"]
+    subprocess.run(command, cwd=Path(__file__).parents[2], check=True)
+    suites = json.loads((tmp_path / "all.json").read_text())
+    for name, source in zip(names[::2], ("field.npy", "counts.npy", "cells.tif"), strict=True):
+        for row, *_ in (suites[name]["rows"], suites[f"{name}-large"]["rows"]):
+            assert list(row["inputs"]) == [str(tmp_path / source)]
+            assert 0.05 < row["figure"] < 1.5
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ from pillow_nncodec.survey import Content
 _LEAST_EFFORT = 4  # for trying a base layer, which takes several times longer than the error-bound layer
 # A photograph's base layer needs too many corrections below this bound, or above these bits per sample without it.
 _LOOSE, _SPARSE = 3, 1.7
+_SMOOTH = 0.15  # `Roughness.at`, below which a base layer was the smaller on every field
+_THOROUGH_EFFORT = 7  # from which both are tried all the same
 
 
 def bound_error(codings: Codings, max_error: Bounds) -> Stack:
@@ -23,15 +25,18 @@ def bound_error(codings: Codings, max_error: Bounds) -> Stack:
 
 
 def _off_by(codings: Codings, max_error: int) -> Stack:
+    content, effort = codings.survey.content, codings.options.effort
+    is_foreseen = codings.roughness is not None and content == Content.PHOTO and effort < _THOROUGH_EFFORT
     if not max_error:
-        return codings.exact
+        return codings.bounded.alone(0) if is_foreseen else codings.exact
+    may_have_base = codings.has_lossy_layer and effort >= _LEAST_EFFORT and content in codings.traits.suits
+    if is_foreseen and codings.roughness is not None:
+        is_smooth = may_have_base and max_error >= _LOOSE and codings.roughness < _SMOOTH
+        return _over_base(codings, max_error) if is_smooth else codings.bounded.alone(max_error)
     best = codings.bounded.alone(max_error)
-    content, bits = codings.survey.content, 8 * best.size / codings.picture.samples.size
+    bits = 8 * best.size / codings.picture.samples.size
     is_worthwhile = content == Content.GRAPHIC or (max_error >= _LOOSE and bits < _SPARSE)
-    may_have_base = codings.has_lossy_layer and codings.options.effort >= _LEAST_EFFORT
-    if may_have_base and content in codings.traits.suits and is_worthwhile:
-        return smallest([best, _over_base(codings, max_error)])
-    return best
+    return smallest([best, _over_base(codings, max_error)]) if may_have_base and is_worthwhile else best
 
 
 def _over_base(codings: Codings, max_error: int) -> Stack:
