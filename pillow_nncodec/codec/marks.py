@@ -19,7 +19,7 @@ _REPEATED = 4  # samples
 # A gap, in those steps. The last of a normal or exponential tail is this far out once in several hundred arrays.
 _LONE_GAP, _REPEATED_GAP = 16, 4
 # The most gaps in the range of the other values. Floats crowd near zero, where any gap is many steps.
-_LONE_RANGE, _REPEATED_RANGE = 16, 4096
+_LONE_RANGE, _REPEATED_RANGE, _CLEAR_RANGE = 16, 100, 4096
 _FEW_BANDS = 16  # these may be unlike quantities; more are slices of one
 
 
@@ -66,7 +66,8 @@ def _leading_apart(values: list[float], counts: list[int], far_end: float) -> in
         else:
             is_heaped = counts[0] > 2 * median(counts[1 : 1 + _NEIGHBOURS])
             step = median(steps) if is_heaped else max(steps)
-            is_apart = gap > _REPEATED_GAP * step and gap > others / _REPEATED_RANGE
+            is_clear = gap > _LONE_GAP * max(steps) and gap > others / _CLEAR_RANGE
+            is_apart = is_clear or (gap > _REPEATED_GAP * step and gap > others / _REPEATED_RANGE)
         if is_apart:
             return count
     return 0

@@ -71,7 +71,7 @@ def test_a_fourth_band_does_not_hide_the_others(format):
         (np.zeros(4, "uint8"), "hpca", {}, "shape"),
         (np.zeros((0, 2), "uint8"), "hpca", {}, "empty"),
         (np.zeros((2, 2, 0), "uint8"), "hpca", {"max_bytes": 100}, "empty"),
-        (np.zeros((2, 2, 5), "uint8"), "cpn", {}, "bands"),
+        (np.zeros((2, 2, 5), "uint8"), "cpn", {"colors": 4}, "bands"),
         (np.ma.masked_equal(np.zeros((2, 2), "uint8"), 0), "hpca", {}, "mask"),
         (np.zeros((2, 2), "complex64"), "hpca", {}, "complex64 data"),
         (np.zeros((2, 2), "uint8"), "hpca", {"nodata": 256}, "nodata"),

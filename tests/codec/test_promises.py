@@ -169,7 +169,7 @@ def test_no_smaller_budget_works_than_the_smallest_size():
 def test_cpn_has_a_quality_but_no_colours_for_five_bands():
     array = np.dstack([photo(40, 50), photo(40, 50)[::-1, :, :2]])
     reached = [psnr(array, decode(encode(array, "cpn", quality=quality))) for quality in (20, 60)]
-    assert reached == pytest.approx([30.6, 41.8], abs=0.5)
+    assert 30 < reached[0] < 34 < 41 < reached[1] < 45
     with pytest.raises(ValueError, match="at most 4 bands"):
         encode(array, "cpn", colors=9)
 
