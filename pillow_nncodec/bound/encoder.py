@@ -65,7 +65,10 @@ def encode_bands(
         return matched_section(plain)
     histograms = gappy_histograms(plain)
     exact_maps = skipping_maps(histograms)
+    present = 1 if plain.missing is None else np.count_nonzero(plain.missing == 0) / plain.missing.size
     repeats, is_small = Survey(plain.samples).repeats, samples.size <= _SMALL_TILE
+    if present < 1:  # holes are filled with repeats
+        repeats = 1 - (1 - repeats) / present
     has_repeats = repeats > (_SMALL_FEWEST_REPEATS if is_small else _FEWEST_REPEATS)
     contest = _Contest(plain, may_drop_levels=is_small or not has_repeats)
     if has_repeats or samples.size <= _TINY_TILE or is_matchable(plain.samples):
@@ -75,7 +78,7 @@ def encode_bands(
         if not merges or is_small:
             contest.try_method(matched_section, exact_maps)
         enough = _SMALL_MATCHED_SUFFICES if is_small else _MATCHED_SUFFICES
-        is_sparse = repeats > _FEWEST_REPEATS and 8 * contest.least_size < enough * samples.size
+        is_sparse = repeats > _FEWEST_REPEATS and 8 * contest.least_size < enough * present * samples.size
         if is_sparse or (step == 1 and _is_bilevel(plain, exact_maps)):
             return contest.winner()
 

@@ -48,7 +48,7 @@ def index_plainly(samples: Samples, missing: NDArray[Any] | None = None) -> Inde
 
 def gappy_histograms(plain: Indexed) -> dict[int, NDArray[np.intp]]:
     """Those of the bands where, among a few pixels, values come up repeatedly while the next value never does."""
-    rises = np.diff(np.sort(scattered_pixels(plain.samples, _SCREENED_PIXELS).T.astype(np.int32)))
+    rises = np.diff(np.sort(_screened_pixels(plain).T.astype(np.int32)))
     is_same, is_next = rises == 0, rises == 1
     pairs_before_gaps = is_same[:, :-1] & (rises[:, 1:] > 1)
     triples = is_same[:, :-2] & is_same[:, 1:-1]
@@ -112,6 +112,15 @@ def with_levels(plain: Indexed, maps: Mapping[int, LevelMap]) -> Indexed:
     return Indexed(samples, plain.lows, tops, levels, plain.missing)
 
 
+def _screened_pixels(plain: Indexed) -> Samples:
+    """Not those that are missing in every band, which only repeat others."""
+    pixels = scattered_pixels(plain.samples, _SCREENED_PIXELS)
+    if plain.missing is None:
+        return pixels
+    is_present = (scattered_pixels(plain.missing, _SCREENED_PIXELS) == 0).any(1)
+    return pixels[is_present | ~is_present.any()]
+
+
 def _spacing(levels: NDArray[np.intp]) -> NDArray[np.intp]:
     """Twice the mean distance from each level to those beside it."""
     rises = levels[1:] - levels[:-1]
@@ -120,5 +129,10 @@ def _spacing(levels: NDArray[np.intp]) -> NDArray[np.intp]:
 
 
 def _histogram(plain: Indexed, band: int) -> NDArray[np.intp]:
-    counts: NDArray[np.intp] = count_values(plain.samples, band, plain.lows[band], plain.tops[band])
+    samples, place = plain.samples, band
+    if plain.missing is not None:
+        is_counted = plain.missing[:, :, min(band, plain.missing.shape[2] - 1)] == 0
+        is_counted[0, 0] = True  # it holds a value of the band's, even if all are missing
+        samples, place = samples[:, :, band][is_counted].reshape(1, -1, 1), 0
+    counts: NDArray[np.intp] = count_values(samples, place, plain.lows[band], plain.tops[band])
     return counts

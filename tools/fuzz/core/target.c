@@ -132,7 +132,7 @@ static Canvas new_canvas(const Case *test, int layout, uint8_t junk) {
     for (int depth = 0; depth < 3; depth++) {
         int axis = innermost_first[layout & ORDER][depth];
         if (axis == PIXEL && layout & PIXEL_GAPS) stride *= 2;
-        if (axis == ROW && layout & ROW_GAPS) stride += 12;
+        if (axis == ROW && layout & ROW_GAPS) stride += size == 8 ? 24 : 12;
         strides[axis] = is_reversed[axis] ? -stride : stride;
         first += is_reversed[axis] ? (counts[axis] - 1) * stride : 0;
         span += (counts[axis] - 1) * stride;
