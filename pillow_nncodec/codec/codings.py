@@ -66,7 +66,7 @@ class Codings:
 
     @property
     def level(self) -> float:
-        """The error that the traits count as 1."""
+        """The error that the traits count as 1. It is larger only where the values are rounded to a grid."""
         return 1
 
     @cached_property

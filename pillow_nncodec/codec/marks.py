@@ -58,16 +58,15 @@ def _leading_apart(values: list[float], counts: list[int], far_end: float) -> in
     """How many of the first values lie beyond a gap. They come in order, from one end."""
     for count in range(min(_MOST_APART, len(values) // 2), 0, -1):
         gap, others = abs(values[count] - values[count - 1]), abs(far_end - values[count])
+        is_repeated = count == 1 and counts[0] >= _REPEATED
+        # A tail often has a few values that lie together, so a group must be further out than one value.
+        if gap <= others / (_CLEAR_RANGE if is_repeated else _LONE_RANGE if count == 1 else 1):
+            continue
         steps = [abs(b - a) for a, b in pairwise(values[count : count + _NEIGHBOURS + 1])] or [0]
-        if count > 1:  # a tail often has a few values that lie together
-            is_apart = gap > _LONE_GAP * max(steps) and gap > others
-        elif counts[0] < _REPEATED:
-            is_apart = gap > _LONE_GAP * max(steps) and gap > others / _LONE_RANGE
-        else:
+        is_apart = gap > _LONE_GAP * max(steps)
+        if is_repeated and gap > others / _REPEATED_RANGE:
             is_heaped = counts[0] > 2 * median(counts[1 : 1 + _NEIGHBOURS])
-            step = median(steps) if is_heaped else max(steps)
-            is_clear = gap > _LONE_GAP * max(steps) and gap > others / _CLEAR_RANGE
-            is_apart = is_clear or (gap > _REPEATED_GAP * step and gap > others / _REPEATED_RANGE)
+            is_apart = gap > _REPEATED_GAP * (median(steps) if is_heaped else max(steps))
         if is_apart:
             return count
     return 0

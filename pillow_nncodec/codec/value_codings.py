@@ -23,7 +23,7 @@ from pillow_nncodec.values.split import Split
 
 _WORTH_A_MASK = 0.97  # of the exact size without one, which every release can read
 _SPARSE_LABELS = 0.5  # bits per sample. No stored frame was smaller than labels that take fewer
-_USEFUL_LEVELS = 1024  # in the range. A profile's lossy layer is little finer than this, however fine the grid
+_USEFUL_LEVELS = 4096  # in the range. A profile's lossy layer is little finer than this, however fine the grid
 _LEAST_STORED_ERROR = 4  # mean squared. For less, a grid of its own is smaller than loss on the fine one
 _WRAPPED = 1 << 63  # an error this large is a 64-bit integer that was rounded past the end of its type
 _ROUGH = 0.4  # `Roughness.at`, above which prediction gains nothing from a finer grid than the bound needs
@@ -46,7 +46,7 @@ class ValueCodings(Codings):
 
     @property
     def level(self) -> float:
-        return 1 if self._fine.is_whole else distortion.peak(self.picture) / _USEFUL_LEVELS
+        return 1 if self._fine.is_whole else max(distortion.peak(self.picture) / _USEFUL_LEVELS, 2)
 
     @cached_property
     def exact(self) -> Stack:

@@ -116,6 +116,15 @@ def test_max_bytes(format, dtype):
 
 
 @each_format
+@pytest.mark.parametrize("share", [0.1, 0.6, 0.99])
+@pytest.mark.parametrize(("dtype", "high"), [("i4", 3 * 10**6), ("f8", 1)])
+def test_max_bytes_is_filled_up_to_the_exact_size(format, dtype, high, share):
+    array = field(0, high, dtype)
+    budget = int(share * len(encode(array, format)))
+    assert 0.95 * budget <= len(encode(array, format, max_bytes=budget)) <= budget
+
+
+@each_format
 def test_a_band_with_a_loose_bound_costs_little_beside_an_exact_one(format):
     array = field(271, 305, "f4", (60, 80, 2))
     alone = len(encode(array[:, :, 0], format))

@@ -1,11 +1,14 @@
 """`max_bytes`: the best file that fits, which fills 95% of the space unless it is exact."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import islice
 from operator import methodcaller
 from typing import NamedTuple
+
+import numpy as np
 
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.assembly import Choose, assemble
@@ -17,6 +20,7 @@ from pillow_nncodec.codec.promises.search import trials
 from pillow_nncodec.codec.rebuilding import squared_error
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.options import Options
+from pillow_nncodec.picture import BASIC_TYPES
 
 # Sizes, as shares of the budget.
 _AIM = 0.985
@@ -55,6 +59,8 @@ def fit_bytes(pages: Sequence[Page], format: str, options: Options) -> bytes:
         if min(found, key=_error) in fitter.filled(found):
             break
         found += fitter.by_repairs(base)
+    if not fitter.filled(found) and pages[0].picture.samples.dtype not in BASIC_TYPES:
+        found += fitter.by_keeping(min(found, key=_error))
     return min(fitter.filled(found) or found, key=_error).data
 
 
@@ -100,6 +106,17 @@ class _Fitter:
         """The setting is the share of the base's error that corrections remove."""
         choose = lru_cache(1)(base.choose)
         return self._search(lambda codings, share: repair(codings, choose(codings), share), 0.1, (1e-6, 1), slope=0.2)
+
+    def by_keeping(self, file: _File) -> list[_File]:
+        """The setting is the share of samples that are kept whole. It fills the gap between two whole steps."""
+
+        def code(codings: Codings, share: float) -> Stack:
+            picture = codings.picture
+            kept = np.zeros(picture.samples.shape, bool) if picture.padding is None else picture.padding.copy()
+            kept.flat[: math.ceil(share * kept.size)] = True
+            return file.choose(codings_for(replace(picture, padding=kept), self._format, codings.options))
+
+        return self._search(code, 0.02, (1e-5, 1), slope=0.05)
 
     def coarsest(self, *, must_fit: bool) -> list[_File]:
         fitting = []

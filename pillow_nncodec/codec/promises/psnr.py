@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from itertools import islice, starmap
+from operator import attrgetter
 
 from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.codings import Codings
@@ -30,17 +31,15 @@ def reach_psnr(codings: Codings, psnr: float) -> Stack:
     target = _Target(codings, psnr)
     if codings.is_always_exact or target.allowed < 1:
         return codings.exact
-    ways = [target.over_base, target.bounded_alone]
-    content = codings.correctable.survey.content
-    if not codings.has_lossy_layer:
-        ways.pop(0)
-    elif content == Content.GRAPHIC and codings.level == 1:
-        ways.pop()
-    elif (
-        content == Content.PHOTO or codings.level != 1
-    ) and target.mean < codings.traits.finest_error * codings.level**2:
-        ways.reverse()
-    found = next((stack for way in ways if (stack := way())), None)
+    content, is_fine = codings.correctable.survey.content, target.mean < codings.traits.finest_error * codings.level**2
+    if not codings.has_lossy_layer or (codings.level > 1 and is_fine):
+        found = target.bounded_alone()
+    elif codings.level > 1:  # on fields, the one overtakes the other anywhere from 40 to 75 dB
+        found = min(filter(None, [target.over_base(), target.bounded_alone()]), key=attrgetter("size"), default=None)
+    elif content == Content.PHOTO and is_fine:
+        found = target.bounded_alone() or target.over_base()
+    else:
+        found = target.over_base() or (None if content == Content.GRAPHIC else target.bounded_alone())
     return codings.or_exact(found) if found else codings.exact
 
 
