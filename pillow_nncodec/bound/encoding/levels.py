@@ -118,7 +118,8 @@ def _screened_pixels(plain: Indexed) -> Samples:
     if plain.missing is None:
         return pixels
     is_present = (scattered_pixels(plain.missing, _SCREENED_PIXELS) == 0).any(1)
-    return pixels[is_present | ~is_present.any()]
+    present: Samples = pixels[is_present | ~is_present.any()]
+    return present
 
 
 def _spacing(levels: NDArray[np.intp]) -> NDArray[np.intp]:

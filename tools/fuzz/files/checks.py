@@ -77,4 +77,4 @@ def _compare_box(data: bytes, random: Random) -> None:
     whole = pillow_nncodec.decode(data, threads=1)
     (top, bottom), (left, right) = (sorted(random.sample(range(side + 1), 2)) for side in whole.shape[:2])
     part = pillow_nncodec.decode(data, box=(left, top, right, bottom), threads=1)
-    assert (part == whole[top:bottom, left:right]).all(), "a box differs from the whole frame"
+    assert part.tobytes() == whole[top:bottom, left:right].tobytes(), "a box differs from the whole frame"
