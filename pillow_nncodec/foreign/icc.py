@@ -54,7 +54,7 @@ def _linear(levels: NDArray[Any], transfer: int) -> NDArray[Any] | None:
         return np.asarray(light * 10_000 / _WHITE_NITS)
     if transfer == _HLG:
         light = np.where(levels < 0.5, levels**2 / 3, (np.exp((levels - 0.55991073) / 0.17883277) + 0.28466892) / 12)
-        return light / _HLG_WHITE
+        return np.asarray(light / _HLG_WHITE)
     power = {4: 2.2, 5: 2.8, 8: 1.0}.get(transfer)
     return None if power is None else np.asarray(levels**power)
 
