@@ -86,8 +86,7 @@ def differences(original: NDArray[Any], decoded: NDArray[Any], unit: float) -> N
             scaled = (np.multiply(each, first, dtype=np.float64) for each in (original, decoded))
             np.subtract(next(scaled), next(scaled), out=found, where=np.isfinite(original))
         found /= min(unit, 1)
-        return found
-    if original.itemsize == 8 and decoded.dtype == original.dtype:  # a float64 would round them first
+    elif original.itemsize == 8 and decoded.dtype == original.dtype:  # a float64 would round them first
         found = (np.maximum(original, decoded) - np.minimum(original, decoded)).view(np.uint64).astype(np.float64)
     else:
         found = np.subtract(original, decoded, dtype=np.float64)

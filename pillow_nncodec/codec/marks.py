@@ -13,7 +13,8 @@ from pillow_nncodec.sampling import scattered
 
 _SLAB = 1 << 20  # samples at a time
 _SURVEYED = 4096
-_MOST_APART = 16  # values at each end: several marks, or a few hot pixels
+_MOST_COMMON, _MOST_APART = 4, 64  # values at each end: several marks, or more if they are rare, as hot pixels are
+_MOST_MARKS = 128  # each costs a decoder a comparison for every sample
 _NEIGHBOURS = 16  # the values further in, whose steps show how sparse the data's own tail is
 _REPEATED = 4  # samples
 # A gap, in those steps. The last of a normal or exponential tail is this far out once in several hundred arrays.
@@ -32,7 +33,7 @@ def marks_of(array: NDArray[Any], nodata: float | None = None) -> tuple[float, .
         if array.ndim == 3 and 1 < array.shape[2] <= _FEW_BANDS:
             for band in range(array.shape[2]):
                 marks += _apart(array[:, :, band], marks)
-    return tuple(marks)
+    return tuple(marks[:_MOST_MARKS])
 
 
 def extent(array: NDArray[Any], marks: Sequence[float] = ()) -> tuple[float, float]:
@@ -61,6 +62,8 @@ def _leading_apart(values: list[float], counts: list[int], far_end: float) -> in
         is_repeated = count == 1 and counts[0] >= _REPEATED
         # A tail often has a few values that lie together, so a group must be further out than one value.
         if gap <= others / (_CLEAR_RANGE if is_repeated else _LONE_RANGE if count == 1 else 1):
+            continue
+        if count > _MOST_COMMON and median(counts[:count]) >= _REPEATED:
             continue
         steps = [abs(b - a) for a, b in pairwise(values[count : count + _NEIGHBOURS + 1])] or [0]
         is_apart = gap > _LONE_GAP * max(steps)

@@ -23,6 +23,7 @@ from pillow_nncodec.values.split import Split
 
 _WORTH_A_MASK = 0.97  # of the exact size without one, which every release can read
 _SPARSE_LABELS = 0.5  # bits per sample. No stored frame was smaller than labels that take fewer
+_MOSTLY_HEADERS = 2048  # bytes; in fewer, lists and weights can outweigh what the bound saves
 _USEFUL_LEVELS = 4096  # in the range. A profile's lossy layer is little finer than this, however fine the grid
 _LEAST_STORED_ERROR = 4  # mean squared. For less, a grid of its own is smaller than loss on the fine one
 _WRAPPED = 1 << 63  # an error this large is a 64-bit integer that was rounded past the end of its type
@@ -65,7 +66,8 @@ class ValueCodings(Codings):
         return 0
 
     def surely_beats_exact(self, bounded: Stack, max_error: Bounds) -> bool:
-        return self._roughness.is_finer_than(min(np.atleast_1d(max_error).tolist()))
+        is_large = bounded.size > _MOSTLY_HEADERS
+        return is_large and self._roughness.is_finer_than(min(np.atleast_1d(max_error).tolist()))
 
     def at_quality(self) -> Stack:
         """Tuned for the eye, each band is held to its own range."""

@@ -86,7 +86,7 @@ def test_a_value_that_comes_to_stand_apart_is_not_left_to_the_frame_before(forma
     ("where", "values"),
     [
         (np.s_[3, 3:6, 0], (32767, 20000, 9000)),
-        (np.s_[3, 3:15, 0], np.arange(12) * 1500 + 9000),
+        (np.s_[3, 3:63, 0], np.arange(60) * 300 + 9000),
         (np.s_[:, :30], -32768),
         (np.s_[:20], -9999),
     ],
