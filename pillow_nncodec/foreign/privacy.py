@@ -83,6 +83,11 @@ def _public_exif(block: bytes) -> tuple[bytes, list[str]]:
     return exif.PREFIX + exif.changed(None, kept) if kept else b"", sorted(taken)
 
 
+def _public_gain_map(image: bytes) -> tuple[bytes, list[str]]:
+    own = jpeg.split(image)[0][1]
+    return jpeg.only_looks(image), ["notes in the gain map"] * bool(own.keys() & {"exif", "comment", "iptc"})
+
+
 def _public_ome(description: bytes) -> tuple[bytes, list[str]]:
     """Sizes, axes, channels, and each plane's time and place on the stage."""
     try:
@@ -149,7 +154,7 @@ _FILTERS: dict[str, Callable[[bytes], tuple[bytes, list[str]]]] = {
     "exif": _public_exif,
     "xmp": lambda packet: (public := xmp.public_part(packet), ["xmp"] * (public != packet)),
     "iptc": lambda records: (public := b"".join(_IPTC_DATE.findall(records)), ["iptc"] * (public != records)),
-    "gain map": lambda image: (jpeg.only_looks(image), []),
+    "gain map": _public_gain_map,
     "ome": _public_ome,
     "shape": _public_shape,
     "imagej": lambda text: _lines("ImageJ's notes", text.splitlines(), _IMAGEJ_LINE, b"\n"),

@@ -177,6 +177,7 @@ FOREIGN = {
     "tiff": sparse_tiff(60_000),
     "tiff bands": sparse_tiff(1000, t277=60_000),
     "tiff tile": sparse_tiff(16, t322=1 << 16, t323=1 << 16, t324=0, t325=0),
+    "tiff of jpeg xl": sparse_tiff(16, t259=50002, t273=8, t279=8),
     "apng": wide_apng(16_000, 12),
     "apng frames": wide_apng(3500, 14),
     "deep png": png.file_of(

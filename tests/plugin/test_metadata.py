@@ -5,7 +5,7 @@ import pytest
 from PIL import ExifTags, Image, ImageCms, ImageOps
 from pillow_images import both_formats, opened, photo, reopened, saved
 
-from pillow_nncodec.foreign import jpeg, png
+from pillow_nncodec.foreign import boxes, jpeg, png
 
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 CMYK = SRGB[:16] + b"CMYK" + SRGB[20:]
@@ -160,3 +160,11 @@ def test_properties_are_stored_only_when_passed():
 def test_bad_looks_are_named(option):
     with pytest.raises(ValueError, match=next(iter(option))):
         saved(photo(), "CPN", **option)
+
+
+def test_an_avif_keeps_its_code_points_and_plays(tmp_path):
+    sequence = saved(photo(), "AVIF", append_images=[photo().rotate(9)], duration=50)
+    (tmp_path / "a.avif").write_bytes(boxes.join_sequence(sequence, {"loop": 3, "cicp": (12, 16, 0, 1)}))
+    with Image.open(tmp_path / "a.avif") as source:
+        result = reopened(source, "HPCA", save_all=True)
+    assert (result.info["loop"], result.info["cicp"]) == (3, (12, 16, 0, 1))

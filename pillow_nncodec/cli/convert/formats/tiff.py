@@ -6,7 +6,6 @@ import math
 import re
 import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -21,6 +20,7 @@ from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.foreign import tiff_tags
 from pillow_nncodec.foreign.ifd import Directory, Structure
 from pillow_nncodec.foreign.items import UNREADABLE, Items
+from pillow_nncodec.limits import MAX_PIXELS
 from pillow_nncodec.picture import Colour
 
 _WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS, _YCBCR = range(7)  # photometric interpretations
@@ -97,8 +97,10 @@ def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
     tiles = math.prod(page.chunks) * math.prod(page.chunked) // page.samplesperpixel
     if page.compression not in _PLAIN_COMPRESSIONS and source.size < 1 << 16:
         for start in set(page.dataoffsets):
-            with suppress(OSError, ValueError):
+            try:
                 tiles = max(tiles, math.prod(source.opened(source.data[start:]).size))
+            except (OSError, ValueError):  # only decoding would tell its size, so a tiny file gets no credit
+                tiles = max(tiles, MAX_PIXELS * (source.size < 1024 and start > 0))
     source.guard.admit(count * max(pixels, tiles if page.is_tiled or tiles > 2 * pixels else 0), page.nbytes // pixels)
     try:
         samples = page.asarray(squeeze=False, maxworkers=source.threads)
