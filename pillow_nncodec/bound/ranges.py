@@ -15,7 +15,7 @@ from pillow_nncodec.native.c import NULL, Ptr, Ref, Struct, cast, i32, i64, size
 GAP_WORK: Final = INTEGER_WORK // 2  # a valid gap has at most 16 of an integer's 30 bits
 
 
-class RangeReader(Struct):
+class BandRanges(Struct):
     ranges: Payload
     gaps: Payload
     lowest: i32  # B6: the values that an index may stand for
@@ -28,7 +28,7 @@ class RangeReader(Struct):
 @cfunc
 @inline
 @nogil
-def lay_out_ranges(reader: Ref[RangeReader], raster: Ref[Raster], arena: Ref[Arena]) -> void:
+def carve_ranges(reader: Ref[BandRanges], raster: Ref[Raster], arena: Ref[Arena]) -> void:
     bands: i64 = raster.bands
     reader.lowest = LOWEST_CORRECTION if raster.correction_step else raster.lowest
     reader.highest = HIGHEST_CORRECTION if raster.correction_step else raster.highest
@@ -43,7 +43,7 @@ def lay_out_ranges(reader: Ref[RangeReader], raster: Ref[Raster], arena: Ref[Are
 
 @cfunc
 @nogil
-def read_ranges(reader: Ref[RangeReader], raster: Ref[Raster], arena: Ref[Arena]) -> i32:
+def read_ranges(reader: Ref[BandRanges], raster: Ref[Raster], arena: Ref[Arena]) -> i32:
     """B8 and B9."""
     if not afford(arena, 3 * raster.bands * INTEGER_WORK):
         return OUT_OF_WORK
@@ -63,7 +63,7 @@ def read_ranges(reader: Ref[RangeReader], raster: Ref[Raster], arena: Ref[Arena]
 
 @cfunc
 @nogil
-def read_levels(reader: Ref[RangeReader], raster: Ref[Raster], arena: Ref[Arena]) -> i32:
+def read_levels(reader: Ref[BandRanges], raster: Ref[Raster], arena: Ref[Arena]) -> i32:
     """B10 and B11."""
     start_sequence(reader.sequence, reader.gaps.data, reader.gaps.size, True)
     levels = reader.levels

@@ -6,11 +6,11 @@ from cython import cfunc, nogil
 
 from pillow_nncodec.bound.constants import METHOD_MASKED, METHOD_MATCHED, METHOD_PREDICTED, ROLE_CORRECTED, SET_BANDS
 from pillow_nncodec.bound.groups import BandGroup
-from pillow_nncodec.bound.matched.rows import MatchedCoder, code_matched, lay_out_matched
+from pillow_nncodec.bound.matched.rows import MatchedCoder, carve_matched, code_matched
 from pillow_nncodec.bound.predicted.bands import code_predicted
 from pillow_nncodec.bound.predicted.body import PredictedBody, read_predicted_body, start_reading
-from pillow_nncodec.bound.predicted.state import PredictedCoder, lay_out_predicted
-from pillow_nncodec.bound.ranges import RangeReader, lay_out_ranges, read_levels, read_ranges
+from pillow_nncodec.bound.predicted.state import PredictedCoder, carve_predicted
+from pillow_nncodec.bound.ranges import BandRanges, carve_ranges, read_levels, read_ranges
 from pillow_nncodec.bound.raster import Raster
 from pillow_nncodec.core.arena import Arena
 from pillow_nncodec.core.faults import BAD_RESIDUALS_FIELDS, OK, UNKNOWN_METHOD
@@ -26,7 +26,7 @@ LONGEST_WAIT: Final = 28
 
 class Residuals(Struct):
     raster: Raster
-    ranges: RangeReader
+    ranges: BandRanges
     method: i32
     body: Payload
     body_fault: i32  # found early, as the body's fields size the memory, but due only after those of the ranges
@@ -73,14 +73,14 @@ def open_residuals(
         raster.mask.data += group.first * raster.mask.band_stride
     else:
         raster.mask.data = NULL
-    lay_out_ranges(address(residuals.ranges), raster, arena)
+    carve_ranges(address(residuals.ranges), raster, arena)
     if residuals.method == METHOD_MATCHED:
-        lay_out_matched(address(residuals.matched), raster, arena)
+        carve_matched(address(residuals.matched), raster, arena)
         return OK
     predicted.step = 1 if group.role == ROLE_CORRECTED else group.step  # B6
     residuals.body_fault = read_predicted_body(address(residuals.predicted_body), address(residuals.body), predicted)
     if not residuals.body_fault:
-        lay_out_predicted(predicted, raster, arena, True)
+        carve_predicted(predicted, raster, arena, True)
     return OK
 
 

@@ -27,12 +27,12 @@ class Fingerprint:
     """Of one chunk, under one codec's settings."""
 
     def __init__(self, chunk: NDArray[Any], settings: str) -> None:
-        chunk = np.ascontiguousarray(chunk, chunk.dtype.newbyteorder("="))
+        chunk = np.ascontiguousarray(chunk.squeeze(), chunk.dtype.newbyteorder("="))
         digest = hashlib.blake2b(f"{settings} {chunk.shape} {chunk.dtype}".encode(), digest_size=16)
         salt = np.frombuffer(digest.digest(), np.uint64)[0]
         digest.update(chunk.reshape(-1).view(np.uint8).data)
         self._digest = digest.digest()
-        self._hashes = _plane_hashes(chunk.view(f"u{chunk.itemsize}").squeeze()) ^ salt
+        self._hashes = _plane_hashes(chunk.view(f"u{chunk.itemsize}")) ^ salt
 
     def remember(self, file: bytes) -> None:
         """The chunk has just been decoded from this file."""
@@ -54,7 +54,7 @@ class Fingerprint:
 def _plane_hashes(bits: NDArray[Any]) -> NDArray[np.uint64]:
     """Of the planes that hold more than one value. Where those are too small, of short runs of samples."""
     if bits.ndim < 2 or bits.size < _LEAST_PLANE * max(bits.shape):
-        flat = np.moveaxis(bits, np.argmax(bits.shape), 0).ravel() if bits.ndim else bits.ravel()
+        flat = np.moveaxis(bits, np.argmax(bits.shape), 0).ravel()
         bits, axes = np.resize(flat, (-(-flat.size // _LEAST_PLANE), _LEAST_PLANE)), [0]
     else:
         axes = list(range(bits.ndim))

@@ -28,8 +28,8 @@ from pillow_nncodec.core.interface import (
 from pillow_nncodec.native.c import Ptr, Ref, address, cast, declare, i32, i64, memcpy, memset, sizeof
 from pillow_nncodec.values.constants import EXTRAS_KIND, HAS_EXTRAS, MASK_PER_BAND, STORES_16_BITS, VALUES_KIND
 from pillow_nncodec.values.joining import Extras, join_tile, open_extras
-from pillow_nncodec.values.lines import Line, lay_out_line
-from pillow_nncodec.values.model import ValueFields, ValueModel, lay_out_values, read_value_fields, read_value_lists
+from pillow_nncodec.values.lines import Line, carve_line
+from pillow_nncodec.values.model import ValueFields, ValueModel, carve_values, read_value_fields, read_value_lists
 
 
 @cfunc
@@ -63,7 +63,7 @@ def values_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, are
     model.tile_kinds[0], model.tile_sections = EXTRAS_KIND, found.flags & HAS_EXTRAS != 0
     values.stored_size = type_bytes(model.stored_type)
     model.state = take(arena, sizeof(ValueModel))
-    lay_out_values(address(values), arena)
+    carve_values(address(values), arena)
     if is_overdrawn(arena):
         return NEEDS_MEMORY
     memcpy(model.state, address(values), sizeof(ValueModel))
@@ -75,7 +75,7 @@ def values_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, are
 @nogil
 def values_tile_memory(model: Ref[Model], job: Ref[TileJob]) -> i64:
     arena, line = empty_arena(), declare(Line)
-    lay_out_line(address(line), job.width, model.frame.bands, address(arena))
+    carve_line(address(line), job.width, model.frame.bands, address(arena))
     return arena.used
 
 
@@ -89,7 +89,7 @@ def values_decode_tile(model: Ref[Model], job: Ref[TileJob], arena: Ref[Arena]) 
     memset(address(extras), 0, sizeof(Extras))
     if job.count and (fault := open_extras(address(extras), address(job.sections[0]))):
         return fault | IN_SECTION
-    lay_out_line(address(line), job.width, model.frame.bands, arena)
+    carve_line(address(line), job.width, model.frame.bands, arena)
     if is_overdrawn(arena):
         return NEEDS_MEMORY
     return join_tile(cast(Ref[ValueModel], model.state), job, address(line), address(extras), arena)

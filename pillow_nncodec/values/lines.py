@@ -47,7 +47,7 @@ class Line(Struct):
 
 @cfunc
 @nogil
-def lay_out_line(line: Ref[Line], width: i64, bands: i64, arena: Ref[Arena]) -> void:
+def carve_line(line: Ref[Line], width: i64, bands: i64, arena: Ref[Arena]) -> void:
     line.width = width
     line.sources = take(arena, width)
     line.given = cast(Ptr[u64], take(arena, width * sizeof(u64)))

@@ -65,7 +65,7 @@ def read_value_fields(
 
 @cfunc
 @nogil
-def lay_out_values(values: Ref[ValueModel], arena: Ref[Arena]) -> void:
+def carve_values(values: Ref[ValueModel], arena: Ref[Arena]) -> void:
     values.maps = cast(Ptr[BandMap], take(arena, values.map_count * sizeof(BandMap)))
     values.entries = cast(Ptr[u64], take(arena, values.entry_count * sizeof(u64)))
     values.patterns = cast(Ptr[u64], take(arena, (values.class_count + 2 * values.marker_count) * sizeof(u64)))

@@ -131,8 +131,8 @@ def test_an_empty_array_can_be_appended_to(create):
 def test_behind_a_filter(max_error):
     values = field((3, 40, 50), "f8")
     filters = [
-        FixedScaleOffset(offset=0, scale=10, dtype="f8", astype="u2"),
         zarr.codecs.TransposeCodec(order=(2, 0, 1)),
+        FixedScaleOffset(offset=0, scale=10, dtype="f8", astype="u2"),
     ]
     codec = pillow_nncodec.zarr.HPCACodec(max_error=max_error)
     zarr.create_array(store := {}, data=values, chunks=(3, 32, 32), filters=filters, serializer=codec)

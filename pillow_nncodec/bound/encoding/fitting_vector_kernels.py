@@ -6,8 +6,8 @@ import numpy as np
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.bound.constants import WEIGHT_BITS
-from pillow_nncodec.bound.encoding.allocation import allocate
 from pillow_nncodec.core.arena import Arena, empty_arena, take
+from pillow_nncodec.core.holding import allocate
 from pillow_nncodec.linalg.elimination import eliminate
 from pillow_nncodec.linalg.vectors import dot
 from pillow_nncodec.native.c import (
@@ -54,7 +54,7 @@ class Fit(Struct):
 
 @cfunc
 @nogil
-def lay_out_fit(fit: Ref[Fit], most_features: isize, arena: Ref[Arena]) -> void:
+def carve_fit(fit: Ref[Fit], most_features: isize, arena: Ref[Arena]) -> void:
     columns = most_features + 2
     fit.columns = cast(Ptr[f32], take(arena, columns * fit.points * sizeof(f32)))
     fit.activity = cast(Ptr[f32], take(arena, fit.points * sizeof(f32)))
@@ -172,9 +172,9 @@ def fit_features(values: Any, pairs: Any, counts: Any, own_count: isize, step: i
     bands: isize = pairs.shape[0]
     most: isize = pairs.shape[1] - 1
     fit.points, fit.own_count, fit.step = values.shape[1], own_count, step
-    lay_out_fit(address(fit), most, address(arena))
+    carve_fit(address(fit), most, address(arena))
     _memory = allocate(address(arena))
-    lay_out_fit(address(fit), most, address(arena))
+    carve_fit(address(fit), most, address(arena))
     result = np.zeros((bands, most + 1), np.int32)
     rows = cast(Ptr[f32], readable(values, values.size * sizeof(f32)))
     all_pairs = cast(Ptr[i32], readable(pairs, pairs.size * sizeof(i32)))

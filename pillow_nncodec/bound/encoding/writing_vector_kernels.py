@@ -5,14 +5,14 @@ from typing import Any
 from cython import cfunc, nogil
 
 from pillow_nncodec.bound.constants import MAX_HISTORY, STREAMS
-from pillow_nncodec.bound.encoding.allocation import allocate
-from pillow_nncodec.bound.matched.rows import MatchedCoder, code_matched, lay_out_matched
+from pillow_nncodec.bound.matched.rows import MatchedCoder, carve_matched, code_matched
 from pillow_nncodec.bound.predicted.bands import code_predicted
-from pillow_nncodec.bound.predicted.state import PredictedCoder, lay_out_predicted
+from pillow_nncodec.bound.predicted.state import PredictedCoder, carve_predicted
 from pillow_nncodec.bound.predicted.taps import MAX_TAPS, FilterTap, list_taps
 from pillow_nncodec.bound.raster import Raster
 from pillow_nncodec.core.arena import empty_arena
 from pillow_nncodec.core.describing import describe_mask, describe_surface
+from pillow_nncodec.core.holding import allocate
 from pillow_nncodec.entropy.range_coder import finish_encoding, start_coder
 from pillow_nncodec.native.c import (
     Ptr,
@@ -53,9 +53,9 @@ def write_matched(indexed: Any, buffers: Any) -> list[int]:
     """`buffers` has one row. Returns the length used."""
     raster, coder, arena = declare(Raster), declare(MatchedCoder), empty_arena()
     describe_source(address(raster), indexed)
-    lay_out_matched(address(coder), address(raster), address(arena))
+    carve_matched(address(coder), address(raster), address(arena))
     _memory = allocate(address(arena))
-    lay_out_matched(address(coder), address(raster), address(arena))
+    carve_matched(address(coder), address(raster), address(arena))
     start_coder(address(coder.stream), cast(Ptr[u8], writable(buffers, buffers.size)), buffers.size, False)
     with nogil:
         code_matched(address(coder), address(raster), address(arena), False)
@@ -73,9 +73,9 @@ def write_predicted(indexed: Any, prediction: Any, buffers: Any) -> list[int]:
     for band in range(raster.bands):
         weights += list_taps(min(band, coder.history, MAX_HISTORY), taps) + 1
     coder.given_weights = cast(Ptr[i32], readable(prediction.weights, weights * sizeof(i32)))
-    lay_out_predicted(address(coder), address(raster), address(arena), False)
+    carve_predicted(address(coder), address(raster), address(arena), False)
     _memory = allocate(address(arena))
-    lay_out_predicted(address(coder), address(raster), address(arena), False)
+    carve_predicted(address(coder), address(raster), address(arena), False)
     capacity: isize = buffers.shape[1]
     data = cast(Ptr[u8], writable(buffers, STREAMS * capacity))
     for stream in range(STREAMS):

@@ -55,7 +55,7 @@ class MatchedCoder(Struct):
 
 @cfunc
 @nogil
-def lay_out_matched(coder: Ref[MatchedCoder], raster: Ref[Raster], arena: Ref[Arena]) -> void:
+def carve_matched(coder: Ref[MatchedCoder], raster: Ref[Raster], arena: Ref[Arena]) -> void:
     coder.matcher = cast(Ref[Matcher], take(arena, sizeof(Matcher)))
     coder.rows = cast(Ptr[u64], take(arena, 3 * (raster.width + 2 * MARGIN) * sizeof(u64)))
     coder.indices = cast(Ptr[u16], take(arena, SET_BANDS * raster.width * sizeof(u16)))

@@ -7,7 +7,7 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.bound.constants import SET_BANDS
 from pillow_nncodec.bound.output import output_row
 from pillow_nncodec.bound.predicted.adaptive_filter import predict_adaptive, update_weights
-from pillow_nncodec.bound.predicted.batches import code_lanes, start_models
+from pillow_nncodec.bound.predicted.batches import code_lanes, start_cdfs
 from pillow_nncodec.bound.predicted.contexts import SURPRISE_ZERO, choose_contexts, leave_traces
 from pillow_nncodec.bound.predicted.diagonals import LANES, first_row, gather_row, in_plane, row_count, scatter_row
 from pillow_nncodec.bound.predicted.fixed_filter import predict_fixed
@@ -155,9 +155,10 @@ def clear_bands_before(coder: Ref[PredictedCoder]) -> void:
 @cfunc
 @nogil
 def code_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Ref[Arena], decoding: bint) -> i32:
+    """B15: each band in turn."""
     if decoding and not afford(arena, CDFS_WORK + coder.diagonals.plane_size):
         return OUT_OF_WORK
-    start_models(coder.streams, decoding)
+    start_cdfs(coder.streams, decoding)
     clear_bands_before(coder)
     for first in range(0, raster.bands, SET_BANDS):
         bands: isize = min(raster.bands - first, SET_BANDS)

@@ -63,7 +63,8 @@ class Decision(Struct):
 
 @cfunc
 @nogil
-def start_models(streams: Ref[ResidualStreams], decoding: bint) -> void:
+def start_cdfs(streams: Ref[ResidualStreams], decoding: bint) -> void:
+    """B22 and B24."""
     memset(address(streams.escapes), 0, sizeof(NumberModel))
     streams.work = 0
     for spread in range(SPREADS):
@@ -95,6 +96,7 @@ def part_width(coder: Ref[RangeCoder], decision: Ref[Decision], start: u64) -> u
 @inline
 @nogil
 def write_decision(coder: Ref[RangeCoder], decision: Ref[Decision], folded: u32) -> void:
+    """B23."""
     raw_bits = decision.cdf.raw_bits
     decision.unit = coder.width >> (CDF_BITS + raw_bits)
     decision.symbol = min(folded >> raw_bits, ESCAPE)
@@ -173,6 +175,7 @@ def code_batch(
 def code_lanes(
     streams: Ref[ResidualStreams], contexts: Ptr[i32], folded: Ptr[i32], count: isize, decoding: bint
 ) -> void:
+    """B24: batch by batch."""
     done: isize = 0
     while decoding and done + STREAMS <= count:  # with these constants, the compiler unrolls the batch
         code_batch(streams, contexts + done, folded + done, STREAMS, True)

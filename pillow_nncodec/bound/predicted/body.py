@@ -43,6 +43,7 @@ def read_predicted_body(body: Ref[PredictedBody], payload: Ref[Payload], coder: 
 @cfunc
 @nogil
 def start_reading(body: Ref[PredictedBody], coder: Ref[PredictedCoder]) -> void:
+    """B17 and B24: the sequence of weights, and the eight streams."""
     start_sequence(coder.packed_weights, body.weights.data, body.weights.size, True)
     for stream in range(STREAMS):
         start_coder(address(coder.streams.coders[stream]), body.streams[stream].data, body.streams[stream].size, True)

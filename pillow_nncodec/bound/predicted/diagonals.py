@@ -50,7 +50,7 @@ def in_plane(diagonals: Ref[Diagonals], diagonal: isize, y: isize) -> isize:
 
 @cfunc
 @nogil
-def lay_out_diagonals(diagonals: Ref[Diagonals], width: isize, height: isize, arena: Ref[Arena]) -> void:
+def carve_diagonals(diagonals: Ref[Diagonals], width: isize, height: isize, arena: Ref[Arena]) -> void:
     """Each diagonal has room for whole vectors."""
     diagonals.width, diagonals.height, diagonals.count = width, height, width + 2 * (height - 1)
     diagonals.origins = cast(Ptr[i32], take(arena, diagonals.count * sizeof(i32)))

@@ -6,7 +6,7 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.bound.constants import SET_BANDS
 from pillow_nncodec.bound.predicted.batches import ResidualStreams
-from pillow_nncodec.bound.predicted.diagonals import GUTTER, Diagonals, lay_out_diagonals
+from pillow_nncodec.bound.predicted.diagonals import GUTTER, Diagonals, carve_diagonals
 from pillow_nncodec.bound.predicted.lanes import FEATURES, TRACES
 from pillow_nncodec.bound.raster import Raster
 from pillow_nncodec.core.arena import Arena, take
@@ -19,7 +19,7 @@ WEIGHT_RING: Final = 2
 
 
 class PredictedCoder(Struct):
-    # From the caller, before `lay_out_predicted`:
+    # From the caller, before `carve_predicted`:
     history: i32
     rate: i32
     step: i32
@@ -57,12 +57,12 @@ def plane_of(coder: Ref[PredictedCoder], band: isize) -> Ptr[u16]:
 
 @cfunc
 @nogil
-def lay_out_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Ref[Arena], decoding: bint) -> void:
+def carve_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Ref[Arena], decoding: bint) -> void:
     """B15: every other diagonal of a single column would be empty, so this turns such a raster into a row."""
     if raster.width == 1:
         raster.width, raster.height, raster.surface.pixel_stride = raster.height, 1, raster.surface.row_stride
         raster.mask.pixel_stride = raster.mask.row_stride
-    lay_out_diagonals(address(coder.diagonals), raster.width, raster.height, arena)
+    carve_diagonals(address(coder.diagonals), raster.width, raster.height, arena)
     plane_bytes: i64 = coder.diagonals.plane_size * sizeof(u16)
     coder.plane_count = min(max(coder.history + 1, SET_BANDS if decoding else 1), raster.bands)
     coder.packed_weights = cast(Ref[IntegerSequence], take(arena, sizeof(IntegerSequence) if decoding else 0))

@@ -5,6 +5,7 @@ from typing import Any, Final
 import numpy as np
 from cython import cfunc, nogil
 
+from pillow_nncodec.core.holding import held_in
 from pillow_nncodec.core.interface import Model, Surface
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
 from pillow_nncodec.hpca.main.blocks.state import Cell
@@ -17,7 +18,6 @@ from pillow_nncodec.hpca.main.search.constants import BLOCK_ROW_WORDS, SPLIT_ROW
 from pillow_nncodec.hpca.main.search.layout import select_source, source_plane, start_search
 from pillow_nncodec.hpca.main.search.masking import measure_cells
 from pillow_nncodec.hpca.main.search.opening import (
-    first_in,
     open_model,
     open_search,
     point_at_rows,
@@ -67,8 +67,8 @@ def new_model(header: Any, section: bytes, trained: Any) -> object:
 
 def new_search(model: Any, width: i32, height: i32, tables: Any, effort: Any) -> object:
     """`effort` is a dictionary of the fields of an `Effort`. The caller keeps `model` and `tables` alive."""
-    memory = open_search(cast(Ref[Model], first_in(model)), width, height)
-    search = cast(Ref[Search], first_in(memory))
+    memory = open_search(cast(Ref[Model], held_in(model)), width, height)
+    search = cast(Ref[Search], held_in(memory))
     point_at_tables(search, tables)
     search.effort = effort
     start_search(search, cast(Ptr[u16], readable(tables.rates, SLOTS * sizeof(u16))))
@@ -76,7 +76,7 @@ def new_search(model: Any, width: i32, height: i32, tables: Any, effort: Any) ->
 
 
 def load_samples(memory: Any, samples: Any, matrix: Any, overshoot: f32) -> None:
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     picture = declare(Surface)
     point_at_samples(search, samples, address(picture))
     weights = cast(Ptr[f32], readable(matrix, search.tile.components * search.tile.parameters.bands * sizeof(f32)))
@@ -86,7 +86,7 @@ def load_samples(memory: Any, samples: Any, matrix: Any, overshoot: f32) -> None
 
 def cell_variances(memory: Any) -> Any:
     """Of the first source plane."""
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     tile = search.tile
     variances = np.empty((tile.cell_count // tile.cell_stride, tile.cell_stride), np.float32)
     target = cast(Ptr[f32], writable(variances, tile.cell_count * sizeof(f32)))
@@ -97,7 +97,7 @@ def cell_variances(memory: Any) -> Any:
 
 def set_offsets(memory: Any, offsets: Any) -> None:
     """The first component's step offsets, which the others repeat."""
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     memcpy(search.tile.all_offsets, readable(offsets, search.tile.qg_count), search.tile.qg_count)
     search.has_offsets = True
 
@@ -121,7 +121,7 @@ def encode_plane(coder: Ref[RangeCoder], search: Ref[Search]) -> void:
 def encode_planes(memory: Any, guide: Any) -> Any:
     """The `C` payload, once. The planes are left decoded. `guide` is None, or an earlier pass's `chosen_cells`."""
     coder = declare(RangeCoder)
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     tile = search.tile
     guides: Ptr[Cell] = NULL
     if guide is not None:
@@ -137,7 +137,7 @@ def encode_planes(memory: Any, guide: Any) -> Any:
 
 
 def chosen_cells(memory: Any) -> Any:
-    tile = cast(Ref[Search], first_in(memory)).tile
+    tile = cast(Ref[Search], held_in(memory)).tile
     cells = np.empty(tile.components * tile.cell_count * sizeof(Cell), np.uint8)
     memcpy(writable(cells, len(cells)), tile.all_cells, len(cells))
     return cells
@@ -145,7 +145,7 @@ def chosen_cells(memory: Any) -> Any:
 
 def squared_error(memory: Any, samples: Any) -> int:
     """Once, after `encode_planes`, as deblocking moves the planes."""
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     picture = declare(Surface)
     point_at_samples(search, samples, address(picture))
     with nogil:
@@ -155,20 +155,20 @@ def squared_error(memory: Any, samples: Any) -> int:
 
 def watch(memory: Any, block_rows: Any, split_rows: Any, tally: Any) -> None:
     """For training: arrays that `encode_planes` is to fill. The caller keeps them alive."""
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     point_at_rows(address(search.block_rows), block_rows, BLOCK_ROW_WORDS)
     point_at_rows(address(search.split_rows), split_rows, SPLIT_ROW_WORDS)
     search.tile.cdfs.tally = cast(Ptr[u32], writable(tally, SLOTS * sizeof(u32)))
 
 
 def rows_filled(memory: Any) -> tuple[int, int]:
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     return search.block_rows.count, search.split_rows.count
 
 
 def deblocking_rows(memory: Any, component: i32) -> Any:
     """For training, after `encode_planes`: what `note_deblocking` says, as [y][x][3]."""
-    search = cast(Ref[Search], first_in(memory))
+    search = cast(Ref[Search], held_in(memory))
     if not 0 <= component < search.tile.components:
         raise ValueError(f"there is no component {component}")
     rows = np.empty((search.tile.height, search.tile.width, 3), np.int16)

@@ -4,14 +4,14 @@ from typing import Any
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.bound.encoding.allocation import allocate
 from pillow_nncodec.core.arena import Arena, empty_arena, take
 from pillow_nncodec.core.describing import describe_mask, describe_surface
+from pillow_nncodec.core.holding import allocate
 from pillow_nncodec.core.interface import Surface
 from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, i32, isize, memset, readable, sizeof, u64, void
 from pillow_nncodec.values.encoding.constants import SLOTS
 from pillow_nncodec.values.formats import format_of
-from pillow_nncodec.values.lines import Line, lay_out_line, load_classes, load_line
+from pillow_nncodec.values.lines import Line, carve_line, load_classes, load_line
 from pillow_nncodec.values.maps import BandMap
 from pillow_nncodec.values.model import ValueModel
 
@@ -40,16 +40,16 @@ def describe_source(source: Ref[Source], part: Any) -> object:
     describe_surface(address(source.samples), samples, values.bands, False)
     describe_mask(address(source.mask), part.mask, samples.shape[:2], values.bands)
     arena = empty_arena()
-    lay_out_source(source, width, address(arena))
+    carve_source(source, width, address(arena))
     memory = allocate(address(arena))
-    lay_out_source(source, width, address(arena))
+    carve_source(source, width, address(arena))
     return memory
 
 
 @cfunc
 @nogil
-def lay_out_source(source: Ref[Source], width: isize, arena: Ref[Arena]) -> void:
-    lay_out_line(address(source.line), width, source.values.bands, arena)
+def carve_source(source: Ref[Source], width: isize, arena: Ref[Arena]) -> void:
+    carve_line(address(source.line), width, source.values.bands, arena)
     source.originals = cast(Ptr[u64], take(arena, width * sizeof(u64)))
 
 

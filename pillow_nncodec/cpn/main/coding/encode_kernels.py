@@ -8,6 +8,7 @@ from typing import Any
 from cython import nogil
 
 from pillow_nncodec.core.arena import empty_arena, take
+from pillow_nncodec.core.holding import allocate, held_in, part_of
 from pillow_nncodec.cpn.main.coding.groups import GATE_BITS, TRAINED_BYTES, TRAINED_VECTORS
 from pillow_nncodec.cpn.main.coding.lists import EntryList, carve_list, code_list
 from pillow_nncodec.cpn.main.coding.node_weights import NodeWeights
@@ -15,7 +16,6 @@ from pillow_nncodec.cpn.main.coding.plane import plane_row
 from pillow_nncodec.cpn.main.coding.state import Tile, carve_tile, start_tile
 from pillow_nncodec.cpn.main.coding.tiles import Stream, code_tile
 from pillow_nncodec.cpn.main.coding.uniform import code_uniform
-from pillow_nncodec.cpn.main.holding import allocate, held_in, part_of
 from pillow_nncodec.cpn.main.layout import MATCHING, TWO_TONE
 from pillow_nncodec.cpn.main.tables.describing import describe_space
 from pillow_nncodec.cpn.main.tables.tree import Table

@@ -6,8 +6,8 @@ from cython import cfunc, nogil
 
 from pillow_nncodec.core.arena import empty_arena
 from pillow_nncodec.core.describing import describe_surface
+from pillow_nncodec.core.holding import allocate
 from pillow_nncodec.core.interface import Surface
-from pillow_nncodec.cpn.main.holding import allocate
 from pillow_nncodec.cpn.main.labels.numbering import Numbering, carve_numbering, number_row, start_numbering
 from pillow_nncodec.cpn.main.labels.volume import Volume, carve_volume, start_volume
 from pillow_nncodec.cpn.main.labels.voxels import code_label_row

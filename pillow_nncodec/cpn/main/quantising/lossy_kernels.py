@@ -5,13 +5,13 @@ from typing import Any
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.arena import empty_arena
+from pillow_nncodec.core.holding import allocate, held_in
 from pillow_nncodec.cpn.main.coding.candidates import Pixel
 from pillow_nncodec.cpn.main.coding.pixels import begin_pixel, code_pixel
 from pillow_nncodec.cpn.main.coding.plane import plane_row
 from pillow_nncodec.cpn.main.coding.rows import begin_row, end_row
 from pillow_nncodec.cpn.main.coding.runs import code_run, next_span
 from pillow_nncodec.cpn.main.coding.state import Tile
-from pillow_nncodec.cpn.main.holding import allocate, held_in
 from pillow_nncodec.cpn.main.layout import MATCHING, SMOOTH
 from pillow_nncodec.cpn.main.quantising.choice import MISS_BITS, Target, choose_index, greedy_index, loss_of
 from pillow_nncodec.cpn.main.quantising.error_control import ErrorControl, next_lambda, note_row, start_control

@@ -8,7 +8,7 @@ from typing import Any
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.arena import Arena, empty_arena, take
-from pillow_nncodec.cpn.main.holding import allocate
+from pillow_nncodec.core.holding import allocate
 from pillow_nncodec.cpn.main.quantising.points import PixelFormat, describe_format, place_pixel
 from pillow_nncodec.cpn.main.tables.colour_space import AXES
 from pillow_nncodec.native.c import (

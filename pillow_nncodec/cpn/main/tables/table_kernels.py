@@ -6,8 +6,8 @@ from cython import cfunc, nogil
 
 from pillow_nncodec.core.arena import empty_arena, take
 from pillow_nncodec.core.describing import describe_surface
+from pillow_nncodec.core.holding import allocate, held_in, part_of
 from pillow_nncodec.core.interface import Surface
-from pillow_nncodec.cpn.main.holding import allocate, held_in, part_of
 from pillow_nncodec.cpn.main.tables.colour_set import (
     FIRST_SLOT_BITS,
     ColourSet,

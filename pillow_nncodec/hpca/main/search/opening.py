@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 from cython import cfunc, nogil
 
-from pillow_nncodec.core.arena import ALIGNMENT, Arena, empty_arena, take
-from pillow_nncodec.core.describing import describe_arena, describe_frame, describe_surface
+from pillow_nncodec.core.arena import empty_arena, take
+from pillow_nncodec.core.describing import describe_frame, describe_surface
+from pillow_nncodec.core.holding import allocate
 from pillow_nncodec.core.interface import Model, Payload, Surface, sample_bytes
 from pillow_nncodec.hpca.main.constants import FREQUENCIES, KLT_SIZE, SB_SIZE, SHAPES, SIDES
 from pillow_nncodec.hpca.main.entry_points import PARAMETERS_KIND, hpca_read_model
@@ -28,7 +28,6 @@ from pillow_nncodec.native.c import (
     f32,
     i16,
     i32,
-    i64,
     isize,
     memset,
     readable,
@@ -38,21 +37,6 @@ from pillow_nncodec.native.c import (
     void,
     writable,
 )
-
-
-@cfunc
-def first_in(memory: Any) -> Ptr[u8]:
-    arena = declare(Arena)
-    describe_arena(address(arena), memory, 0)
-    return arena.memory
-
-
-@cfunc
-def allocate(arena: Ref[Arena]) -> object:
-    """Give an arena the memory that it has just measured, and no limit on work."""
-    memory = np.empty(arena.used + ALIGNMENT, np.uint8)
-    describe_arena(arena, memory, cast(i64, 1) << 62)
-    return memory
 
 
 @cfunc

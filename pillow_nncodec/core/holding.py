@@ -1,4 +1,4 @@
-"""The core's layouts in memory that Python holds, for the encoder.
+"""The core's layouts in memory that Python holds, for the encoders.
 
 An array of bytes is a layout's handle. The layout's struct is taken from it first, so any kernel can find that again.
 """
