@@ -97,6 +97,21 @@ def whole_step_near(samples: Samples, missing: Missing | None, mean_squared_erro
     return step, coarser
 
 
+def inside_type(samples: Samples, missing: Missing | None, steps: Sequence[float], extent: Extent) -> Samples:
+    """Clipped where rounding would leave the type, as the stored frame would then hold nothing of those samples."""
+    is_float = samples.dtype.kind == "f"
+    least, most = (
+        (float(np.finfo(samples.dtype).min), float(np.finfo(samples.dtype).max))
+        if is_float
+        else (np.iinfo(samples.dtype).min, np.iinfo(samples.dtype).max)
+    )
+    tops, bottoms = [most - most % step for step in steps], [least + -least % step for step in steps]
+    if (not is_float and samples.itemsize < 8) or (max(bottoms) <= extent[0] and extent[1] <= min(tops)):
+        return samples  # the decoder clamps narrower integers
+    clipped: Samples = samples.clip(np.array(bottoms, samples.dtype), np.array(tops, samples.dtype))
+    return clipped if missing is None else np.where(missing.mask == 0, clipped, samples)
+
+
 def _width(dtype: np.dtype[Any], bound: float, magnitude: float) -> float:
     """The widest step that keeps the bound, after the rounding to the type if that is small."""
     width = stable_step(dtype, bound)

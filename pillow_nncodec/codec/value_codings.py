@@ -26,7 +26,7 @@ _SPARSE_LABELS = 0.5  # bits per sample. No stored frame was smaller than labels
 _MOSTLY_HEADERS = 2048  # bytes; in fewer, lists and weights can outweigh what the bound saves
 _USEFUL_LEVELS = 4096  # in the range. A profile's lossy layer is little finer than this, however fine the grid
 _LEAST_STORED_ERROR = 4  # mean squared. For less, a grid of its own is smaller than loss on the fine one
-_WRAPPED = 1 << 63  # an error this large is a 64-bit integer that was rounded past the end of its type
+_WRAPPED = 1 << 63  # an error this large is a 64-bit integer that loss took past the end of its type
 _ROUGH = 0.4  # `Roughness.at`, above which prediction gains nothing from a finer grid than the bound needs
 
 
@@ -160,8 +160,9 @@ class ValueCodings(Codings):
     ) -> "_Stored":
         is_whole = samples is None and self._dtype.kind != "f" and all(step == 1 for step in steps)
         samples = self.picture.samples if samples is None else samples
-        if bounds is None and self._dtype.kind != "f":
-            bounds = [_WRAPPED]
+        if bounds is None:
+            samples = grids.inside_type(samples, self._missing, steps, self._extent)
+            bounds = None if self._dtype.kind == "f" else [_WRAPPED]
         split = grid_split(samples, self._missing, steps, bounds, marks=self._marks, threads=self.options.threads)
         return _Stored(self, split, options or self.options, is_whole=is_whole)
 

@@ -22,7 +22,8 @@ def psnr(original: NDArray[Any], decoded: NDArray[Any], *, nodata: float | None 
     if original.shape != decoded.shape:
         raise ValueError(f"cannot compare shapes {original.shape} and {decoded.shape}")
     marks = marks_of(original, nodata)
-    peak = peak_of(original, marks) or 1
+    if not (peak := peak_of(original, marks)):  # nothing but marks and one other value
+        marks, peak = (), peak_of(original) or 1
     unit, rows = unit_of(original.dtype, peak), max(1, _SAMPLES_AT_ONCE // original[0].size)
     squared_error, count = 0.0, 0
     for top in range(0, len(original), rows):

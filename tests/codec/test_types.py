@@ -103,6 +103,15 @@ def test_quality(format, dtype):
         assert psnr(array, decoded, nodata=nodata) > 28
 
 
+@each_format
+@pytest.mark.parametrize(("dtype", "top"), [("u8", 2**64 - 1), ("i8", 2**63 - 1), ("f8", float(np.finfo("f8").max))])
+@pytest.mark.parametrize("part", [3, 7, 300])
+def test_quality_keeps_a_peak_at_the_end_of_the_type(format, dtype, top, part):
+    array = field(top - top // part, top - top // part // 2, dtype, (17, 31, 1))
+    array[8, 8], array[3, 3] = top, top - top // part // 20
+    assert max(errors(array, round_trip(array, format, quality=90)[1])) < top // part // 10
+
+
 @each_case
 def test_max_bytes(format, dtype):
     for array, nodata, random in cases(dtype, format, "max_bytes"):
