@@ -100,6 +100,16 @@ def test_hot_pixels_and_marks_leave_the_rest_as_accurate(format, bands, where, v
     assert not errors[1][where].any()
 
 
+@each_format
+@pytest.mark.parametrize("dtype", ["u2", "f4"])
+def test_hundreds_of_hot_pixels_do_not_flatten_the_rest(format, dtype):
+    array = np.tile(photo(400, 380)[:, :, 1], (2, 2)).astype(dtype) + 1000
+    random = np.random.default_rng(0)
+    array += random.integers(0, 3, array.shape).astype(dtype)
+    array.flat[random.choice(array.size, 250)] = random.integers(5000, 60_000, 250)
+    assert 0 < np.std(decode(encode(array, format, quality=60)).astype(float) - array) < 3
+
+
 def test_a_palette_keeps_its_nodata_index():
     image = Image.fromarray(photo(40, 50)).quantize(60)
     image.save(file := io.BytesIO(), "cpn", quality=5, nodata=3)
