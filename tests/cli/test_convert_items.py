@@ -88,7 +88,7 @@ def test_everything_comes_back_when_asked_and_nothing_personal_otherwise(nncodec
     for source, target in (
         (f"a.{kind}", f"c.{kind}"),
         (f"a.{kind}", "c.hpca"),
-        ("m.cpn", "d.hpca"),
+        ("m.cpn --drop metadata", "d.hpca"),
         ("m.cpn", "d.tif"),
     ):
         assert "--keep-metadata" in nncodec(f"convert {source} {target}").err
@@ -206,14 +206,25 @@ def test_jpeg_from_an_exact_file_is_fine(nncodec, photo):
     assert image_psnr(photo, load("a.jpg")) > image_psnr(photo, load_bytes(saved(photo, "JPEG", quality=90))) + 2
 
 
+@pytest.mark.parametrize("target", ["b.hpca", "b.cpn --quality 50", "out/ --to auto"])
+def test_recoding_keeps_personal_items_unasked(nncodec, secrets, target):
+    nncodec("convert a.png m.cpn --keep-metadata")
+    assert nncodec(f"convert m.cpn {target} --check").err == ""
+    (output,) = [*Path().glob("b.*"), *Path().glob("out/*")]
+    assert pillow_nncodec.info(output).metadata == pillow_nncodec.info("m.cpn").metadata
+    assert load(output).getexif()[315] == "secret artist"
+
+
 def test_recoding_keeps_every_frame_s_metadata_and_unknown_sections(nncodec):
     frame = noise(5, 3)
     heads = [("z", b"later"), ("c", b"\0one")], [("\xe5", b"own"), ("c", b"\0two")]
     Path("a.cpn").write_bytes(build(PAGE, *(replace(frame, head=[*head, *frame.head]) for head in heads)))
-    assert nncodec("convert a.cpn b.hpca --keep-metadata --check").err == ""
+    assert nncodec("convert a.cpn b.hpca --check").err == ""
     found = [(page.info["unknown_sections"], page.info["comment"]) for page in ImageSequence.Iterator(load("b.hpca"))]
     assert found == [(((ord("z"), b"later"),), b"one"), (((0xE5, b"own"),), b"two")]
     assert "unknown sections" in nncodec("convert a.cpn b.tif").err
+    assert "unknown sections" in nncodec("convert a.cpn c.hpca --drop metadata").err
+    assert not load("c.hpca").info.keys() & {"unknown_sections", "comment"}
 
 
 def test_text_from_a_file_stays_text(nncodec, photo):

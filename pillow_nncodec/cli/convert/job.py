@@ -80,6 +80,7 @@ class _Conversion:
         for number, path in enumerate(self._paths):
             self._current = path
             with self._opened(path) as file:
+                keeps_all = settings.keep_metadata or (_is_recoded(file, settings) and "metadata" not in settings.drop)
                 self._sizes[number] = file.seek(0, io.SEEK_END)
                 for frame in read(file, settings, log, settings.keywords["threads"]):
                     is_cut = "frames" in settings.drop and (frame.more or frame.is_stack)
@@ -90,7 +91,7 @@ class _Conversion:
                     if is_cut or len(self._paths) > 1:
                         outdate(frame.items, () if frame.is_stack else DESCRIPTIONS)
                     frame.more |= number + 1 < len(self._paths)
-                    yield self._prepared(frame, log)
+                    yield self._prepared(frame, keeps_all, log)
                     if is_cut:
                         break
 
@@ -101,7 +102,7 @@ class _Conversion:
             self._piped[path] = file.getvalue()
         return io.BytesIO(self._piped[path])
 
-    def _prepared(self, frame: Frame, log: Log) -> Frame:
+    def _prepared(self, frame: Frame, keeps_all: bool, log: Log) -> Frame:
         settings, items = self._settings, frame.items
         if (
             (profile := items.get("icc_profile"))
@@ -115,10 +116,8 @@ class _Conversion:
         for name in [name for name, value in items.items() if value is UNREADABLE]:
             del items[name]
             log.left_out |= {} if name.startswith(STORAGE) else {plain_name(name): None}
-        if not settings.keep_metadata:
-            sections = settings.format in (*SIGNATURES, AUTO) and items.pop("unknown_sections", None)
+        if not keeps_all:
             log.personal |= dict.fromkeys(take_personal(items))
-            items |= {"unknown_sections": sections} if sections else {}  # a later release may keep looks in them
         if settings.format not in (*SIGNATURES, AUTO, ARRAY_FORMAT, "TIFF"):
             frame = in_rgb(frame, log)
         if "peak" in items and not _holds_peak(settings.format, frame):
@@ -132,6 +131,12 @@ class _Conversion:
                 del items[name]
         self._inventories.append(items)
         return replace(frame, duration=settings.keywords.get("duration", frame.duration))
+
+
+def _is_recoded(file: IO[bytes], settings: Settings) -> bool:
+    """Whether both the source and the target are in our formats."""
+    file.seek(0)
+    return settings.format in (*SIGNATURES, AUTO) and file.read(16).startswith(tuple(SIGNATURES.values()))
 
 
 def _holds_peak(format: str, frame: Frame) -> bool:
