@@ -3,7 +3,7 @@
 import json
 import os
 import sys
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
 
 import numpy as np
@@ -266,6 +266,27 @@ def test_check_catches_a_faulty_writer(nncodec, photo, monkeypatch, fault, cause
     monkeypatch.setattr(job, "write", faulty)
     outcome = nncodec("convert a.png a.cpn --check")
     assert (outcome.status, cause in outcome.err, tree()) == (1, True, ["a.png"])
+
+
+@pytest.mark.parametrize("target", ["cpn", "hpca"])
+@pytest.mark.parametrize("kind", ["RGB", "RGBA", "LA", "CMYK", "nodata", "stack"])
+def test_check_holds_an_output_to_its_psnr(nncodec, photo, monkeypatch, kind, target):
+    def careless(first, others, settings, log):
+        return write(first, others, replace(settings, keywords={**settings.keywords, "psnr": 24}), log)
+
+    source, samples = "a.tif", np.asarray(photo).astype(np.int16) * 9
+    if kind in ("nodata", "stack"):
+        samples[:9] = -9999 if kind == "nodata" else 0
+        np.save("a.npy", samples if kind == "nodata" else np.stack([[samples[..., 0], samples[..., 1] // 4]] * 2))
+        source = "a.npy --nodata -9999"
+    else:
+        if kind.endswith("A"):
+            photo.putalpha(photo.getchannel("G").rotate(90))
+        photo.convert(kind).save(source)
+    assert nncodec(f"convert {source} a.{target} --psnr 34 --check").status == 0
+    monkeypatch.setattr(job, "write", careless)
+    outcome = nncodec(f"convert {source} b.{target} --psnr 34 --check")
+    assert (outcome.status, "below --psnr" in outcome.err) == (1, True)
 
 
 def test_a_picture_too_large_for_the_target(nncodec):

@@ -13,6 +13,7 @@ from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Log, Settings
 from pillow_nncodec.cli.convert.writing import as_array
 from pillow_nncodec.foreign.items import STORAGE, plain_name
+from pillow_nncodec.measure import fidelity
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.signatures import SIGNATURES
 
@@ -21,6 +22,7 @@ _CONVERTIBLE = (
     *("text/", "comment", "exif", "xmp", "dpi", "aspect", "gamma", "chromaticity", "srgb", "cicp", "icc_profile"),
     *("peak", "axes", "shape", "tiff/bands", "tiff/320"),
 )
+_ROUNDING = 0.005  # dB
 _SLAB = 1 << 20  # samples
 
 
@@ -28,7 +30,7 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
     """Puts the measured error in the log, and says what is wrong, if anything is."""
     if settings.format not in (*SIGNATURES, ARRAY_FORMAT, "TIFF"):
         sources = (plane for frame in sources for plane in frame.planes())
-    largest, squares, count, peak, excess = 0.0, 0.0, 0, 0.0, False
+    largest, squares, count, peak, excess, shortfall = 0.0, 0.0, 0, 0.0, False, 0.0
     tick = 10 if settings.format == "GIF" else 1  # milliseconds
     bound = np.asarray(settings.keywords.get("max_error", math.inf))
     for source, output in _by_time(sources, outputs) if log.is_retimed else zip_longest(sources, outputs):
@@ -45,6 +47,8 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
             before, after = _shown(source, output, is_exact=log.is_exact and not hides)
         if before.shape != after.shape:
             return "it has another size" if log.is_exact else None
+        if (wanted := settings.keywords.get("psnr")) and not np.array_equal(before, after, equal_nan=True):
+            shortfall = max(shortfall, wanted - _promised_psnr(source, output, before, after))
         for errors in _errors(before, after):
             largest, squares = max(largest, errors.max()), squares + float(np.square(errors).sum())
             excess |= bool(np.any(errors > (bound if bound.size in (1, errors.shape[1]) else bound.max())))
@@ -56,7 +60,16 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
     if largest and log.is_exact:
         log.is_exact = False
         return f"samples differ by up to {largest:g}"
+    if shortfall > _ROUNDING:
+        return f"a frame's PSNR is {shortfall:.2f} dB below --psnr"
     return f"samples differ by up to {largest:g}, which is more than --max-error" if excess else None
+
+
+def _promised_psnr(source: Frame, output: Frame, before: NDArray[Any], after: NDArray[Any]) -> float:
+    """As the option measures it: colour counts as far as alpha shows it, and missing samples not at all."""
+    if getattr(source.pixels, "has_transparency_data", False) and (image := source.image) and (copy := output.image):
+        return fidelity.image_psnr(image, copy)
+    return fidelity.psnr(before, after, nodata=output.items.get("nodata"))
 
 
 def _missing(source: Frame, output: Frame, settings: Settings, log: Log) -> str | None:
