@@ -34,6 +34,16 @@ def tags_of(block: bytes | None) -> Directory:
     return structure.read(structure.first)
 
 
+def beyond_tags(block: bytes) -> list[str]:
+    """Names what `tags_of` does not give: the second directory, which holds a thumbnail."""
+    try:
+        structure = Structure(bare(block))
+        at = structure.following(structure.first)
+    except (ValueError, struct.error):
+        return []
+    return ["exif/thumbnail"] if at and structure.read(at) else []
+
+
 def changed(block: bytes | None, changes: Changes) -> bytes:
     try:
         return Structure(bare(block or EMPTY)).edited([changes])

@@ -13,6 +13,9 @@ EXIF, GPS, INTEROPERABILITY = 34665, 34853, 40965
 _TYPES = dict(enumerate(zip("BBHIIbBhiifdI", (1, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1), strict=True), 1))
 _TYPES |= {16: ("Q", 1), 17: ("q", 1), 18: ("Q", 1), 129: ("B", 1)}
 _CHILDREN = {0: (EXIF, GPS), EXIF: (INTEROPERABILITY,)}
+_POINTERS = (330, 400, EXIF, GPS, INTEROPERABILITY)  # tags whose values are the offsets of directories
+DIRECTORY_TYPES = (13, 18)  # and the types that say so of any tag
+_BYTE_COUNTS = {273: 279, 288: 289, 324: 325, 513: 514}  # by the tag of offsets: strips, free space, tiles, a JPEG
 EMPTY = b"II*\0\x08\0\0\0\0\0\0\0\0\0"
 
 
@@ -82,12 +85,41 @@ class Structure:
                 value, room = self._data[start : start + size], room - size
             directory[tag] = field = Field(kind, self._swapped(value[:size], code))
             if tag in _CHILDREN.get(parent, ()):
-                directory[tag] = self.read(int(field.number), parent=tag) if 0 < field.number < room else {}
+                is_inside = 0 < field.number < len(self._data)
+                directory[tag] = self.read(int(field.number), parent=tag) if is_inside else {}
         return directory
 
     def following(self, at: int) -> int:
         """Where the chain goes on, or 0."""
         return int(self._offset.unpack_from(self._data, self._end(at, self._count.unpack_from(self._data, at)[0]))[0])
+
+    def extent(self) -> int:
+        """Where the last directory, value, strip or tile ends. Parts that overlap too much claim all the bytes."""
+        end, room, waiting, seen = 0, 2 * len(self._data), [self.first], {0}
+        while waiting:
+            if (at := waiting.pop()) in seen or at + self._count.size > len(self._data):
+                continue
+            seen.add(at)
+            entries, lists = list(self._entries(at)), dict[int, list[int]]()
+            link, room = self._end(at, len(entries)), room - len(entries) * self._entry.size
+            end = max(end, link + self._offset.size)
+            waiting += self._offset.unpack_from(self._data, link) if link + self._offset.size <= len(self._data) else ()
+            for tag, kind, count, value in entries:
+                code, terms = _TYPES.get(kind, ("B", 0))
+                size, start = count * terms * struct.calcsize("<" + code), self._offset.unpack(value)[0]
+                if size > len(value) and start + size > len(self._data):
+                    continue
+                end = max(end, start + size) if size > len(value) else end
+                is_pointer = tag in _POINTERS or kind in DIRECTORY_TYPES
+                if code in "HIQ" and room > 0 and (is_pointer or tag in (*_BYTE_COUNTS, *_BYTE_COUNTS.values())):
+                    value, room = self._data[start : start + size] if size > len(value) else value[:size], room - size
+                    lists[tag] = np.frombuffer(value, self._order + code).tolist()
+                    waiting += lists[tag] if is_pointer else ()
+            if room <= 0:
+                return len(self._data)
+            for offsets, counts in _BYTE_COUNTS.items():
+                end = max([end, *map(sum, zip(lists.get(offsets, ()), lists.get(counts, ()), strict=False))])
+        return end
 
     def edited(self, changes: Sequence[Changes]) -> bytes:
         """With changes to each directory of the chain. No value moves, as maker notes hold offsets of their own."""

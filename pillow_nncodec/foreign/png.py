@@ -1,5 +1,6 @@
 """PNG's chunks."""
 
+import re
 import struct
 import zlib
 from collections.abc import Iterable
@@ -19,6 +20,7 @@ _BEFORE_PALETTE = (b"sBIT", b"mDCV", b"cLLI")
 _PALETTE = 3  # a colour type
 _UNIT, _METRES_PER_INCH = 100_000, 0.0254
 _XMP, _RAW_PROFILE = "XML:com.adobe.xmp", "Raw profile type "
+_RAW_HEADER = re.compile(rb"\A\n?.*\n\s*\d+\s")  # the name may have several words
 _TEXT_ITEMS = {_XMP: "xmp", "Comment": "comment"}
 _INFLATED_BYTES = 4 * limits.MAX_METADATA_BYTES
 
@@ -67,6 +69,8 @@ def split(data: bytes) -> tuple[list[Chunk], Items]:
                 add(items, name, _layout(chunks) + body if kind in _OF_LAYOUT else body)
         except (ValueError, IndexError, struct.error, zlib.error):
             add(items, f"unreadable {name}", UNREADABLE)
+    if not items.keys() & {"dpi", "aspect"}:
+        exif.read_resolution(exif.tags_of(items.get("exif")), items)
     if trailer:
         items["trailer"] = trailer
     return [chunk for chunk in chunks if chunk[0] in _PIXELS], items
@@ -133,7 +137,7 @@ def _read_text(keyword: str, text: bytes, items: Items) -> None:
         name = _TEXT_ITEMS.get(keyword)
         add(items, name if name and name not in items else f"text/{keyword}", text)
         return
-    block = bytes.fromhex(b"".join(text.split()[2:]).decode())
+    block = bytes.fromhex(b"".join(_RAW_HEADER.sub(b"", text).split()).decode())
     if block.startswith(b"8BIM"):
         photoshop.split(block, items)
     else:

@@ -36,7 +36,10 @@ _FITS_CARD = re.compile(
     rb"|(CD|PC|PV)\d_\d+|[AB]P?_\w+) *="
 )
 _GDAL_ITEM = re.compile(rb"<Item\b([^<>]*)>[^<]*</Item>")
-_GDAL_MEANING = re.compile(rb'\brole=|name="(STATISTICS_\w+|AREA_OR_POINT|OVR_\w+|[Uu]nits?|scale_factor|add_offset)"')
+_GDAL_MEANING = re.compile(
+    rb'\brole=|name="(STATISTICS_\w+|AREA_OR_POINT|OVR_\w+|[Uu]nits?|scale_factor|add_offset'
+    rb'|(?i:(central_)?wavelength(_units|_um)?|fwhm(_um)?|acquisitiondatetime))"'
+)
 _OME_ELEMENTS = ("Image", "AcquisitionDate", "Pixels", "Channel", "TiffData", "UUID", "Plane", "LightPath")
 _IPTC_DATE = re.compile(rb"\x1c\x02(?:\x37\x00\x08\d{8}|\x3c\x00\x0b\d{6}[+-]\d{4})")
 
@@ -62,7 +65,7 @@ def take_personal(items: Items) -> list[str]:
 
 
 def _public_exif(block: bytes) -> tuple[bytes, list[str]]:
-    tags, taken = exif.tags_of(block), set()
+    tags, taken = exif.tags_of(block), set(exif.beyond_tags(block))
 
     def public(directory: ifd.Directory, parent: int) -> ifd.Directory:
         kept: ifd.Directory = {}
@@ -85,7 +88,9 @@ def _public_exif(block: bytes) -> tuple[bytes, list[str]]:
 
 def _public_gain_map(image: bytes) -> tuple[bytes, list[str]]:
     own = jpeg.split(image)[0][1]
-    return jpeg.only_looks(image), ["notes in the gain map"] * bool(own.keys() & {"exif", "comment", "iptc"})
+    public = jpeg.only_looks(image)
+    is_cut = own.keys() != jpeg.split(public)[0][1].keys() or xmp.says_more_than_gain(own.get("xmp", b""))
+    return public, ["notes in the gain map"] * is_cut
 
 
 def _public_ome(description: bytes) -> tuple[bytes, list[str]]:

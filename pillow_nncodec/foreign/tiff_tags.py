@@ -10,7 +10,7 @@ from PIL.ExifTags import Base
 from pillow_nncodec.foreign import exif, ifd, photoshop
 from pillow_nncodec.foreign.exif import RESOLUTION as RESOLUTION
 from pillow_nncodec.foreign.ifd import Directory, Field
-from pillow_nncodec.foreign.items import UNREADABLE, Items, take
+from pillow_nncodec.foreign.items import STORAGE, UNREADABLE, Items, take
 from pillow_nncodec.foreign.privacy import GDAL_NODATA, GEO_TAGS, IMAGEJ_EXTRAS
 
 # These say how the pixels are coded and where they lie, so the writer states its own.
@@ -20,7 +20,6 @@ OF_CODING = frozenset(
 OF_EVERY_PAGE = frozenset((*RESOLUTION, Base.Orientation, Base.ColorMap, Base.MaxSampleValue, GDAL_NODATA))
 _OF_STORAGE = (263, 264, 265, Base.PageNumber, Base.InkSet, Base.NumberOfInks)
 _WITH_OFFSETS = (400, 33628, 33631, 34412)  # their values point into the file that they came from
-_DIRECTORY_TYPES = (13, 18)
 _IN_EXIF = (269, 270, 271, 272, 274, 285, 305, 306, 315, 316, 33432, *range(0x9C9B, 0x9CA0), ifd.EXIF, ifd.GPS)
 _BLOBS: dict[int, tuple[str, int]] = {
     Base.InterColorProfile: ("icc_profile", ifd.UNDEFINED),
@@ -53,7 +52,7 @@ def split(tags: Directory, dtype: np.dtype[Any] | None) -> Items:
     for tag, field in tags.items():
         if tag in RESOLUTION:
             continue
-        if isinstance(field, dict) or field.type in _DIRECTORY_TYPES or tag in _WITH_OFFSETS:
+        if isinstance(field, dict) or field.type in ifd.DIRECTORY_TYPES or tag in _WITH_OFFSETS:
             items[f"tiff/{tag}"] = UNREADABLE
         elif tag == Base.ImageResources:
             photoshop.split(field.data, items)
@@ -64,6 +63,13 @@ def split(tags: Directory, dtype: np.dtype[Any] | None) -> Items:
         else:
             items[f"{'storage/' * (tag in _OF_STORAGE)}tiff/{tag}"] = field.packed()
     return items
+
+
+def says_more(copy: Directory, main: Directory) -> bool:
+    """Whether a reduced copy has tags that do not follow from those of the main picture."""
+    derived = {*OF_EVERY_PAGE, *GEO_TAGS, Base.Software}
+    own = {tag: field for tag, field in copy.items() if tag not in derived and main.get(tag) != field}
+    return any(not name.startswith(STORAGE) for name in split(own, None))
 
 
 def _number(text: bytes, dtype: np.dtype[Any] | None) -> float | None:
@@ -98,7 +104,7 @@ def take_tags(items: Items, has_palette: bool) -> dict[int, Field | Directory | 
     tags: dict[int, Field | Directory | None] = {}
     exif.absorb(items, comment=True)
     if own := exif.tags_of(items.get("exif")):
-        del items["exif"]
+        items |= dict.fromkeys(exif.beyond_tags(items.pop("exif")), UNREADABLE)
         tags |= {tag: field for tag, field in own.items() if tag not in OF_CODING}
     tags |= dict.fromkeys(RESOLUTION)
     tags |= exif.take_resolution_tags(items)

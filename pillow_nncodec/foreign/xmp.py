@@ -11,13 +11,14 @@ _NAMESPACES = {
     b"HDRGainMap": b"http://ns.apple.com/HDRGainMap/1.0/",
     b"apdi": b"http://ns.apple.com/pixeldatainfo/1.0/",
 }
-_DATES = rb"exif:DateTimeOriginal|xmp:CreateDate|photoshop:DateCreated"
+_DATES = rb"exif:DateTime(?:Original|Digitized)|xmp:CreateDate|photoshop:DateCreated"
 _PANORAMA = rb"GPano:(?:ProjectionType|UsePanoramaViewer|(?:CroppedArea|FullPano|InitialView|Pose)\w{1,30})"
 _GAIN = rb"(?:hdrgm|HDRGainMap|apdi):\w{1,40}"
 _VALUE = rb"""\s{0,9}=\s{0,9}["']([\w:.+\-]{1,80})["']|>((?:[\s\w:.+\-]|</?rdf:(?:Seq|li)>){1,400}+)</"""
 _PUBLIC, _OF_GAIN_MAP = (
     re.compile(rb"[<\s](%b)(?:%b)" % (names, _VALUE)) for names in (_DATES + b"|" + _PANORAMA, _GAIN)
 )
+_PREFIX = re.compile(rb"[<\s]([\w-]{1,40}):\w")
 _ORIENTATION = re.compile(rb"""(tiff:Orientation(?:=["']|>))([1-8])""")
 _VERSION = re.compile(rb"""\shdrgm:Version=["'][^"']{0,9}["']|<hdrgm:Version>[^<]{0,9}</hdrgm:Version>""")
 _DIRECTORY = re.compile(rb"<(G?Container):Directory\b.{0,4000}?</\1:Directory>", re.DOTALL)
@@ -43,6 +44,10 @@ def public_part(packet: bytes, *, of_gain_map: bool = False) -> bytes:
     attributes += [b' %b="%b"' % (name, value) for name, (value, _) in found.items() if value]
     elements = b"".join(b"<%b>%b</%b>" % (name, inner, name) for name, (_, inner) in found.items() if inner)
     return b'%b<rdf:Description rdf:about=""%b>%b</rdf:Description>%b' % (_START, b"".join(attributes), elements, _END)
+
+
+def says_more_than_gain(packet: bytes) -> bool:
+    return bool(set(_PREFIX.findall(packet)) - {b"x", b"rdf", b"xmlns", b"hdrgm", b"HDRGainMap", b"apdi"})
 
 
 def orientation(packet: bytes) -> int:

@@ -12,6 +12,7 @@ from pathlib import Path
 import imagecodecs
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image, ImageCms, ImageOps, ImageSequence
 from pillow_images import saved
 
@@ -113,6 +114,78 @@ def test_another_reader_finds_the_tags_in_any_format(nncodec, secrets, source, t
         assert "secret" in (tags.get("Comment"), tags.get("XPComment"))
 
 
+@pytest.mark.parametrize(
+    "layout",
+    [{}, {"bigtiff": True, "byteorder": ">"}, {"tile": (16, 16)}, {"ome": True}, {"imagej": True, "truncate": True}],
+)
+def test_bytes_after_a_tiff_are_an_item(nncodec, layout):
+    samples = np.random.default_rng(3).integers(0, 256, (5, 17, 19), np.uint8)
+    tifffile.imwrite("plain.tif", samples, **layout)
+    assert "after the file's end" not in nncodec("convert plain.tif plain.cpn").err
+    Path("a.tif").write_bytes(Path("plain.tif").read_bytes() + b"secret")
+    assert "after the file's end" in nncodec("convert a.tif a.cpn").err
+    assert "after the file's end" in nncodec("convert a.tif c.tif").err
+    assert b"secret" not in Path("c.tif").read_bytes()
+    there_and_back(nncodec, "a.tif", "b.tif", "--keep-metadata")
+    assert Path("b.tif").read_bytes().endswith(b"secret")
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), samples)
+
+
+def test_a_cloud_optimised_geotiff_has_no_trailer(nncodec):
+    rasterio = pytest.importorskip("rasterio")
+    layout = {"width": 9, "height": 7, "count": 1, "dtype": "uint8", "transform": rasterio.Affine.scale(2, -2)}
+    with rasterio.open("a.tif", "w", driver="COG", **layout) as file:
+        file.write(np.arange(63, dtype=np.uint8).reshape(1, 7, 9))
+    assert nncodec("convert a.tif a.cpn").err == ""
+
+
+def test_an_exif_thumbnail_is_carried_or_named(nncodec, photo):
+    thumbnail = saved(photo.reduce(4), "JPEG")
+    first = struct.pack("<HHHIII", 1, 274, 3, 1, 6, 26)
+    second = struct.pack("<HHHIIHHIII", 2, 513, 4, 1, 56, 514, 4, 1, len(thumbnail), 0)
+    photo.save("a.jpg", exif=b"Exif\0\0" + EMPTY[:8] + first + second + thumbnail)
+    assert "EXIF thumbnail" in nncodec("convert a.jpg a.cpn").err
+    assert there_and_back(nncodec, "a.jpg", "b.jpg", "--keep-metadata") == ""
+    assert exiftool("b.jpg")["ThumbnailLength"] == len(thumbnail)
+    outcome = nncodec("convert m.cpn b.tif --keep-metadata")
+    assert (outcome.status, "EXIF thumbnail" in outcome.err) == (1, True)
+    assert "EXIF thumbnail" in nncodec("convert m.cpn b.tif --keep-metadata --drop metadata").err
+
+
+def test_directories_at_the_end_of_a_tiff_are_read(nncodec, photo):
+    camera = {34665: {0x9003: Field.text(DATE.encode())}, 34853: {2: Field.of(RATIONAL, 51, 30, 0)}}
+    Path("a.tif").write_bytes(Structure(saved(photo, "TIFF", description="x" * 500)).edited([camera]))
+    assert there_and_back(nncodec, "a.tif", "b.tif", "--keep-metadata") == ""
+    assert [exiftool("b.tif").get(name) for name in ("DateTimeOriginal", "GPSLatitude")] == [DATE, 51.5]
+
+
+def test_the_tags_of_a_reduced_copy_are_named(nncodec, photo):
+    with tifffile.TiffWriter("a.tif") as writer:
+        writer.write(np.asarray(photo))
+        writer.write(np.asarray(photo.reduce(4)), subfiletype=1, description="a caption", metadata=None)
+    outcome = nncodec("convert a.tif a.cpn --keep-metadata")
+    assert (outcome.status, "tags of a reduced copy" in outcome.err) == (1, True)
+
+
+def test_iptc_in_a_png_is_read_back(nncodec, secrets):
+    nncodec("convert a.jpg b.png --keep-metadata --drop metadata")
+    assert there_and_back(nncodec, "b.png", "c.jpg", "--keep-metadata") == ""
+    assert exiftool("c.jpg")["Caption-Abstract"] == "secret caption"
+
+
+def test_calibration_and_dates_are_kept_wherever_they_are_stated(nncodec, photo):
+    tags = Image.Exif()
+    tags.update({282: 300, 283: 150, 296: 2})
+    packet = XMP.replace(b"xmp:CreateDate", b"exif:DateTimeDigitized")
+    write_png("a.png", saved(photo, "PNG", exif=tags), (b"iTXt", b"XML:com.adobe.xmp\0\0\0\0\0" + packet))
+    nncodec("convert a.png a.cpn")
+    assert (load("a.cpn").info["dpi"], b"2001-02-03" in load("a.cpn").info["xmp"]) == ((300, 150), True)
+    bands = '<GDALMetadata><Item name="wavelength" sample="0">450</Item></GDALMetadata>'
+    tifffile.imwrite("a.tif", np.asarray(photo), extratags=[(42112, "s", 0, bands)])
+    there_and_back(nncodec, "a.tif", "b.tif")
+    assert bands.encode() in Path("b.tif").read_bytes()
+
+
 def test_what_the_target_cannot_hold_is_refused_or_named(nncodec, secrets):
     outcome = nncodec("convert a.png b.jpg --keep-metadata")
     assert (outcome.status, "PNG chunk prVt" in outcome.err, Path("b.jpg").exists()) == (1, True, False)
@@ -177,7 +250,8 @@ def test_a_gain_map_comes_back_and_a_preview_is_no_frame(nncodec, photo):
     packet = b'<rdf:Description hdrgm:Version="1.0" hdrgm:GainMapMax="2.5" dc:creator="secret"/>'
     gain_map = saved(photo.convert("L").reduce(2), "JPEG", xmp=packet)
     Path("hdr.jpg").write_bytes(with_second_image(photo, 0, gain_map))
-    there_and_back(nncodec, "hdr.jpg", "b.jpg")
+    assert "notes in the gain map" in there_and_back(nncodec, "hdr.jpg", "b.jpg")
+    assert "notes in the gain map" not in nncodec("convert b.jpg again.cpn").err
     data, back = Path("b.jpg").read_bytes(), load("b.jpg")
     entry = back._getmp()[0xB002][1]
     second = data[back.info["mpoffset"] + entry["DataOffset"] :]

@@ -62,7 +62,15 @@ def read(source: Source) -> Iterator[Frame]:
 
         pages, items = [page for page, _ in pictures], inventory(*pictures[0])
         items |= _of_other_pages(pages, others, "ome" in items, source)
-        if stack := stack_of(pages, items, source.size):
+        main, parents = structure.read(pages[0].offset, tiff_tags.OF_CODING), {top.offset for _, top in pictures}
+        for at in {page.offset for page in others} - parents:
+            if tiff_tags.says_more(structure.read(at, tiff_tags.OF_CODING), main):
+                items["the tags of a reduced copy or mask"] = UNREADABLE
+        stack, end = stack_of(pages, items, source.size), structure.extent()
+        if stack and len(pages) == 1:  # no tag points to the other pages
+            end = max(end, pages[0].dataoffsets[0] + math.prod(stack[0]) * pages[0].dtype.itemsize)
+        items |= _trailer(source.data, end, [top.offset for top in tops])
+        if stack:
             later = [inventory(*pair) for pair in pictures[1:]]
             if all(own.items() <= items.items() for own in later):
                 yield _stack(pages, *stack, items, source)
@@ -70,6 +78,16 @@ def read(source: Source) -> Iterator[Frame]:
         for number, (page, top) in enumerate(pictures):
             own = inventory(page, top) if number else items
             yield replace(_page(page, own, source), more=number + 1 < len(pictures), is_lossy=page.compression in _JPEG)
+
+
+def _trailer(data: bytes, end: int, directories: Sequence[int]) -> Items:
+    """What follows `end`, but for padding and the copies that two writers leave."""
+    if len(directories) > 2 and 0 < (step := directories[-1] - directories[-2]) <= end:
+        spare = data[end - step : directories[-1]]  # tifffile repeats unused values after each directory
+        end += len(spare) * data.startswith(spare, end)
+    if b"BLOCK_TRAILER=LAST_4_BYTES_REPEATED" in data[:256] and data.startswith(data[end - 4 : end], end):
+        end += 4  # GDAL's cloud-optimised layout
+    return {"trailer": data[end:]} if data[end:].strip(b"\0") else {}
 
 
 def _of_other_pages(pages: Sequence[Any], others: Sequence[Any], is_ome: bool, source: Source) -> Items:
@@ -221,7 +239,13 @@ def write(frames: Sequence[Frame]) -> bytes:
                 predicts = samples.dtype.kind in "iu" and samples.itemsize <= 4 and "colormap" not in page
                 coding = {} if "bitspersample" in page else {"compression": "zlib", "predictor": predicts}
                 writer.write(**page, **coding, metadata=None, software=False)
-    return Structure(file.getvalue()).edited(changes)
+    data = Structure(file.getvalue()).edited(changes)
+    if not (trailer := frames[0].items.get("trailer")):
+        return data
+    for frame in frames:  # an animation's frames each have a copy
+        if frame.items.get("trailer") == trailer:
+            del frame.items["trailer"]
+    return data[: Structure(data).extent()] + bytes(trailer)
 
 
 def _describe(frame: Frame) -> None:
