@@ -16,6 +16,8 @@ def marked(picture: Picture, options: Options) -> Picture:
         return picture
     if marks is None:
         marks = marks_of(samples, options.nodata)
+        if options.colors and not peak_of(samples, marks):  # with nothing else to limit, they are the colours
+            marks = marks[: options.nodata is not None]
     if peak is None and options.max_error is None:
         peak = peak_of(samples if picture.padding is None else samples[~picture.padding], marks)
     return replace(picture, marks=marks, peak=peak)

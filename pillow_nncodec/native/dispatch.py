@@ -3,6 +3,7 @@
 import importlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from typing import ParamSpec, TypeVar
 
 from pillow_nncodec.native.cpu_kernels import instruction_sets
@@ -22,8 +23,9 @@ def instruction_set() -> str:
 
 def fastest(kernel: Callable[P, R]) -> Callable[P, R]:
     """The same function from the best build of its `*_vector_kernels` module."""
-    chosen = instruction_set()
-    if chosen == "baseline":
-        return kernel
-    variant: Callable[P, R] = getattr(importlib.import_module(f"{kernel.__module__}_{chosen}"), kernel.__name__)
-    return variant
+    supported = instruction_sets()
+    for name in reversed(supported[1 : supported.index(instruction_set()) + 1]):
+        with suppress(ModuleNotFoundError):  # not every module has every build
+            variant: Callable[P, R] = getattr(importlib.import_module(f"{kernel.__module__}_{name}"), kernel.__name__)
+            return variant
+    return kernel

@@ -74,7 +74,7 @@ def test_output_that_names_no_error_is_shown_escaped():
     assert r"got exit status 1 with output b'Malformed\x1b[2J\xff' and errors b'why'" in done.stdout
 
 
-@pytest.mark.parametrize(("right", "wrong"), [("not in (2, 6)", "> 99"), ('"iexcdlKp"', '"iexcdlp"')])
+@pytest.mark.parametrize(("right", "wrong"), [("not in (2, 6)", "> 99"), ('lKp"', 'lp"')])
 def test_the_colour_key_is_tested_without_the_metadata_group(right, wrong):
     entries = load_entries(["*key*"], ["metadata", "release-*"])
     with faulty_decoder("metadata", module_of("metadata").read_text(encoding="utf-8").replace(right, wrong)) as decoder:

@@ -21,7 +21,8 @@ from setuptools import Distribution, Extension
 BUILD = Path("build") / "kernels"
 MSVC = sysconfig.get_platform().startswith("win")
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
-STRIP = ["-s"] if sys.platform == "linux" else []  # symbol names would add 4% to the wheel
+# Symbol names and tables for unwinding serve only a debugger, and would add 6% to the wheel.
+STRIP, NO_UNWINDING = (["-s"], ["-fno-asynchronous-unwind-tables"]) if sys.platform == "linux" else ([], [])
 QUIET = (
     []
     if MSVC
@@ -46,6 +47,8 @@ AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
 X86 = not MSVC and sysconfig.get_platform().endswith("x86_64") and platform.machine() == "x86_64"
 VECTOR_VARIANTS = {"_avx2": AVX2, "_avx512": AVX512} if X86 else {}
+# These do too little of a save for wider vectors to be worth their place in the wheel.
+NO_AVX512 = ("values/encoding/", "bound/encoding/probing", "cpn/main/writing/", "cpn/network")
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,
@@ -78,6 +81,8 @@ def extensions(only: Sequence[str]) -> list[Extension]:
             continue
         text = Unit(unit).write(BUILD)
         variants = {"": []} | (VECTOR_VARIANTS if unit.stem.endswith("_vector_kernels") else {})
+        if any(part in unit.as_posix() for part in NO_AVX512):
+            variants.pop("_avx512", None)
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"
@@ -87,7 +92,7 @@ def extensions(only: Sequence[str]) -> list[Extension]:
                     name,
                     [str(source)],
                     define_macros=[("Py_LIMITED_API", "0x030B0000")],
-                    extra_compile_args=FLAGS + QUIET + loop_flags(unit.parent, is_gcc) + flags,
+                    extra_compile_args=FLAGS + NO_UNWINDING + QUIET + loop_flags(unit.parent, is_gcc) + flags,
                     extra_link_args=STRIP,
                     py_limited_api=True,
                 )

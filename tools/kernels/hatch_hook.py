@@ -1,5 +1,6 @@
 """Build hook: compile the kernels, add the start-up hook and tag the wheel for the stable ABI."""
 
+import re
 import shutil
 import sys
 import sysconfig
@@ -7,6 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from pathspec import GitIgnoreSpec  # hatchling's own dependency
+
+_KERNEL = re.compile(rb"^from (cython|pillow_nncodec\.native\.c) import", re.MULTILINE)
 
 
 class KernelHook(BuildHookInterface):
@@ -15,6 +19,13 @@ class KernelHook(BuildHookInterface):
         from compile import compile_kernels
 
         build_data["artifacts"] += [f"/{library.as_posix()}" for library in compile_kernels()]
+        # A kernel's source runs only compiled, so the wheel has no use for it.
+        sources = (
+            path for path in Path(self.root, "pillow_nncodec").rglob("*.py") if _KERNEL.search(path.read_bytes())
+        )
+        self.build_config.exclude_spec += GitIgnoreSpec.from_lines(
+            f"/{path.relative_to(self.root).as_posix()}" for path in sources
+        )
         # The package needs this module too, and force-including the original would move it.
         copy = shutil.copy(Path(self.root, "pillow_nncodec", "autoload.py"), Path(self.root, "build"))
         build_data["force_include"][str(copy)] = "_pillow_nncodec_autoload.py"

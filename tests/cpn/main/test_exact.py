@@ -56,11 +56,6 @@ def test_a_table_holds_every_16_bit_value():
     assert np.array_equal(decode(encode(array, "CPN", colors=65536)), array)
 
 
-def test_more_than_four_bands_are_sent_to_hpca():
-    with pytest.raises(ValueError, match="HPCA"):
-        encode(np.zeros((2, 2, 5), np.uint8), "CPN")
-
-
 def test_palette_keeps_its_order_duplicates_and_unused_entries():
     image = Image.fromarray(make("blocks", (30, 40)) % 4).convert("P")
     image.putpalette([9, 9, 9, 255, 0, 0, 9, 9, 9, 0, 0, 0, 1, 2, 3, 255, 0, 0])

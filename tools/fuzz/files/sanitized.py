@@ -10,7 +10,9 @@ from tools.fuzz.sanitizers import ROOT, SANITIZER_FLAGS
 
 COPY = ROOT / "build" / "sanitized"
 FLAGS = ["-O1", "-ftree-vectorize", "-g1", *SANITIZER_FLAGS]
-BUILD = f"import compile; compile.STRIP.clear(); compile.FLAGS += {FLAGS}; compile.compile_kernels()"
+BUILD = (
+    f"import compile; compile.STRIP = compile.NO_UNWINDING = []; compile.FLAGS += {FLAGS}; compile.compile_kernels()"
+)
 ADDRESS_OPTIONS = (
     "detect_leaks=0",  # the interpreter does not free everything at exit
     "malloc_context_size=0",
