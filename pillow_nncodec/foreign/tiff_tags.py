@@ -20,6 +20,8 @@ OF_CODING = frozenset(
 OF_EVERY_PAGE = frozenset((*RESOLUTION, Base.Orientation, Base.ColorMap, Base.MaxSampleValue, GDAL_NODATA))
 _OF_STORAGE = (263, 264, 265, Base.PageNumber, Base.InkSet, Base.NumberOfInks)
 _WITH_OFFSETS = (400, 33628, 33631, 34412)  # their values point into the file that they came from
+# Maker notes that begin so count their offsets from themselves. Others count from the start of the block or file.
+_MOVABLE_NOTES = (b"Nikon\0\2", b"FUJIFILM", b"OLYMPUS\0", b"OM SYSTEM\0", b"Apple iOS\0", b"PENTAX \0")
 _IN_EXIF = (269, 270, 271, 272, 274, 285, 305, 306, 315, 316, 33432, *range(0x9C9B, 0x9CA0), ifd.EXIF, ifd.GPS)
 _BLOBS: dict[int, tuple[str, int]] = {
     Base.InterColorProfile: ("icc_profile", ifd.UNDEFINED),
@@ -49,6 +51,7 @@ def split(tags: Directory, dtype: np.dtype[Any] | None) -> Items:
         del tags[Base.Orientation]
     if block := {tag: tags.pop(tag) for tag in _IN_EXIF if tag in tags}:
         items["exif"] = exif.PREFIX + exif.changed(None, block)
+        items |= _broken_by_moving(block)
     for tag, field in tags.items():
         if tag in RESOLUTION:
             continue
@@ -63,6 +66,14 @@ def split(tags: Directory, dtype: np.dtype[Any] | None) -> Items:
         else:
             items[f"{'storage/' * (tag in _OF_STORAGE)}tiff/{tag}"] = field.packed()
     return items
+
+
+def _broken_by_moving(tags: Directory) -> Items:
+    """A maker note's bytes are carried, but to another place."""
+    camera = tags.get(ifd.EXIF)
+    note = camera.get(Base.MakerNote) if isinstance(camera, dict) else None
+    is_broken = isinstance(note, Field) and not note.data.startswith(_MOVABLE_NOTES)
+    return {"the offsets in the maker note": UNREADABLE} if is_broken else {}
 
 
 def says_more(copy: Directory, main: Directory) -> bool:
@@ -105,6 +116,7 @@ def take_tags(items: Items, has_palette: bool) -> dict[int, Field | Directory | 
     exif.absorb(items, comment=True)
     if own := exif.tags_of(items.get("exif")):
         items |= dict.fromkeys(exif.beyond_tags(items.pop("exif")), UNREADABLE)
+        items |= _broken_by_moving(own)
         tags |= {tag: field for tag, field in own.items() if tag not in OF_CODING}
     tags |= dict.fromkeys(RESOLUTION)
     tags |= exif.take_resolution_tags(items)

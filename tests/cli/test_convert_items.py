@@ -167,6 +167,22 @@ def test_the_tags_of_a_reduced_copy_are_named(nncodec, photo):
     assert (outcome.status, "tags of a reduced copy" in outcome.err) == (1, True)
 
 
+def test_a_thumbnail_s_caption_that_the_picture_replaces_is_named(nncodec):
+    with tifffile.TiffWriter("a.tif") as writer:
+        writer.write(np.zeros((4, 4), np.uint8), subifds=1, subfiletype=1, description="one", metadata=None)
+        writer.write(np.ones((16, 16), np.uint16), description="another", metadata=None)
+    assert "tags of a reduced copy" in nncodec("convert a.tif a.cpn --keep-metadata").err
+
+
+@pytest.mark.parametrize(("note", "breaks"), [(b"SONY DSC \0\0\0", True), (b"FUJIFILM\x0c\0\0\0", False)])
+def test_a_maker_note_that_a_tiff_would_break_is_named(nncodec, photo, note, breaks):
+    photo.save("a.png", exif=Structure(EMPTY).edited([{34665: {37500: Field(7, note)}}]))
+    assert nncodec("convert a.png a.tif --keep-metadata").status == breaks
+    assert ("maker note" in nncodec("convert a.png b.tif --keep-metadata --drop metadata --check").err) == breaks
+    assert ("maker note" in nncodec("convert b.tif b.cpn --keep-metadata").err) == breaks
+    assert note in Path("b.tif").read_bytes()
+
+
 def test_iptc_in_a_png_is_read_back(nncodec, secrets):
     nncodec("convert a.jpg b.png --keep-metadata --drop metadata")
     assert there_and_back(nncodec, "b.png", "c.jpg", "--keep-metadata") == ""

@@ -63,8 +63,9 @@ def read(source: Source) -> Iterator[Frame]:
         pages, items = [page for page, _ in pictures], inventory(*pictures[0])
         items |= _of_other_pages(pages, others, "ome" in items, source)
         main, parents = structure.read(pages[0].offset, tiff_tags.OF_CODING), {top.offset for _, top in pictures}
-        for at in {page.offset for page in others} - parents:
-            if tiff_tags.says_more(structure.read(at, tiff_tags.OF_CODING), main):
+        for at in {page.offset for page in others}:
+            tags = structure.read(at, tiff_tags.OF_CODING)
+            if tiff_tags.says_more({tag: tags[tag] for tag in tags if at not in parents or tag in main}, main):
                 items["the tags of a reduced copy or mask"] = UNREADABLE
         stack, end = stack_of(pages, items, source.size), structure.extent()
         if stack and len(pages) == 1:  # no tag points to the other pages
