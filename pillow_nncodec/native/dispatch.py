@@ -4,7 +4,8 @@ import importlib
 import os
 from collections.abc import Callable
 from contextlib import suppress
-from typing import ParamSpec, TypeVar
+from functools import cache
+from typing import Any, ParamSpec, TypeVar
 
 from pillow_nncodec.native.cpu_kernels import instruction_sets
 
@@ -23,9 +24,14 @@ def instruction_set() -> str:
 
 def fastest(kernel: Callable[P, R]) -> Callable[P, R]:
     """The same function from the best build of its `*_vector_kernels` module."""
+    variant: Callable[P, R] = _variant(kernel, instruction_set())
+    return variant
+
+
+@cache
+def _variant(kernel: Any, widest: str) -> Any:
     supported = instruction_sets()
-    for name in reversed(supported[1 : supported.index(instruction_set()) + 1]):
+    for name in reversed(supported[1 : supported.index(widest) + 1]):
         with suppress(ModuleNotFoundError):  # not every module has every build
-            variant: Callable[P, R] = getattr(importlib.import_module(f"{kernel.__module__}_{name}"), kernel.__name__)
-            return variant
+            return getattr(importlib.import_module(f"{kernel.__module__}_{name}"), kernel.__name__)
     return kernel
