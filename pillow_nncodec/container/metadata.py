@@ -3,6 +3,7 @@
 import io
 import zlib
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from construct import ConstructError, GreedyBytes, If, Int8ub, Int16ub, Struct, this
@@ -10,7 +11,7 @@ from construct import ConstructError, GreedyBytes, If, Int8ub, Int16ub, Struct, 
 from pillow_nncodec import limits
 from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.errors import LimitError
+from pillow_nncodec.errors import FormatError, LimitError
 
 BLOB = Struct("inflated_length" / Uvar, "data" / GreedyBytes)  # a length of 0: `data` is stored as it is
 DPI = Struct(
@@ -37,6 +38,7 @@ _MODEL_SECTIONS = 8  # room that metadata leaves in a head
 _ABOUT_SAMPLES = frozenset(b"anp")  # these describe the coded samples, so they are never copied
 _KNOWN = frozenset(Kind) | _ABOUT_SAMPLES
 _LARGEST_TERM = (1 << 32) - 1
+_ADDED = frozenset((Kind.ASPECT, Kind.COLOUR_SPACE, Kind.PROPERTIES))  # M11: a faulty one is passed over
 KINDS = frozenset((*_BLOBS, *_RESOLUTIONS, Kind.COLOUR_SPACE, Kind.PROPERTIES, Kind.LOOP, Kind.COLOUR_KEY))
 
 
@@ -87,24 +89,32 @@ def parse_metadata(head: Sequence[Section]) -> Metadata:
     seen = set()
     for section in head:
         kind = section.kind
-        if kind in seen and (kind in KINDS or kind == Kind.PREVIEW):
-            raise section.malformed("the frame has two of them", "M1")
-        seen.add(kind)
-        if kind in _BLOBS:
-            found[_BLOBS[Kind(kind)]] = _parse_blob(section)
-        elif kind in _RESOLUTIONS:
-            found[_RESOLUTIONS[Kind(kind)]] = _parse_dpi(section)
-        elif kind == Kind.COLOUR_SPACE:
-            found |= _parse_colour_space(section)
-        elif kind == Kind.PROPERTIES:
-            found["properties"] = _parse_properties(section)
+        if kind in _ADDED:
+            with suppress(FormatError):
+                found |= {} if kind in seen else _parse_section(section)
         elif kind not in _KNOWN:
             found["unknown_sections"] = (*found.get("unknown_sections", ()), (kind, section.payload))
-        elif kind == Kind.LOOP:
-            found["loop"] = section.parse(LOOP, "M5")
-        elif kind == Kind.COLOUR_KEY:
-            found["colour_key"] = tuple(section.parse(Int16ub[1 if len(section.payload) == 2 else 3], "M6"))
+        elif kind in seen and (kind in KINDS or kind == Kind.PREVIEW):
+            raise section.malformed("the frame has two of them", "M1")
+        elif kind in KINDS:
+            found |= _parse_section(section)
+        seen.add(kind)
     return Metadata(**found)
+
+
+def _parse_section(section: Section) -> dict[str, Any]:
+    kind = Kind(section.kind)
+    if kind in _BLOBS:
+        return {_BLOBS[kind]: _parse_blob(section)}
+    if kind in _RESOLUTIONS:
+        return {_RESOLUTIONS[kind]: _parse_dpi(section)}
+    if kind == Kind.COLOUR_SPACE:
+        return _parse_colour_space(section)
+    if kind == Kind.PROPERTIES:
+        return {"properties": _parse_properties(section)}
+    if kind == Kind.LOOP:
+        return {"loop": section.parse(LOOP, "M5")}
+    return {"colour_key": tuple(section.parse(Int16ub[1 if len(section.payload) == 2 else 3], "M6"))}
 
 
 def _build_blob(kind: Kind, blob: bytes) -> Section:

@@ -43,8 +43,6 @@ def test_sections_are_lean():
         (Kind.DPI, b"\x48\x00\x00", "M4"),
         (Kind.DPI, b"\x48\x01\x01\x00", "M4"),
         (Kind.LOOP, b"\x00\x00", "M5"),
-        (Kind.COLOUR_SPACE, b"\x10", "M9"),
-        (Kind.PROPERTIES, b"\0\1a\2b", "M10"),
         (Kind.COLOUR_KEY, bytes(4), "M6"),
     ],
 )
@@ -57,3 +55,8 @@ def test_bad_payloads_name_their_rule(kind, payload, rule):
 def test_a_kind_appears_once():
     with pytest.raises(FormatError, match="two"):
         parse_metadata([Section(Kind.LOOP, b"\0")] * 2)
+
+
+@pytest.mark.parametrize("kind", [Kind.ASPECT, Kind.COLOUR_SPACE, Kind.PROPERTIES])
+def test_a_kind_that_was_added_later_never_makes_a_file_invalid(kind):
+    assert parse_metadata([Section(kind, b"\xf0")] * 2) == Metadata()

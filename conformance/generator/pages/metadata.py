@@ -73,9 +73,9 @@ def colour_spaces() -> Iterator[Vector]:
     yield valid("colour-space-empty", "No field", "M9", file(("s", b"\0")))
     faults = {"flag": b"\x10", "gamma-0": b"\1\0", "short": whole[:-1], "long": whole + b"\0"}
     for name, payload in faults.items():
-        yield invalid(f"colour-space-{name}", f"A faulty colour space: {name}", "M9", file(("s", payload)))
-    yield invalid("two-colour-spaces", "Two colour spaces", "M1", file(("s", b"\0"), ("s", b"\0")))
-    yield invalid("aspect-0", "An aspect with a term of 0", "M4", file(("r", uvar(0, 1, 0))))
+        yield valid(f"ignored-colour-space-{name}", f"A faulty colour space: {name}", "M11 M9", file(("s", payload)))
+    yield valid("two-colour-spaces", "Two colour spaces", "M11", file(("s", b"\0"), ("s", b"\0")))
+    yield valid("ignored-aspect-0", "An aspect with a term of 0", "M11", file(("r", uvar(0, 1, 0))))
 
 
 def properties() -> Iterator[Vector]:
@@ -95,7 +95,7 @@ def properties() -> Iterator[Vector]:
         "cut": ("A value that is a byte short", ("t", b"\0\1a\2b")),
     }
     for name, (purpose, faulty) in faults.items():
-        yield invalid(f"properties-{name}", purpose, "M10", file(faulty))
+        yield valid(f"ignored-properties-{name}", purpose, "M11 M10", file(faulty))
 
 
 def previews() -> Iterator[Vector]:
