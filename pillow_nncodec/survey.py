@@ -11,7 +11,8 @@ _SURVEYED_PIXELS = 512
 # Cuts in `Survey.repeats`. Below the first, no table of colours beat prediction on the training pictures; above the
 # second, an exact frame is often smaller than a lossy one.
 _MIXED, _GRAPHIC = 0.4, 0.8
-_LEAST_SHARE = 0.6  # of one band's residual entropy: no photograph's exact frame was smaller than this
+# Of one band's residual entropy: no exact frame of a photograph, or of a mixed picture, was smaller than this.
+_LEAST_SHARE, _LEAST_MIXED_SHARE = 0.6, 0.3
 _STRETCH, _ROWS_APART = 16, 1024  # pixels; rows further apart are seldom in one tile
 _MIXER = np.uint64(0x61C8864680B583EB)  # any large odd number
 
@@ -82,9 +83,10 @@ class Survey:
 
     @property
     def least_exact_size(self) -> float:
-        """In bytes, if the picture is a PHOTO with no repeated stretches."""
+        """In bytes, if the picture is no GRAPHIC and has no repeated stretches."""
         height, width, _ = self._samples.shape
-        return float(_LEAST_SHARE * self.residual_bits * height * width / 8)
+        share = _LEAST_SHARE if self.content == Content.PHOTO else _LEAST_MIXED_SHARE
+        return float(share * self.residual_bits * height * width / 8)
 
     @cached_property
     def is_label_mask(self) -> bool:

@@ -79,20 +79,24 @@ class Codings:
 
     @cached_property
     def exact_floor(self) -> float:
-        """The exact frame has at least this many bytes. Only a plain photograph's can be told without coding it."""
-        if self._is_small or self.is_always_exact or self._builds_on_previous or self.survey.content != Content.PHOTO:
+        """The exact frame has at least this many bytes. A graphic's cannot be told without coding it."""
+        if self._is_small or self.is_always_exact or self._builds_on_previous or self.survey.content == Content.GRAPHIC:
             return 0
-        # It may look like one from nearby, and yet repeat itself from afar or use only some values.
+        # It may look like a photograph from nearby, and yet repeat itself from afar or use only some values.
         samples = self.picture.samples
         has_order = self.survey.has_recurring_rows or is_matchable(samples) or may_gain_from_levels(samples)
         return 0 if has_order else self.survey.least_exact_size
+
+    @property
+    def _is_plain_photo(self) -> bool:
+        return self.survey.content == Content.PHOTO and bool(self.exact_floor)
 
     def or_exact(self, lossy: Stack) -> Stack:
         """Asking for less never gives more bytes."""
         return lossy if lossy.size < self.exact_floor else smallest([self.exact, lossy])
 
     def surely_beats_exact(self, bounded: Stack, max_error: Bounds) -> bool:
-        return bool(self.exact_floor) and 8 * bounded.size > _NOISY * self.picture.samples.size
+        return self._is_plain_photo and 8 * bounded.size > _NOISY * self.picture.samples.size
 
     def at_quality(self) -> Stack:
         return self._with_alpha(self._encoder.encode()) if self.has_lossy_layer else self._alone_at_quality()
@@ -177,7 +181,7 @@ class Codings:
         return is_patch or resembles(self.picture.samples, self.previous)
 
     def _profile_may_win(self) -> bool:
-        if not self.exact_floor or self.options.effort >= _THOROUGH_EFFORT:
+        if not self._is_plain_photo or self.options.effort >= _THOROUGH_EFFORT:
             return True
         if self.picture.bands > 1:  # a photograph has nearly a colour for each pixel
             return False

@@ -20,6 +20,8 @@ PICTURES = {
     "scaled to 16 bits": photo(150, 200).astype(np.uint16) * 257,
     "few colours": np.asarray(Image.fromarray(photo(150, 200)).convert("P").convert("RGB")),
     "enlarged": photo(60, 70).repeat(3, 0).repeat(3, 1),
+    "doubled grey": photo(90, 110)[:, :, 1].repeat(2, 0).repeat(2, 1),
+    "half flat": np.where(COLUMNS[:, :, None] < 130, photo(200, 260), 255),
     "ramp": (COLUMNS * 100 + ROWS).astype(np.uint16),
     "pattern": ((ROWS ^ COLUMNS) & 255).astype(np.uint8),
     "noise": make("noise", (100, 100, 3)),
