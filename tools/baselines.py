@@ -75,7 +75,7 @@ PICTURES: dict[str, Callable[[], Any]] = {
     "I;16": lambda: Image.fromarray(_deep()),
     "I": lambda: Image.fromarray(_deep().astype(np.int32) - 30_000),
     "1": lambda: Image.fromarray(data.page() > 110),
-    "P": lambda: _photo().quantize(64, dither=Image.Dither.NONE),
+    "P": lambda: _photo().quantize(64, Image.Quantize.MEDIANCUT, dither=Image.Dither.NONE),
     "graphic": lambda: Image.fromarray(data.logo()).convert("RGB"),
     "cube": _cube,
     "floats": _field,

@@ -64,7 +64,7 @@ def photo(mode: str = "RGB", size: tuple[int, int] = SIZE) -> Image.Image:
         levels = clouds(size, 1)[:, :, 0] * 60_000
         return Image.fromarray(levels.astype(np.uint16) if mode == "I;16" else levels.astype(np.int32) - 30_000)
     image = Image.fromarray((clouds(size, 3) * 255).astype(np.uint8))
-    image = image.quantize(40).convert(mode) if mode.startswith("P") else image.convert(mode)
+    image = image.quantize(40, Image.Quantize.MEDIANCUT).convert(mode) if mode.startswith("P") else image.convert(mode)
     if mode.endswith("A"):
         image.putalpha(Image.radial_gradient("L").resize(size).point(lambda level: 4 * (170 - level)))
     return image
@@ -108,7 +108,7 @@ def pillow_files(format: str) -> Iterator[Written]:
     yield saved("chart", chart(), format)
     yield saved("few-levels", ImageOps.posterize(photo(size=(90, 80)), 5), format, max_error=0)
     yield saved("two-tones", photo("L", (330, 200)).convert("1", dither=Image.Dither.NONE), format)
-    yield saved("regions", photo("RGB", (330, 200)).quantize(6).convert("RGB"), format)
+    yield saved("regions", photo("RGB", (330, 200)).quantize(6, Image.Quantize.MEDIANCUT).convert("RGB"), format)
     noise = np.random.default_rng(0).integers(0, 256, (80, 90), np.uint8)
     yield saved("noise", Image.fromarray(noise), format, colors=200 if format == "CPN" else None)
     yield saved("flat", Image.new("RGB", SIZE, "teal"), format)

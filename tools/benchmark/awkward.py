@@ -70,7 +70,7 @@ def _stills(large: Image.Image, photo: Image.Image) -> Iterator[Pair]:
 
 
 def _animation(photo: Image.Image) -> Iterator[Pair]:
-    frames = [photo.resize((128, 96)).quantize(64).convert("RGB")] * 500
+    frames = [photo.resize((128, 96)).quantize(64, Image.Quantize.MEDIANCUT).convert("RGB")] * 500
     for number in range(len(frames)):
         frames[number] = frames[number].copy()
         ImageDraw.Draw(frames[number]).circle((number % 128, number % 96), 8, "red")

@@ -3,6 +3,8 @@
 from functools import partial
 from pathlib import Path
 
+from PIL import Image
+
 from pillow_nncodec.measure.codecs import CPN, HPCA, PNG, Codec, decode
 from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import timed, trial
@@ -10,13 +12,15 @@ from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.results import Findings, Suite, Target
 
-_PEER = "`quantize()` plus PNG"
+_PEER = "median cut plus PNG"
 
 
 def default_settings(path: Path, cache: Cache) -> Findings:
     image = load(path, "RGB")
     PNG.warm_up(image)
-    peer = trial(lambda: PNG.encode(image.quantize()), decode, partial(image_psnr, image))
+    peer = trial(
+        lambda: PNG.encode(image.quantize(method=Image.Quantize.MEDIANCUT)), decode, partial(image_psnr, image)
+    )
     findings = Findings()
     for codec in (CPN.using(profile="paper"), HPCA.using(profile="paper")):
         codec.warm_up(image)

@@ -140,7 +140,7 @@ def gif_frame(image: Image.Image, previous: Image.Image | None, log: Log) -> Ima
     visible, room = Image.fromarray(pixels[:, :, :3]), 256 - has_clear
     if visible.getcolors(room) is None:
         log.loss("colours were reduced to fit GIF's palette")
-    frame = visible.quantize(room)
+    frame = visible.quantize(room, Image.Quantize.MEDIANCUT)  # the octree merges colours that would fit
     if has_clear:
         frame.putpalette(bytes(frame.getpalette() or ()).ljust(3 * 256, b"\0"))
         frame.paste(_GIF_CLEAR, mask=Image.fromarray(clear))

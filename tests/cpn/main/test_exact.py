@@ -45,7 +45,7 @@ def test_every_effort_is_exact(effort):
 
 
 def test_effort_buys_size():
-    array = np.array(Image.fromarray(photo(90, 300)).quantize().convert("RGB"))
+    array = np.array(Image.fromarray(photo(90, 300)).quantize(method=Image.Quantize.MEDIANCUT).convert("RGB"))
     array[:, 200:] = array[:, :100]
     sizes = [len(encode(array, "CPN", effort=effort)) for effort in (1, 5, 9)]
     assert sizes[0] > sizes[1] >= sizes[2]
@@ -77,7 +77,7 @@ def test_the_method_suits_the_picture():
         MATCHING: page(),
         SHARP: shapes,
         TWO_TONE: shapes.point(lambda level: level > 0),
-        SMOOTH: Image.fromarray(photo(100, 100)).quantize().convert("RGB"),
+        SMOOTH: Image.fromarray(photo(100, 100)).quantize(method=Image.Quantize.MEDIANCUT).convert("RGB"),
         UNIFORM: Image.fromarray(make("noise", (100, 100))).convert("P"),
     }
     assert [settings_of(saved(image))[0] & METHOD_BITS for image in images.values()] == list(images)

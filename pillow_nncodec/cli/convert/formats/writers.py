@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
-from PIL import Image
+from PIL import Image, ImageFile
 
 from pillow_nncodec.cli.convert.fitting import gif_frame
 from pillow_nncodec.cli.convert.formats.raw import write_netpbm
@@ -57,7 +57,9 @@ def write(frames: Sequence[Frame], settings: Settings, log: Log) -> bytes:
 def _saved(frames: Sequence[Frame], format: str, settings: Settings, options: dict[str, Any], log: Log) -> bytes:
     images = [frame.image or Image.fromarray(frame.samples.reshape(frame.size[::-1])) for frame in frames]
     items, target = frames[0].items, target_of(format)
-    for image in images:  # the writers take some settings from `info`
+    # The writers take some settings from `info`, where an opened file also keeps its own state.
+    images = [image.copy() if isinstance(image, ImageFile.ImageFile) else image for image in images]
+    for image in images:
         image.info = {key: value for key, value in image.info.items() if key == "transparency"}
     is_animated = len(frames) > 1 and target.frames == "animation"
     if is_animated:
