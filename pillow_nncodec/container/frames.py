@@ -1,5 +1,6 @@
 """The frame section: what a frame's pixels are, and where its head and tiles lie."""
 
+import io
 import math
 from typing import Any, NamedTuple
 
@@ -7,7 +8,8 @@ import numpy as np
 from construct import GreedyBytes, If, Int8ub, Struct, this
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import Uvar, compiled, parse_exactly
+from pillow_nncodec.container.compiling import compiled
+from pillow_nncodec.container.fields import PARSING_ERRORS, Uvar, Uvars, complaint_of
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import LimitError
 from pillow_nncodec.picture import BASIC_TYPES, SAMPLE_TYPES, TYPE_NUMBERS, Box, Colour, Grid
@@ -31,6 +33,12 @@ FRAME = Struct(
     "index" / GreedyBytes,
 )
 _FRAME = compiled(FRAME)
+_LAYOUTS = {  # C13
+    number << 4 | colour: (colour, dtype)
+    for number, dtype in SAMPLE_TYPES.items()
+    for colour in Colour
+    if number < len(BASIC_TYPES) or colour in (Colour.GREY, Colour.BANDS)
+}
 
 
 class Patch(NamedTuple):
@@ -125,30 +133,42 @@ def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths:
         "tile_width": tile_width,
         "tile_height": tile_height,
         "head_length": lengths[0],
-        "index": Uvar[grid.tiles].build(lengths[1:]),
+        "index": Uvars.build(lengths[1:]),
     }
     return Section(Kind.FRAME, _FRAME.build(fields))
 
 
-def parse_frame_section(
-    section: Section, file_size: tuple[int, int], previous: FrameHeader | None
-) -> tuple[FrameHeader, list[int]]:
-    """The frame's header, and the lengths of its head and tiles."""
-    _check_known(section)
-    fields = section.parse(_FRAME, "C12")
-    flags, at = fields.flags, section.offset
-    colour, dtype = Colour(fields.layout & 15), SAMPLE_TYPES[fields.layout >> 4]
-    if dtype != np.uint8 and (colour.has_palette or colour == Colour.BILEVEL):
+def parse_frame_section(section: Section) -> tuple[Any, list[int]]:
+    """Its fields and its tiles' lengths, checked only as far as it takes to find the next frame."""
+    payload = section.payload
+    if payload and payload[0] not in _LAYOUTS:  # a later version may give the frames that it adds other fields
+        raise section.unsupported(f"layout 0x{payload[0]:02x}", "C13")
+    rule = "C12"
+    try:
+        fields = _FRAME.parse_stream(io.BytesIO(payload))
+        rule = "C22"
+        return fields, Uvars.parse_stream(io.BytesIO(fields.index))
+    except PARSING_ERRORS as error:
+        raise section.malformed(complaint_of(error), rule) from None
+
+
+def checked_header(section: Section, fields: Any, tiles: int, file_size: tuple[int, int], first: bool) -> FrameHeader:
+    """C14 to C20, C22 and C29, for what `parse_frame_section` gave."""
+    flags, (colour, dtype) = fields.flags, _LAYOUTS[fields.layout]
+    if fields.layout >> 4 and (colour.has_palette or colour == Colour.BILEVEL):
         raise section.malformed("bilevel and palette frames have 8-bit samples", "C14")
-    if previous is None and flags & (USES_PREVIOUS | SAME_METADATA | RESIZED | PATCH):
+    if first and flags & (USES_PREVIOUS | SAME_METADATA | RESIZED | PATCH):
         raise section.malformed("the first frame cannot refer to another, or have its own size", "C15")
     bands = colour.bands or fields.bands
     size = _checked_size(section, (fields.width, fields.height) if flags & RESIZED else file_size, bands)
     patch = _checked_patch(section, fields, size, colour) if flags & PATCH else None
     grid = _checked_grid(section, fields, (fields.patch_width, fields.patch_height) if patch else size, bands)
     if fields.head_length > limits.MAX_HEAD_BYTES:
-        raise LimitError(f"a frame's head is over the limit of {limits.MAX_HEAD_BYTES:,} bytes", rule="C20", offset=at)
-    frame = FrameHeader(
+        complaint = f"a frame's head is over the limit of {limits.MAX_HEAD_BYTES:,} bytes"
+        raise LimitError(complaint, rule="C20", offset=section.offset)
+    if tiles != grid.tiles:
+        raise section.malformed(f"its index has {tiles:,} entries for {grid.tiles:,} tiles", "C22")
+    return FrameHeader(
         grid,
         colour,
         dtype,
@@ -160,14 +180,12 @@ def parse_frame_section(
         duration=fields.duration,
         patch=patch,
     )
-    if (
-        previous
-        and frame.builds_on_previous
-        and (frame.shape, colour, dtype) != (previous.shape, previous.colour, previous.dtype)
-    ):
+
+
+def check_follows(section: Section, frame: FrameHeader, previous: FrameHeader) -> None:
+    """C21, for a frame that builds on the one before."""
+    if (frame.shape, frame.colour, frame.dtype) != (previous.shape, previous.colour, previous.dtype):
         raise section.malformed("the frame it refers to has another size or layout", "C21")
-    index = parse_exactly(Uvar[grid.tiles], fields.index, "tile index", rule="C22", offset=at)
-    return frame, [fields.head_length, *index]
 
 
 def _checked_size(section: Section, size: tuple[int, int], bands: int) -> tuple[int, int]:
@@ -195,14 +213,3 @@ def _checked_grid(section: Section, fields: Any, size: tuple[int, int], bands: i
     if complaint := limits.tiling_complaint(grid.tiles, tile_width * tile_height * bands):
         raise LimitError(complaint, rule="C19", offset=section.offset)
     return grid
-
-
-def _check_known(section: Section) -> None:
-    """Comes before parsing, as a later version may give the frames that it adds other fields."""
-    if not section.payload:
-        return
-    layout = section.payload[0]
-    sample_type, colour = divmod(layout, 16)
-    may_be_extended = colour in (Colour.GREY, Colour.BANDS)
-    if colour > Colour.BANDS or sample_type not in (SAMPLE_TYPES if may_be_extended else range(len(BASIC_TYPES))):
-        raise section.unsupported(f"layout 0x{layout:02x}", "C13")

@@ -1,9 +1,11 @@
 """The fixed header that starts every file."""
 
+import io
 from typing import NamedTuple
 
 from construct import Bytes, Int8ub, Int32ub, Struct
 
+from pillow_nncodec.container.compiling import compiled
 from pillow_nncodec.errors import MalformedError, TruncatedError, UnsupportedError
 from pillow_nncodec.signatures import SIGNATURES
 
@@ -18,6 +20,8 @@ HEADER = Struct(
     "height" / Int32ub,
 )
 HEADER_BYTES = HEADER.sizeof()
+_HEADER = compiled(HEADER)
+_FORMATS = {signature: name for name, signature in SIGNATURES.items()}
 
 
 class Header(NamedTuple):
@@ -28,7 +32,7 @@ class Header(NamedTuple):
 
 
 def build_header(header: Header) -> bytes:
-    return HEADER.build(
+    return _HEADER.build(
         {
             "signature": SIGNATURES[header.format],
             "version": VERSION,
@@ -40,14 +44,13 @@ def build_header(header: Header) -> bytes:
 
 
 def parse_header(data: bytes) -> Header:
-    formats = [name for name, signature in SIGNATURES.items() if signature.startswith(data[:4])]
-    if not formats:
+    if data[:4] not in _FORMATS and not any(signature.startswith(data) for signature in _FORMATS):
         raise MalformedError("not a CPN or HPCA file: the signature is wrong", rule="C1")
     if len(data) < HEADER_BYTES:
         raise TruncatedError("file is truncated inside its header", rule="C2", offset=len(data))
-    fields = HEADER.parse(data)
+    fields = _HEADER.parse_stream(io.BytesIO(data))
     if fields.version != VERSION:
         raise UnsupportedError.unknown(f"format version {fields.version}", "C3", 4)
     if fields.profile >= len(PROFILES):
         raise UnsupportedError.unknown(f"profile {fields.profile}", "C4", 5)
-    return Header(formats[0], PROFILES[fields.profile], fields.width, fields.height)
+    return Header(_FORMATS[fields.signature], PROFILES[fields.profile], fields.width, fields.height)

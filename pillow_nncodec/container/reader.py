@@ -1,20 +1,31 @@
 """Random access to a file's frames and tiles. Nothing is read before it is asked for."""
 
 import io
+import zlib
 from collections.abc import Iterator
 from itertools import accumulate
-from typing import IO, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from construct import ConstructError, StreamError
+from construct import IntegerError
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import UVAR_BYTES
-from pillow_nncodec.container.frames import FrameHeader, parse_frame_section
+from pillow_nncodec.container.fields import PARSING_ERRORS
+from pillow_nncodec.container.frames import MORE, FrameHeader, check_follows, checked_header, parse_frame_section
 from pillow_nncodec.container.header import HEADER_BYTES, parse_header
-from pillow_nncodec.container.sections import CHECKSUM_BYTES, Kind, Section, parse_sections, parse_start
+from pillow_nncodec.container.sections import (
+    CHECKSUM_BYTES,
+    SKIPPABLE_BIT,
+    Kind,
+    Section,
+    parse_rest,
+    parse_sections,
+    parse_start,
+)
 from pillow_nncodec.errors import LimitError, MalformedError, TruncatedError
 
 _MAX_FRAME_SECTION = 1 << 19  # above the longest legal one, whose index has MAX_TILES entries
+_USUAL_FRAME_SECTION = 64  # bytes, so that one read mostly gets it all
+_FRAME_KIND = int(Kind.FRAME)
 
 
 class Frame(NamedTuple):
@@ -31,20 +42,40 @@ class Reader:
         self.file = file
         file.seek(0, io.SEEK_END)
         self.size = file.tell()
-        self._header_bytes = self._read(0, min(HEADER_BYTES, self.size))
-        self.header = parse_header(self._header_bytes)
-        self._frames = [self._read_frame(None)]
+        header = self._read(0, min(HEADER_BYTES, self.size))
+        self.header, self._header_checksum = parse_header(header), zlib.crc32(header)
+        self._starts = [HEADER_BYTES]  # of the frames that have been announced
+        self._visited = 0  # how many of those have told where they end
+        self._frames: dict[int, Frame] = {}
+        self.frame(0)
 
     def frame(self, number: int) -> Frame:
-        """Raises IndexError past the last frame."""
-        while len(self._frames) <= number and self._frames[-1].header.more:
-            self._frames.append(self._read_frame(self._frames[-1]))
-        if not 0 <= number < len(self._frames):
+        """Raises IndexError past the last frame. Those before it are checked only as far as it takes to pass them."""
+        if frame := self._frames.get(number):
+            return frame
+        self._pass_frames(number)
+        if not 0 <= number < len(self._starts):
             raise IndexError(f"the file has no frame {number}")
-        return self._frames[number]
+        frame = self._read_frame(number)
+        if frame.header.builds_on_previous:
+            previous = self._frames.get(number - 1) or self._read_frame(number - 1)
+            check_follows(frame.section, frame.header, previous.header)
+        self._frames[number] = frame
+        return frame
+
+    def count(self, forgives_truncation: bool = False) -> int:
+        """How many frames there are. Without its head not one tile of a frame can be shown, so it must have that."""
+        try:
+            self._pass_frames(limits.MAX_FRAMES + 1)
+            self._require(self.frame(self._visited - 1).bounds[1])
+        except TruncatedError:
+            if not forgives_truncation:
+                raise
+            return self._visited - (self.frame(self._visited - 1).bounds[1] > self.size)
+        return self._visited
 
     def frames(self) -> Iterator[Frame]:
-        frame = self._frames[0]
+        frame = self.frame(0)
         yield frame
         while frame.header.more:
             frame = self.frame(frame.number + 1)
@@ -57,7 +88,9 @@ class Reader:
     def tile(self, frame: Frame, tile: int) -> list[Section]:
         """The tile's critical sections."""
         start, end = frame.bounds[tile + 1 : tile + 3]
-        return [section for section in parse_sections(self._read(start, end), start) if not section.skippable]
+        return [
+            section for section in parse_sections(self._read(start, end), start) if not section.kind & SKIPPABLE_BIT
+        ]
 
     def check_extent(self, frame: Frame) -> None:
         """The file holds all of this frame, and nothing follows the last."""
@@ -66,24 +99,43 @@ class Reader:
         if not frame.header.more and end < self.size:
             raise MalformedError(f"{self.size - end} bytes follow the last frame", rule="C24", offset=end)
 
-    def _read_frame(self, previous: Frame | None) -> Frame:
-        number, at = (previous.number + 1, previous.bounds[-1]) if previous else (0, HEADER_BYTES)
+    def _pass_frames(self, count: int) -> None:
+        while self._visited < count and self._visited < len(self._starts):
+            self._visit(self._visited)
+
+    def _read_frame(self, number: int) -> Frame:
+        section, fields, lengths, end = self._visit(number)
+        header = checked_header(section, fields, len(lengths), self.header[2:], first=not number)
+        return Frame(number, header, section, [end, *accumulate(lengths, initial=end + fields.head_length)])
+
+    def _visit(self, number: int) -> tuple[Section, Any, list[int], int]:
+        """A frame section, its fields, its tiles' lengths and where it ends. Notes the start of the next."""
+        at = self._starts[number]
         if number == limits.MAX_FRAMES:
             raise LimitError(f"more than {limits.MAX_FRAMES:,} frames", rule="C23", offset=at)
-        self._require(at + 1)
-        stream = io.BytesIO(self._read(at, min(at + 1 + UVAR_BYTES, self.size)))
+        if at >= self.size:
+            raise self._truncation()
+        self.file.seek(at)
+        stream = io.BytesIO(data := self.file.read(_USUAL_FRAME_SECTION))
         try:
-            start = parse_start(stream)
-        except StreamError:
-            raise self._truncation() from None
-        except ConstructError:
+            kind, length = parse_start(stream)
+        except IntegerError:
             raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
-        if start.kind != Kind.FRAME or start.length > _MAX_FRAME_SECTION:
+        except PARSING_ERRORS:
+            raise self._truncation() from None
+        if kind != _FRAME_KIND or length > _MAX_FRAME_SECTION:
             raise MalformedError("a frame does not start with a frame section", rule="C11", offset=at)
-        end = at + stream.tell() + start.length + CHECKSUM_BYTES
-        (section,) = parse_sections(self._read(at, end), at, b"" if previous else self._header_bytes)
-        header, lengths = parse_frame_section(section, self.header[2:], previous.header if previous else None)
-        return Frame(number, header, section, list(accumulate(lengths, initial=end)))
+        start = data[: stream.tell()]
+        end = at + len(start) + length + CHECKSUM_BYTES
+        if end > at + len(data):
+            stream = io.BytesIO(self._read(at + len(start), end))
+        section = parse_rest(stream, kind, length, zlib.crc32(start, 0 if number else self._header_checksum), at)
+        fields, lengths = parse_frame_section(section)
+        if number == self._visited:
+            self._visited += 1
+            if fields.flags & MORE:
+                self._starts.append(end + fields.head_length + sum(lengths))
+        return section, fields, lengths, end
 
     def _read(self, start: int, end: int) -> bytes:
         self._require(end)

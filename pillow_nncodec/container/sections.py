@@ -4,18 +4,19 @@ import io
 import zlib
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 
-from construct import ConstructError, Int8ub, Int32ub, Struct
+from construct import Int8ub, Int32ub, Struct
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import Layout, Uvar, compiled, parse_exactly, uvar_size
+from pillow_nncodec.container.compiling import compiled
+from pillow_nncodec.container.fields import PARSING_ERRORS, Layout, Uvar, complaint_of, uvar_size
 from pillow_nncodec.errors import ChecksumError, LimitError, MalformedError, UnsupportedError
 
 SECTION_START = Struct("kind" / Int8ub, "length" / Uvar)
 _SECTION_START = compiled(SECTION_START)
-CHECKSUM = Int32ub
-CHECKSUM_BYTES = CHECKSUM.sizeof()
+_CHECKSUM = compiled(Struct("value" / Int32ub))
+CHECKSUM_BYTES = Int32ub.sizeof()
 SKIPPABLE_BIT = 0x20
 
 
@@ -73,7 +74,15 @@ class Section(NamedTuple):
         return 1 + uvar_size(len(self.payload)) + len(self.payload) + CHECKSUM_BYTES
 
     def parse(self, layout: Layout, rule: str, **context: Any) -> Any:
-        return parse_exactly(layout, self.payload, f"{self.name} section", rule=rule, offset=self.offset, **context)
+        """All of the payload, or raise MalformedError."""
+        stream = io.BytesIO(self.payload)
+        try:
+            parsed = layout.parse_stream(stream, **context)
+        except PARSING_ERRORS as error:
+            raise self.malformed(complaint_of(error), rule) from None
+        if stream.read(1):
+            raise self.malformed("it is too long", rule)
+        return parsed
 
     def malformed(self, cause: str, rule: str) -> MalformedError:
         return MalformedError(f"bad {self.name} section: {cause}", rule=rule, offset=self.offset)
@@ -90,39 +99,43 @@ def build_section(section: Section, covered: bytes = b"") -> bytes:
     """`covered` is what else the checksum protects: the header, for a file's first section."""
     start = _SECTION_START.build({"kind": section.kind, "length": len(section.payload)})
     checksum = zlib.crc32(section.payload, zlib.crc32(covered + start))
-    return b"".join((start, section.payload, CHECKSUM.build(checksum)))
+    return b"".join((start, section.payload, _CHECKSUM.build({"value": checksum})))
 
 
 def build_sections(sections: Iterable[Section]) -> bytes:
     return b"".join(map(build_section, sections))
 
 
-def parse_start(stream: io.BytesIO) -> Any:
-    """The kind and length of a section, of which the stream holds at least one byte."""
-    return _SECTION_START.parse_stream(stream)
+parse_start = _SECTION_START.parse_stream  # a section's kind and length
 
 
-def parse_sections(data: bytes, offset: int, covered: bytes = b"") -> list[Section]:
+def parse_rest(stream: IO[bytes], kind: int, length: int, start_checksum: int, at: int) -> Section:
+    """C7. The stream holds the payload and the checksum of a section that starts at `at`."""
+    payload = stream.read(length)
+    if _CHECKSUM.parse_stream(stream).value != zlib.crc32(payload, start_checksum):
+        raise ChecksumError(f"file is damaged: the section at byte {at} fails its checksum", rule="C7", offset=at)
+    return Section(kind, payload, at)
+
+
+def parse_sections(data: bytes, offset: int) -> list[Section]:
     """The sections that fill `data`, which lies at `offset` in its file."""
-    stream = io.BytesIO(data)
+    stream, begin = io.BytesIO(data), 0
     sections: list[Section] = []
-    while (begin := stream.tell()) < len(data):
+    while begin < len(data):
         at = offset + begin
         if len(sections) == limits.MAX_SECTIONS:
             raise LimitError(f"more than {limits.MAX_SECTIONS} sections in a row", rule="C8", offset=at)
         try:
-            start = parse_start(stream)
-        except ConstructError:
+            kind, length = parse_start(stream)
+        except PARSING_ERRORS:
             raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
-        end = stream.tell() + start.length
-        if end + CHECKSUM_BYTES > len(data):
+        start = data[begin : stream.tell()]
+        begin += len(start) + length + CHECKSUM_BYTES
+        if begin > len(data):
             raise MalformedError("a section overruns the space given to it", rule="C6", offset=at)
-        section = Section(start.kind, stream.read(start.length), at)
-        if CHECKSUM.parse_stream(stream) != zlib.crc32(memoryview(data)[begin:end], zlib.crc32(covered)):
-            raise ChecksumError(f"file is damaged: the section at byte {at} fails its checksum", rule="C7", offset=at)
-        if not section.skippable and section.kind not in _KNOWN:
-            raise UnsupportedError.unknown(f"critical section {section.name}", "C9", at)
-        sections.append(section)
+        sections.append(parse_rest(stream, kind, length, zlib.crc32(start), at))
+        if not kind & SKIPPABLE_BIT and kind not in _KNOWN:
+            raise UnsupportedError.unknown(f"critical section {kind_name(kind)}", "C9", at)
     return sections
 
 

@@ -59,15 +59,7 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     @cached_property
     def n_frames(self) -> int:
-        if self._cursor is None:
-            return 1
-        reader, count = self._cursor.reader, 0
-        with suppress(*[TruncatedError] * ImageFile.LOAD_TRUNCATED_IMAGES):
-            for frame in reader.frames():
-                if frame.bounds[1] > reader.size:  # without its head, not one tile can be shown
-                    reader.check_extent(frame)
-                count += 1
-        return count
+        return self._cursor.reader.count(ImageFile.LOAD_TRUNCATED_IMAGES) if self._cursor else 1
 
     def tell(self) -> int:
         return self._number

@@ -86,3 +86,13 @@ def test_tiles_past_the_limits_are_not_written(grid):
     frame = FrameHeader(grid, Colour.GREY, SAMPLE_TYPES[0], 1)
     with pytest.raises(ValueError, match="over the limit"):
         build_frame(Header("CPN", "main", *grid[:2]), frame, [], [], first=True)
+
+
+def test_frames_are_counted_and_reached_past_one_that_is_faulty():
+    file, frame = Header("CPN", "main", 4, 4), FrameHeader(Grid(4, 4, 4, 4), Colour.GREY, SAMPLE_TYPES[0], 1, more=True)
+    frames = [frame, frame._replace(colour=Colour.RGB, uses_previous=True), frame._replace(more=False)]
+    parts = [part for each in frames for part in build_frame(file, each, [], [[]], first=each is frame)]
+    reader = Reader(io.BytesIO(b"".join(parts)))
+    assert (reader.count(), reader.frame(2).header) == (3, frames[2])
+    with pytest.raises(FormatError, match="another size or layout"):
+        reader.frame(1)
