@@ -36,7 +36,7 @@ DECODING = "|".join(
         r"arrays(\.reading)?|autoload|budget|errors|limits|options|parallel|picture|plugin|sampling|signatures|survey",
         r"paper(\.parsing)?",
         r"(container|core|native)(\.\w+)?",
-        r"codec(\.(canvas|cursor|layers|profiles))?",
+        r"codec(\.(canvas|cursor|layers|painting|profiles))?",
         r"bound\.constants",
         r"(bound|values|(cpn|hpca)(\.main|\.paper)?)(\.(decoder|decode_\w*kernels\w*))?",
         r"(cpn|hpca)\.paper\.(layout|constants)",

@@ -5,6 +5,8 @@ import numpy as np
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.picture import Box, Samples
 
+_STRIP_BYTES = 1 << 16  # stays in the processor's cache
+
 
 class Canvas:
     """A tile sink: memory with any strides for one box of a frame. RGB may have a spare fourth band."""
@@ -19,6 +21,14 @@ class Canvas:
     def window(self, box: Box) -> Samples:
         """The memory of a box that lies inside this one."""
         return self.samples if box == self.box else self.samples[box.within(self.box).slices]
+
+    def move(self, target: Box, source: Box) -> None:
+        """G6. NumPy sets aside a source that overlaps its target, so this goes by strips."""
+        into, out_of = self.window(target), self.window(source)
+        rows = max(_STRIP_BYTES // into[0].nbytes, abs(target.top - source.top), 1)
+        tops = range(0, len(into), rows)
+        for top in reversed(tops) if target.top > source.top else tops:
+            into[top : top + rows] = out_of[top : top + rows]
 
     def fill(self, samples: Samples) -> None:
         bands = samples.shape[2]

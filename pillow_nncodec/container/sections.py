@@ -38,6 +38,8 @@ class Kind(IntEnum):
     RESIDUALS = ord("R")
     VALUES = ord("U")
     EXTRAS = ord("X")
+    MOVES = ord("Y")
+    REGIONS = ord("G")
     ICC_PROFILE = ord("i")
     EXIF = ord("e")
     XMP = ord("x")

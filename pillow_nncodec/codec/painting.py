@@ -1,0 +1,100 @@
+"""One frame onto a canvas: its moves, its tiles and its regions."""
+
+import threading
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from pillow_nncodec.budget import Budget
+from pillow_nncodec.codec.canvas import Canvas
+from pillow_nncodec.codec.layers import Layers
+from pillow_nncodec.container.frames import FrameHeader
+from pillow_nncodec.container.metadata import parse_metadata
+from pillow_nncodec.container.reader import Frame, Reader
+from pillow_nncodec.container.regions import split_model
+from pillow_nncodec.container.sections import Section, expect
+from pillow_nncodec.parallel import map_threads
+
+_MOVED_ROW_WORK = 20  # a narrow move misses the cache in every row
+_MOVED_BYTES_PER_UNIT = 2
+
+
+class Area(NamedTuple):
+    """The tiles of a frame or of a region."""
+
+    header: FrameHeader
+    bounds: Sequence[int]
+    layers: Layers
+    tile: Callable[[int], Sequence[Section]]
+
+    def verify(self) -> None:
+        for tile in range(self.header.grid.tiles):
+            expect(self.tile(tile), self.layers.tile_kinds, self.bounds[tile + 1])
+
+
+class Head:
+    """A frame's head, parsed."""
+
+    def __init__(self, reader: Reader, frame: Frame) -> None:
+        self._reader, self.frame = reader, frame
+        self.sections = reader.head(frame)
+        self.metadata = parse_metadata(self.sections)  # even if nobody asks, so that every route refuses a file alike
+        self.moves, self.regions, self._model = split_model(self.sections, frame.header)
+
+    @cached_property
+    def layers(self) -> Layers:
+        return Layers(self._reader.header, self.frame.header, self._model, self.frame.bounds[0])
+
+    @property
+    def reads_canvas(self) -> bool:
+        """Whether a box of this frame can depend on other places in the frame before."""
+        return bool(self.moves) or any(part.header.uses_previous for part in (self.frame, *self.regions))
+
+    def verify(self) -> None:
+        for number in range(1 + len(self.regions)):
+            self._area(number).verify()
+
+    def paint(self, canvas: Canvas, budget: Budget, threads: int | None) -> None:
+        """G2. If the frame builds on the one before, the canvas holds that: all of it, with `reads_canvas`."""
+        header = self.frame.header
+        for target, source in self.moves:
+            budget.spend(header.bytes_in(target) // _MOVED_BYTES_PER_UNIT + _MOVED_ROW_WORK * target.shape[0])
+            canvas.move(target, source)
+        for number, part in enumerate((self.frame, *self.regions)):
+            if not number or part.header.tiles_under(canvas.box):
+                _paint(self._area(number), canvas, budget, threads, part.bounds[-1] <= self._reader.size)
+
+    def _area(self, number: int) -> Area:
+        """The frame's own, and then each region's, whose working memory is not kept."""
+        if not number:
+            return Area(self.frame.header, self.frame.bounds, self.layers, partial(self._reader.tile, self.frame))
+        region = self.regions[number - 1]
+        layers = Layers(self._reader.header, region.header, region.model(), region.bounds[0])
+        return Area(region.header, region.bounds, layers, region.tile)
+
+
+def _paint(area: Area, canvas: Canvas, budget: Budget, threads: int | None, has_arrived: bool) -> None:
+    header, layers, reading = area.header, area.layers, threading.Lock()
+    layers.read_models(budget)
+
+    def paint_tile(tile: int) -> None:
+        with reading:
+            sections = area.tile(tile)
+        box = header.tile_box(tile)
+        shown = box.overlap(canvas.box)
+        if shown == box:
+            out = canvas.window(box)
+            layers.decode_tile(sections, out, out, area.bounds[tile + 1], budget)
+        else:
+            whole = Canvas.blank(header, box)
+            layers.decode_tile(sections, whole.samples, None, area.bounds[tile + 1], budget)
+            canvas.window(shown)[...] = whole.window(shown)
+        canvas.written(shown)
+
+    tiles = header.tiles_under(canvas.box)
+    if canvas.box != header.box:
+        budget.hold(header.bytes_in(header.tile_box(0)))  # for the tiles that the box cuts
+    if len(tiles) > 2 and has_arrived:  # otherwise those that arrived must come first
+        # Tiles side by side share pages of memory, which two threads would both clear.
+        tiles.sort(key=lambda tile: tile % header.grid.columns)
+    map_threads(paint_tile, tiles, threads)
