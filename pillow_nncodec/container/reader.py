@@ -35,6 +35,19 @@ class Frame(NamedTuple):
     bounds: list[int]  # file offsets: the head, each tile, and the frame's end
 
 
+def frame_section_length(stream: io.BytesIO, at: int) -> int | None:
+    """C5 and C11, for the start of a frame or a region. None if the stream ends first."""
+    try:
+        kind, length = parse_start(stream)
+    except IntegerError:
+        raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
+    except PARSING_ERRORS:
+        return None
+    if kind != _FRAME_KIND or length > _MAX_FRAME_SECTION:
+        raise MalformedError("a frame does not start with a frame section", rule="C11", offset=at)
+    return int(length)
+
+
 class Reader:
     """Reads from a seekable binary file that it does not own. Not for use by two threads at once."""
 
@@ -117,19 +130,13 @@ class Reader:
             raise self._truncation()
         self.file.seek(at)
         stream = io.BytesIO(data := self.file.read(_USUAL_FRAME_SECTION))
-        try:
-            kind, length = parse_start(stream)
-        except IntegerError:
-            raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
-        except PARSING_ERRORS:
-            raise self._truncation() from None
-        if kind != _FRAME_KIND or length > _MAX_FRAME_SECTION:
-            raise MalformedError("a frame does not start with a frame section", rule="C11", offset=at)
+        if (length := frame_section_length(stream, at)) is None:
+            raise self._truncation()
         start = data[: stream.tell()]
         end = at + len(start) + length + CHECKSUM_BYTES
         if end > at + len(data):
             stream = io.BytesIO(self._read(at + len(start), end))
-        section = parse_rest(stream, kind, length, zlib.crc32(start, 0 if number else self._header_checksum), at)
+        section = parse_rest(stream, _FRAME_KIND, length, zlib.crc32(start, 0 if number else self._header_checksum), at)
         fields, lengths = parse_frame_section(section)
         if number == self._visited:
             self._visited += 1

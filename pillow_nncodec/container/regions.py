@@ -5,13 +5,26 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from construct import ConstructError, StreamError, Struct, this
+from construct import Struct, this
 
 from pillow_nncodec import limits
-from pillow_nncodec.container.fields import UVAR_BYTES, Uvar, compiled
-from pillow_nncodec.container.frames import RESIZED, FrameHeader, parse_frame_section
+from pillow_nncodec.container.compiling import compiled
+from pillow_nncodec.container.fields import UVAR_BYTES, Uvar
+from pillow_nncodec.container.frames import (
+    MORE,
+    PATCH,
+    RESIZED,
+    SAME_METADATA,
+    TIMED,
+    USES_PREVIOUS,
+    FrameHeader,
+    check_follows,
+    checked_header,
+    parse_frame_section,
+)
 from pillow_nncodec.container.metadata import model_of
-from pillow_nncodec.container.sections import CHECKSUM_BYTES, Kind, Section, parse_sections, parse_start
+from pillow_nncodec.container.reader import frame_section_length
+from pillow_nncodec.container.sections import CHECKSUM_BYTES, Kind, Section, parse_sections
 from pillow_nncodec.errors import MalformedError
 from pillow_nncodec.picture import Box
 
@@ -80,12 +93,14 @@ def _parse_regions(holder: Section, frame: FrameHeader) -> list[Region]:
     """G7 to G9."""
     payload, regions = holder.payload, list[Region]()
     at = first = holder.offset + holder.size - CHECKSUM_BYTES - len(payload)
+    barred = MORE | SAME_METADATA | RESIZED | TIMED | USES_PREVIOUS * (not frame.builds_on_previous)
     while len(regions) < limits.MAX_REGIONS and (section := _frame_section(payload, at - first, at)):
-        header, lengths = parse_frame_section(section, frame.size, frame)
-        is_frame = header.more or header.same_metadata or section.payload[1] & RESIZED or header.duration is not None
-        if is_frame or not header.patch or (header.uses_previous and not frame.builds_on_previous):
+        fields, lengths = parse_frame_section(section)
+        header = checked_header(section, fields, len(lengths), frame.size, first=False)
+        if fields.flags & (PATCH | barred) != PATCH:
             raise section.malformed("a region cannot have these flags", "G9")
-        bounds = list(accumulate(lengths, initial=at + section.size))
+        check_follows(section, header, frame)
+        bounds = list(accumulate([fields.head_length, *lengths], initial=at + section.size))
         at = bounds[-1]
         regions.append(Region(header, section, bounds, memoryview(payload)[bounds[0] - first : at - first]))
         if at - first == len(payload):
@@ -96,15 +111,7 @@ def _parse_regions(holder: Section, frame: FrameHeader) -> list[Region]:
 def _frame_section(payload: bytes, start: int, offset: int) -> Section | None:
     """None if the payload ends first."""
     stream = io.BytesIO(payload[start : start + 1 + UVAR_BYTES])
-    if start >= len(payload):
+    if (length := frame_section_length(stream, offset)) is None:
         return None
-    try:
-        fields = parse_start(stream)
-    except StreamError:
-        return None
-    except ConstructError:
-        raise MalformedError("a section has a bad length", rule="C5", offset=offset) from None
-    if fields.kind != Kind.FRAME or fields.length > 1 << 19:
-        raise MalformedError("a region does not start with a frame section", rule="C11", offset=offset)
-    end = start + stream.tell() + fields.length + CHECKSUM_BYTES
+    end = start + stream.tell() + length + CHECKSUM_BYTES
     return parse_sections(payload[start:end], offset)[0] if end <= len(payload) else None
