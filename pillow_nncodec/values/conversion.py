@@ -1,14 +1,18 @@
 """A line's numbers as patterns, by each kind of map. The encoder checks its samples with the same code."""
 
+from typing import Final
+
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.c import Ptr, Ref, address, cast, i64, u64, void
-from pillow_nncodec.values.bits import RawBits, read_raw, wide_length
+from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, f64, i32, i64, u64, void
+from pillow_nncodec.values.bits import RawBits, as_double, double_bits, read_raw, wide_length
 from pillow_nncodec.values.constants import COMPANDED, INTEGER, SCALED, TABLE
 from pillow_nncodec.values.formats import SampleFormat, nearest_product
 from pillow_nncodec.values.lines import FROM_CLASS, Line
 from pillow_nncodec.values.maps import BandMap
 from pillow_nncodec.values.model import ValueModel
+
+WHOLE_DOUBLES: Final[u64] = 0x4330000000000000  # the pattern of 2**52, whose fraction counts in ones
 
 
 @cfunc
@@ -31,6 +35,34 @@ def convert_entries(line: Ref[Line], values: Ref[ValueModel]) -> void:
     patterns, entries, last, all_bits = line.patterns, values.entries, values.entry_count - 1, values.form.all_bits
     for x in range(line.width):
         patterns[x] = entries[min(max(cast(i64, patterns[x]), 0), last)] & all_bits
+
+
+@cfunc
+@inline
+@nogil
+def estimate_scaled(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap]) -> bint:
+    """V19 for the narrower floats, from products in double precision. Returns whether all are sure to be right.
+
+    This is Ziv's rounding test: in any rounding mode, such a product is off by less than 4 in its last place.
+    """
+    patterns, factor = line.patterns, cast(f64, band_map.factor)
+    has_one_zero: u64 = band_map.kind == SCALED
+    dropped: i32 = 52 - form.fraction_bits
+    half: u64 = cast(u64, 1) << dropped - 1
+    least_normal: u64 = cast(u64, 1) << form.fraction_bits
+    rebias: u64 = cast(u64, band_map.exponent + form.bias - 1023) << form.fraction_bits
+    doubts: u64 = 0
+    for x in range(line.width):
+        sign: u64 = 0 - (patterns[x] >> 63)
+        size: u64 = (patterns[x] ^ sign) + (sign & has_one_zero)
+        raised: u64 = double_bits((as_double(size | WHOLE_DOUBLES) - as_double(WHOLE_DOUBLES)) * factor) + half
+        pattern: u64 = (raised >> dropped) + rebias
+        is_near_tie: u64 = (((raised + 4) & (2 * half - 1)) - 8) >> 63
+        is_abnormal: u64 = ((pattern - least_normal - 1) | (form.infinity - 1 - pattern)) >> 63
+        is_used: u64 = 0 - cast(u64, size != 0)
+        doubts |= (size >> 52 | is_near_tie | is_abnormal) & is_used
+        patterns[x] = pattern & is_used | sign & form.top_bit
+    return not doubts
 
 
 @cfunc
@@ -68,19 +100,28 @@ def convert_companded(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap
 
 
 @cfunc
+@inline
+@nogil
+def apply_step(line: Ref[Line], band_map: Ref[BandMap]) -> void:
+    numbers, patterns, origin, step = line.numbers, line.patterns, band_map.origin, band_map.step
+    for x in range(line.width):
+        patterns[x] = origin + numbers[x] * step
+
+
+@cfunc
 @nogil
 def convert_line(line: Ref[Line], values: Ref[ValueModel], band_map: Ref[BandMap], bits: Ptr[RawBits]) -> void:
     """V17 to V21. Only a companded map reads `bits`."""
-    numbers, patterns, width, origin, step = line.numbers, line.patterns, line.width, band_map.origin, band_map.step
-    for x in range(width):
-        patterns[x] = origin + numbers[x] * step
+    patterns, width = line.patterns, line.width
+    apply_step(line, band_map)
     if band_map.kind == INTEGER:
         convert_integers(line, address(values.form))
     elif band_map.kind == TABLE:
         convert_entries(line, values)
     elif band_map.kind == COMPANDED:
         convert_companded(line, values.form, band_map, bits)
-    else:
+    elif values.form.size == 8 or not band_map.factor or not estimate_scaled(line, values.form, band_map):
+        apply_step(line, band_map)
         convert_scaled(line, values.form, band_map)
     pairs: Ptr[u64] = values.patterns + values.class_count
     for number in range(values.marker_count):

@@ -11,6 +11,7 @@ from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
+    bint,
     cast,
     i32,
     i64,
@@ -140,9 +141,20 @@ def load_classes(line: Ref[Line], mask: Ref[Surface], patterns: Ptr[u64], count:
 @cfunc
 @inline
 @nogil
+def is_plain(sources: Ptr[u8], width: isize) -> bint:
+    """Whether every sample comes from the stored frame."""
+    others: u8 = FROM_STORED
+    for x in range(width):
+        others |= sources[x]
+    return others == FROM_STORED
+
+
+@cfunc
+@inline
+@nogil
 def apply_given(line: Ref[Line]) -> void:
     """Put in the patterns of the samples that have no number."""
     sources, given, patterns = line.sources, line.given, line.patterns
-    for x in range(line.width):
+    for x in range(0 if is_plain(sources, line.width) else line.width):
         pattern, other = patterns[x], given[x]
         patterns[x] = other if sources[x] >= FROM_CLASS else pattern

@@ -46,6 +46,19 @@ def test_a_scaled_map_rounds_as_the_processor_does(dtype, factor, exponent):
     assert out.tobytes() == products.clip(-largest, largest).astype(dtype).tobytes()
 
 
+@pytest.mark.parametrize("dtype", ["f2", "f4"])
+@pytest.mark.parametrize("number", [1, 3, 7, 77, 251])
+@pytest.mark.parametrize("beyond", [-9000, -1, 1, 9000])
+def test_a_product_too_near_a_tie_for_a_double_rounds_the_right_way(dtype, number, beyond):
+    out, below = np.empty((1, 1, 1), dtype), np.dtype(dtype).type(1.5)
+    above = np.nextafter(below, np.inf)
+    tie = int((float(below) + float(above)) * 2**62)
+    factor = (tie + beyond) // number + (beyond > 0)
+    one = {"kind": SCALED, "factor": factor, "exponent": -63}
+    join(Model(TYPE_NUMBERS[out.dtype], [one]), np.full(out.shape, number, np.uint16), out)
+    assert out.item() == (above if beyond > 0 else below)
+
+
 @pytest.mark.parametrize("dtype", ["u1", "i2", "u4", "i8"])
 def test_any_strides_give_the_same_samples_and_leave_the_gaps(dtype):
     stored = np.random.default_rng(0).integers(0, 250, (7, 9, 3), np.uint16)

@@ -25,10 +25,9 @@ def is_within(first: f64, second: f64, limit: f64) -> bint:
     """Exactly so: where the difference rounds to the limit, what the rounding lost decides (Knuth's two-sum)."""
     high, low = max(first, second), min(first, second)
     difference: f64 = high - low
-    if difference != limit:
-        return difference < limit
     part: f64 = difference - high
-    return (high - (difference - part)) - (low + part) <= 0
+    lost: f64 = (high - (difference - part)) - (low + part)
+    return (difference < limit) | (difference == limit) & (lost <= 0)
 
 
 @cfunc
@@ -36,12 +35,11 @@ def is_within(first: f64, second: f64, limit: f64) -> bint:
 @nogil
 def check_floats(source: Ref[Source], limit: f64, size: i32) -> void:
     patterns, originals, sources = source.line.patterns, source.originals, source.line.sources
-    infinity = source.values.form.infinity
-    for x in range(source.line.width):
+    infinity, width = source.values.form.infinity, source.line.width
+    for x in range(width):
         is_finite: bint = originals[x] & infinity != infinity
         is_near = is_within(float_value(size, patterns[x]), float_value(size, originals[x]), limit)
-        if not (is_near and is_finite) and sources[x] == FROM_STORED:
-            sources[x] = FROM_PATTERN
+        sources[x] = FROM_PATTERN if (sources[x] == FROM_STORED) & ((is_near & is_finite) ^ 1) else sources[x]
 
 
 @cfunc
@@ -64,7 +62,7 @@ def check_line(source: Ref[Source], band_map: Ref[BandMap], tolerance: Tolerance
         check_floats(source, tolerance.fraction, 4)
     else:
         check_floats(source, tolerance.fraction, form.size)
-    for x in range(line.width):
+    for x in range(line.width if source.values.class_count else 0):
         is_another: bint = (sources[x] == FROM_CLASS) & (given[x] != originals[x])
         sources[x] = FROM_PATTERN if is_another else sources[x]
-        given[x] = originals[x]
+    memcpy(given, originals, line.width * sizeof(u64))

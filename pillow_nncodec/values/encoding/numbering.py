@@ -5,8 +5,8 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.arithmetic import as_float
-from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, f64, i32, i64, memcpy, u64, void
-from pillow_nncodec.values.bits import ones, wide_magnitude
+from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, f64, i32, i64, u64, void
+from pillow_nncodec.values.bits import as_double, double_bits, ones, wide_magnitude
 from pillow_nncodec.values.constants import COMPANDED, INTEGER, SCALED, TABLE
 from pillow_nncodec.values.encoding.constants import SLOT_BITS, SLOTS
 from pillow_nncodec.values.encoding.source import Source
@@ -15,17 +15,7 @@ from pillow_nncodec.values.lines import FROM_PATTERN, FROM_STORED
 from pillow_nncodec.values.maps import BandMap
 
 HASH_FACTOR: Final[u64] = 0x9E3779B97F4A7C15  # 2**64 over the golden ratio
-LARGEST_QUOTIENT: Final[f64] = 2.0**62
 LARGEST_FRACTIONAL: Final[f64] = 2.0**52
-
-
-@cfunc
-@inline
-@nogil
-def as_double(pattern: u64) -> f64:
-    value = declare(f64)
-    memcpy(address(value), address(pattern), 8)
-    return value
 
 
 @cfunc
@@ -103,6 +93,17 @@ def number_entries(source: Ref[Source]) -> void:
 @cfunc
 @inline
 @nogil
+def whole_part(value: f64) -> u64:
+    """Of a value that is not negative, or 0 from 2**62. AVX2 cannot convert doubles to 64-bit integers."""
+    pattern = double_bits(value)
+    shift: u64 = 1023 + 63 - (pattern >> 52)
+    whole: u64 = (pattern << 11 | cast(u64, 1) << 63) >> (shift & 63)
+    return whole if shift - 2 < 62 else 0
+
+
+@cfunc
+@inline
+@nogil
 def number_scaled(source: Ref[Source], band_map: Ref[BandMap], size: i32) -> void:
     """A sample too large for any number is given 0, and then fails its check."""
     numbers, originals, width = source.line.numbers, source.originals, source.line.width
@@ -114,7 +115,7 @@ def number_scaled(source: Ref[Source], band_map: Ref[BandMap], size: i32) -> voi
     for x in range(width):
         quotient: f64 = float_value(size, originals[x] & (top_bit - 1)) * first * second
         quotient += 0.5 if quotient < LARGEST_FRACTIONAL else 0.0
-        count: u64 = cast(i64, quotient if quotient < LARGEST_QUOTIENT else 0.0)
+        count = whole_part(quotient)
         numbers[x] = 0 - count - has_two_zeros if originals[x] & top_bit else count
     origin, step = band_map.origin, band_map.step
     for x in range(width if step != 1 or origin else 0):

@@ -33,7 +33,15 @@ from pillow_nncodec.values.encoding.checking import Tolerance, check_line
 from pillow_nncodec.values.encoding.numbering import lacking_bits, number_line
 from pillow_nncodec.values.encoding.source import Source, describe_numbering, describe_source, read_line
 from pillow_nncodec.values.exceptions import Exceptions, code_exception, code_place, start_exceptions
-from pillow_nncodec.values.lines import FROM_CLASS, FROM_RESIDUAL, FROM_STORED, apply_given, load_line, store_line
+from pillow_nncodec.values.lines import (
+    FROM_CLASS,
+    FROM_RESIDUAL,
+    FROM_STORED,
+    apply_given,
+    is_plain,
+    load_line,
+    store_line,
+)
 from pillow_nncodec.values.maps import BandMap, code_maps, code_table
 from pillow_nncodec.values.model import map_of
 from pillow_nncodec.values.prediction import keep_corner, predicted
@@ -66,6 +74,24 @@ def adopt_stored(splitter: Ref[Splitter], band_map: Ref[BandMap]) -> void:
     for x in range(splitter.source.line.width):
         number, adopted = numbers[x], offset + stored[x]
         numbers[x] = adopted if number - offset <= highest else number
+
+
+@cfunc
+@inline
+@nogil
+def store_numbers(splitter: Ref[Splitter], band_map: Ref[BandMap]) -> bint:
+    """Returns whether that is all that the line needs, as it mostly is: it has no hole and no exception."""
+    line, stored, offset = address(splitter.source.line), splitter.stored_line, band_map.offset
+    numbers, sources, width, bits = line.numbers, line.sources, line.width, 8 * splitter.source.values.stored_size
+    if band_map.order or band_map.shift or not is_plain(sources, width):
+        return False
+    if not splitter.is_stored_given:
+        for x in range(width):
+            stored[x] = numbers[x] - offset
+    misfits: u64 = 0
+    for x in range(width):
+        misfits |= stored[x] >> bits | (stored[x] ^ (numbers[x] - offset))
+    return not misfits
 
 
 @cfunc
@@ -118,7 +144,9 @@ def split_line(splitter: Ref[Splitter], y: isize, band: isize) -> void:
         if not band_map.order and not band_map.shift and band_map.kind != COMPANDED:
             adopt_stored(splitter, band_map)
     check_line(source, band_map, splitter.tolerances[band])
-    split_numbers(splitter, band_map)
+    is_stored = store_numbers(splitter, band_map)
+    if not is_stored:
+        split_numbers(splitter, band_map)
     if band_map.kind == COMPANDED:
         write_lacking_bits(splitter, band_map)
     if not splitter.is_stored_given:
@@ -127,7 +155,7 @@ def split_line(splitter: Ref[Splitter], y: isize, band: isize) -> void:
         apply_given(line)
         store_line(line, address(splitter.out), values.form.size, line.patterns)
     sources, width = line.sources, line.width
-    for x in range(width):
+    for x in range(0 if is_stored else width):
         if sources[x] != FROM_STORED and sources[x] != FROM_CLASS:
             code_place(address(splitter.exceptions), (y * values.bands + band) * width + x)
             code_exception(address(splitter.exceptions), line, x, values.form.size)
