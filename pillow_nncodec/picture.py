@@ -138,6 +138,9 @@ class Picture:
     # For a part of a larger array, what `codec.distortion.peak_of` and `codec.marks.marks_of` give for the whole.
     peak: float | None = None
     marks: tuple[float, ...] | None = None
+    # The most pixels in a tile of HPCA's own layer, and of the error-bound layer alone, where one must be read quickly.
+    base_tile_pixels: int | None = None
+    bound_tile_pixels: int | None = None
 
     def part(self, box: Box) -> "Picture":
         padding = None if self.padding is None else self.padding[box.slices].copy()

@@ -63,6 +63,6 @@ def add_preview(file, factor, nested):
     """Whatever `nested` shows."""
     reader = Reader(io.BytesIO(file))
     frame = reader.frame(0)
-    head = [build_preview(Preview(factor, nested)), *reader.head(frame)]
+    head = [build_preview(Preview(factor, nested)), *(each for each in reader.head(frame) if each.name != "preview")]
     tiles = [reader.tile(frame, tile) for tile in range(frame.header.grid.tiles)]
     return b"".join(build_frame(reader.header, frame.header, head, tiles, first=True))

@@ -45,9 +45,9 @@ _SAVING_TO_TRY = 0.03  # of a section
 _SURVEYED_SAMPLES = {1: 1 << 13, 2: 1 << 18}  # by their bytes; enough for each level to come up several times
 
 
-def choose_grid(height: int, width: int, bands: int) -> Grid:
+def choose_grid(height: int, width: int, bands: int, most_pixels: int | None = None) -> Grid:
     """Equal tiles, as square as the picture allows, for a frame with no base layer."""
-    pixels = min(_TILE_PIXELS, _TILE_SAMPLES // bands)
+    pixels = min(_TILE_PIXELS, _TILE_SAMPLES // bands, most_pixels or _TILE_PIXELS)
     if height * width <= pixels and max(height, width) <= _TILE_SIDE:
         return Grid(width, height, width, height)
     return Grid.even(width, height, pixels, _TILE_SIDE)

@@ -23,7 +23,8 @@ class BoundCoder:
     def alone(self, max_error: float) -> Stack:
         """The whole picture. A fraction mixes the whole numbers on either side of it."""
         picture, bound = self._picture, min(math.ceil(max_error), MAX_ERROR)
-        grid, bands = choose_grid(*picture.samples.shape), picture.bands - picture.colour.has_alpha
+        grid = choose_grid(picture.height, picture.width, picture.bands, picture.bound_tile_pixels)
+        bands = picture.bands - picture.colour.has_alpha
         groups = [self._code_group(slice(bands), grid, bound, finer_share=max(bound - max_error, 0))]
         if picture.colour.has_alpha:
             groups.append(self.alpha(grid, math.floor(max_error)))

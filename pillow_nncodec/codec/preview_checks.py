@@ -3,65 +3,98 @@
 import io
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.preview import Preview, find_preview
 from pillow_nncodec.errors import FormatError
 from pillow_nncodec.picture import Box, Colour, Samples
 
-_CHECKED_PIXELS = 1 << 18  # at least; the encoder's tiles have twice as many
+_CHECKED_PIXELS = 1 << 18  # at least, unless a glance at fewer shows a close match
+GLANCE_PIXELS = 3 << 14
 _CELL = 4  # preview pixels a side, compared by their mean, in which the errors of coding mostly cancel
-# Differences of cells, as shares of the range of samples. True pairs at quality 0 reach 0.31 and 0.033.
-_WORST_CELL, _USUAL_CELL = 0.35, 0.06
+
+Sink = TypeVar("Sink", bound=Canvas)
 
 
-def trusted_preview(cursor: Cursor, least: tuple[int, int]) -> tuple[int, Samples] | None:
-    """The factor and samples of the first frame's preview, if that is of at least this size, sound and true."""
+class _Difference(NamedTuple):
+    """Between cells, as shares of the range of samples."""
+
+    worst: float
+    mean: float
+
+    def is_within(self, limit: "_Difference") -> bool:
+        return self.worst <= limit.worst and self.mean <= limit.mean
+
+
+_TRUE = _Difference(0.35, 0.06)  # true pairs at quality 0 reach 0.31 and 0.033
+_CLOSE = _Difference(0.08, 0.015)
+
+
+def trusted_preview(
+    cursor: Cursor, least: tuple[int, int], allocate: Callable[[tuple[int, int]], Sink]
+) -> tuple[int, Sink] | None:
+    """The factor and canvas of the first frame's preview, if that is of at least this size, sound and true."""
     head = cursor.head(0)
-    preview = find_preview(head.sections, head.frame.header)
-    if not preview or any(
-        -(-side // preview.factor) < want for side, want in zip(head.frame.header.size, least, strict=True)
-    ):
+    if not (preview := find_preview(head.sections, head.frame.header)):
+        return None
+    width, height = (-(-side // preview.factor) for side in head.frame.header.size)
+    if width < least[0] or height < least[1]:
         return None
     with suppress(FormatError):  # decoding the frame itself will tell whether it matters
-        samples = decode_preview(cursor, preview)
-        if _passes_spot_check(cursor, preview.factor, samples):
-            return preview.factor, samples
+        canvas = decode_preview(cursor, preview, allocate)
+        if _passes_spot_check(cursor, preview.factor, canvas.samples):
+            return preview.factor, canvas
     return None
 
 
-def decode_preview(cursor: Cursor, preview: Preview) -> Samples:
-    """At its file's cost."""
+def decode_preview(cursor: Cursor, preview: Preview, allocate: Callable[[tuple[int, int]], Sink]) -> Sink:
+    """At its file's cost. `allocate` gives a canvas of the preview's size."""
     nested = Cursor(io.BytesIO(preview.file), cursor.threads)
     nested.budget = cursor.budget
     header = nested.reader.frame(0).header
-    cursor.budget.hold(header.bytes_in(header.box))
-    return nested.decode(0)
+    return nested.decode_into(0, header.bytes_in(header.box), partial(allocate, header.size))
 
 
 def _passes_spot_check(cursor: Cursor, factor: int, small: Samples) -> bool:
     """Against a few of the first frame's tiles. They are drawn by lot, so that no file can plan for the check."""
     frame = cursor.reader.frame(0)
-    header = frame.header
+    header, area = frame.header, frame.header.grid.tile_width * frame.header.grid.tile_height
     arrived = [tile for tile in range(header.grid.tiles) if frame.bounds[tile + 2] <= cursor.reader.size]
-    count = math.ceil(_CHECKED_PIXELS / (header.grid.tile_width * header.grid.tile_height))
-    boxes = [_whole_cells(header.tile_box(tile), factor, header) for tile in _drawn(arrived, count)]
-    cursor.forgives_truncation = True  # of the other tiles
-    return all(agrees(header, cursor.decode(0, box), box, factor, small) for box in boxes)
+    cursor.forgives_truncation, is_close = True, True  # of the other tiles
+    for count, tile in enumerate(_drawn(arrived, math.ceil(_CHECKED_PIXELS / area)), 1):
+        box = _whole_cells(whole := header.tile_box(tile), factor, header)
+        decoded = whole if box.overlap(whole) == box else box  # a whole tile needs no copy
+        samples = cursor.decode(0, decoded)[box.within(decoded).slices]
+        if not (difference := _difference(header, samples, box, factor, small)).is_within(_TRUE):
+            return False
+        is_close &= difference.is_within(_CLOSE)
+        if is_close and count * area >= GLANCE_PIXELS:
+            break
+    return True
 
 
-def agrees(frame: FrameHeader, samples: Samples, box: Box, factor: int, small: Samples) -> bool:
+def agrees(frame: FrameHeader, samples: Samples, factor: int, small: Samples) -> bool:
+    """Of a whole frame and its preview."""
+    return _difference(frame, samples, frame.box, factor, small).is_within(_TRUE)
+
+
+def _difference(frame: FrameHeader, samples: Samples, box: Box, factor: int, small: Samples) -> _Difference:
     """`samples` are this box of the frame, which starts at multiples of `factor`. `small` is the whole preview."""
     part = Box(box.left // factor, box.top // factor, -(-box.right // factor), -(-box.bottom // factor))
-    means = [_cell_means(frame.colour, *pair) for pair in ((samples, _CELL * factor), (small[part.slices], _CELL))]
+    pairs = (samples, _CELL * factor), (small[part.slices][:, :, : frame.bands], _CELL)
+    means = [_cell_means(frame.colour, *pair) for pair in pairs]
     span = 1 if frame.colour == Colour.BILEVEL else (1 << 8 * frame.dtype.itemsize) - 1
-    differences = np.abs(means[0] - means[1]) / span
-    return bool(differences.max() <= _WORST_CELL and differences.mean() <= _USUAL_CELL)
+    differences = np.abs(means[0] - means[1])
+    return _Difference(float(differences.max()) / span, float(differences.mean()) / span)
 
 
 def _drawn(tiles: list[int], count: int) -> list[int]:
@@ -82,11 +115,14 @@ def _cell_means(colour: Colour, samples: Samples, side: int) -> NDArray[np.float
     """Colour counts as far as alpha shows it. The cells at the right and the bottom take in what is left over."""
     height, width = samples.shape[:2]
     tops, lefts = np.arange(0, height, side), np.arange(0, width, side)
-    rows = []
-    for strip in np.split(samples, tops[1:]):
+    is_narrow = samples.dtype == np.uint8 and side <= 256 and not colour.has_alpha  # such sums are much quicker
+    rows = np.empty((len(tops), *samples.shape[1:]), np.uint16 if is_narrow else np.float32)
+    for row, top in zip(rows, range(0, height, side), strict=True):
+        strip = samples[top : top + side]
         if colour.has_alpha:
             strip = strip.astype(np.float32)
             strip[:, :, :-1] *= strip[:, :, -1:] / np.iinfo(samples.dtype).max
-        rows.append(strip.mean(axis=0, dtype=np.float32))
-    means: NDArray[np.float64] = np.add.reduceat(rows, lefts, axis=1) / np.diff(lefts, append=width)[:, None]
+        np.add.reduce(np.ascontiguousarray(strip), 0, rows.dtype, row)
+    areas = np.outer(np.minimum(height - tops, side), np.minimum(width - lefts, side))
+    means: NDArray[np.float64] = np.add.reduceat(rows, lefts, 1, np.float32) / areas[:, :, None]
     return means

@@ -1,81 +1,163 @@
-"""A still HPCA file with a preview, and what that may cost."""
+"""A still picture's file with a preview, and what that may cost."""
 
+import io
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
 import numpy as np
 
-from pillow_nncodec.codec import distortion
 from pillow_nncodec.codec.codings import Codings
+from pillow_nncodec.codec.encoding import code_still, encode_pages
 from pillow_nncodec.codec.pages import Page, single_frame
+from pillow_nncodec.codec.preview_checks import GLANCE_PIXELS
 from pillow_nncodec.codec.promises.quality import at_quality
 from pillow_nncodec.codec.promises.search import trials
-from pillow_nncodec.codec.rebuilding import rebuilt
+from pillow_nncodec.codec.rebuilding import squared_error
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.preview import Preview, build_preview
+from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import run_beside
-from pillow_nncodec.picture import Picture, Samples
+from pillow_nncodec.picture import Picture
+from pillow_nncodec.survey import Content
 
 LARGE_PIXELS = 6_000_000  # from which a preview is worth trying
-_LONG_SIDE = 528  # a 256-pixel thumbnail asks for twice its size, and rounds up
-_MAX_FACTOR = 8
-_SHARE_OF_BYTES = 0.02
-_FRAMING_BYTES = 56  # of the section, and of the file in it
-_FIRST_ERROR = 30  # mean squared
-_LEAST_PSNR = 34  # below this, textures in a thumbnail are visibly smeared
+_LONG_SIDE = 512  # of the largest thumbnail that a preview should serve
+_USUAL_FACTOR, _MAX_FACTOR = 8, 255  # at most: where the bytes allow it, and in the format
+_SHARE_OF_BYTES = 0.0495
+_FRAMING_BYTES = 64  # of the section, and of the file in it
+# A reader checks the preview against one tile, and the error-bound layer is slow. With this many tiles, that takes
+# a third of the time of a JPEG's thumbnail.
+_SLOW_TILES = 96
+_LEAST_TILE, _USUAL_TILE = GLANCE_PIXELS * 4 // 3, 1 << 19  # pixels; even tiles come out smaller than asked
+_EDGE_COST, _CORRECTED_EDGE_COST = 14, 22  # over a tile's side: the most that its edges added to a photo's bytes
+_FIRST_QUALITY, _BEST_QUALITY = 80, 90  # a better preview would take too long to decode
+_LEAST_QUALITY, _WORST_QUALITY, _LEAST_PSNR = 20, 10, 33  # below the first, only a smooth picture still looks right
+
+
+class _Previews:
+    """The ways to store one picture's preview. `reduce` makes the picture smaller by a factor."""
+
+    def __init__(self, picture: Picture, reduce: Callable[[int], Picture], options: Options) -> None:
+        self._reduced, self._options = cache(reduce), Options(effort=options.effort, threads=options.threads)
+        self._made: dict[tuple[int, float], tuple[Codings, Stack]] = {}
+        side = max(picture.width, picture.height)
+        factors = min(side // _LONG_SIDE, _USUAL_FACTOR), side // _LONG_SIDE, 2 * side // _LONG_SIDE
+        self._factors = sorted({min(max(factor, 2), _MAX_FACTOR) for factor in factors})
+
+    def at(self, quality: float) -> Section:
+        return self._section(self._factors[0], quality)
+
+    def within(self, budget: float) -> Section | None:
+        """The largest that looks right at its own size. A thumbnail that it cannot serve comes from the frame."""
+        for factor in self._factors if budget > _FRAMING_BYTES else ():
+            quality = self._fit(factor, budget - _FRAMING_BYTES)
+            if quality and self._looks_right(factor, quality):
+                return self._section(factor, quality)
+        return None
+
+    def _fit(self, factor: int, budget: float) -> float | None:
+        """A rough `max_bytes`. This runs on one thread after the main work, so it settles for very few attempts."""
+
+        def attempt(shortfall: float) -> tuple[float, float]:
+            quality = round(100 - shortfall, 1)
+            return self._code(factor, quality)[1].size / budget, quality
+
+        start = next((made[1] for made in self._made if made[0] == factor), _FIRST_QUALITY)
+        span, best = (100 - _BEST_QUALITY, 100 - _WORST_QUALITY), None
+        for share, quality in islice(trials(attempt, 100 - start, span, goal=0.93, slope=-0.6), 5):
+            if share <= 1:
+                best = max(quality, best or 0)
+                if share > 0.8:
+                    break
+        return best
+
+    def _looks_right(self, factor: int, quality: float) -> bool:
+        if quality >= _LEAST_QUALITY:
+            return True
+        small, stack = self._code(factor, quality)
+        return squared_error(small, stack) <= small.counted_samples * 255**2 / 10 ** (_LEAST_PSNR / 10)
+
+    def _code(self, factor: int, quality: float) -> tuple[Codings, Stack]:
+        if (factor, quality) not in self._made:
+            small = Codings(self._reduced(factor), "HPCA", replace(self._options, quality=quality))
+            self._made[factor, quality] = small, at_quality(small)
+        return self._made[factor, quality]
+
+    def _section(self, factor: int, quality: float) -> Section:
+        small, stack = self._code(factor, quality)
+        return build_preview(Preview(factor, single_frame(Page(small.picture), "HPCA", stack)))
 
 
 def with_preview(
-    page: Page, code: Callable[[], Stack], reduce: Callable[[int], Picture], options: Options, *, at_any_cost: bool
+    page: Page,
+    format: str,
+    options: Options,
+    reduce: Callable[[int], Picture],
+    coded: Stack | None,
+    *,
+    at_any_cost: bool,
 ) -> bytes:
-    """`code` gives the page's frame, and `reduce` its picture made smaller by a factor.
+    """`coded` is the page's frame, if that is at hand.
 
     Unless it is wanted at any cost, the preview is left out where it would not be both nearly free and good.
     """
-    factor = max(2, min(max(page.picture.width, page.picture.height) // _LONG_SIDE, _MAX_FACTOR))
-
-    def start() -> tuple[Codings, Stack]:
-        """All that does not depend on the size of the frame."""
-        small = Codings(reduce(factor), "HPCA", Options(effort=options.effort, threads=options.threads))
-        return small, at_quality(small) if at_any_cost else small.near(_FIRST_ERROR)
-
-    stack, started = run_beside(code, start, options.threads)
-    small, first = started
-    nested = first if at_any_cost else _fit(small, first, stack.size * _SHARE_OF_BYTES - _FRAMING_BYTES)
-    if nested and (at_any_cost or _looks_right(small, nested)):
-        section = build_preview(Preview(factor, single_frame(Page(small.picture), "HPCA", nested)))
-        page = replace(page, metadata=[section, *page.metadata])
-    return single_frame(page, "HPCA", stack, options.profile)
-
-
-def _fit(small: Codings, first: Stack, budget: float) -> Stack | None:
-    """A rough `max_bytes`. This runs on one thread after the main work, so it settles for very few attempts."""
-
-    def attempt(error: float) -> tuple[float, Stack]:
-        nested = first if math.isclose(error, _FIRST_ERROR) else small.near(error)
-        return nested.size / budget, nested
-
-    best = None
-    if budget > 0:
-        for trial in islice(trials(attempt, start=_FIRST_ERROR, span=(4, 200), goal=0.93, slope=-0.65), 4):
-            if trial.measure <= 1:
-                best = trial.result
-                if trial.measure > 0.85:
-                    break
-    return best
+    previews = _Previews(page.picture, reduce, options)
+    if options.max_bytes is not None and coded is None:
+        return _within_bytes(page, format, options, previews)
+    tiled = page if coded else _quick_to_check(page, options)
+    quality = _BEST_QUALITY if options.max_error == 0 and not at_any_cost else _FIRST_QUALITY
+    stack, first = run_beside(
+        lambda: coded or code_still(tiled, format, options), lambda: previews.at(quality), options.threads
+    )
+    budget = stack.size * ((1 + _SHARE_OF_BYTES) / (1 + _tiles_share(tiled.picture, stack)) - 1)
+    if options.max_bytes is not None:
+        budget = min(budget, options.max_bytes - len(single_frame(page, format, stack)))
+    section = first if at_any_cost else previews.within(budget)
+    return single_frame(_holding(page, section), format, stack, options.profile)
 
 
-def _looks_right(small: Codings, nested: Stack) -> bool:
-    """Judged at half its size, the largest thumbnail that it serves by default."""
-    wanted = replace(small.picture, samples=_halved(small.picture.samples))
-    error = distortion.total_error(wanted, wanted.samples, _halved(rebuilt(small, nested)))
-    return error <= distortion.counted_samples(wanted) * 255**2 / 10 ** (_LEAST_PSNR / 10)
+def _within_bytes(page: Page, format: str, options: Options, previews: _Previews) -> bytes:
+    """The preview takes its share of the bytes first, but gives way to an exact frame."""
+    assert options.max_bytes is not None
+    room = options.max_bytes - sum(section.size for section in page.metadata)
+    if not (section := previews.within(room * _SHARE_OF_BYTES / (1 + _SHARE_OF_BYTES))):
+        return encode_pages([page], format, options)
+    file = encode_pages([_holding(_quick_to_check(page, options), section)], format, options)
+    frame = (reader := Reader(io.BytesIO(file))).frame(0)
+    if frame.header.exact:
+        is_sound = section.size <= _SHARE_OF_BYTES * (len(file) - section.size)
+    else:  # only the error-bound layer comes so near to the exact frame's size
+        is_sound = all(each.kind != Kind.BOUND for each in reader.head(frame))
+    if is_sound:
+        return file
+    exact = encode_pages([page], format, options.made_exact())
+    return exact if len(exact) <= options.max_bytes else file
 
 
-def _halved(samples: Samples) -> Samples:
-    height, width = (side & -2 for side in samples.shape[:2])
-    total = sum(samples[y:height:2, x:width:2].astype(np.uint16) for y in (0, 1) for x in (0, 1))
-    return np.asarray((total + 2) >> 2, np.uint8)
+def _quick_to_check(page: Page, options: Options) -> Page:
+    """With smaller tiles where they are slow. A graphic keeps its large ones, as it finds repeats only inside each."""
+    picture = page.picture
+    if picture.width * picture.height < LARGE_PIXELS or picture.survey.content == Content.GRAPHIC:
+        return page
+    alone = max(picture.width * picture.height // _SLOW_TILES, _LEAST_TILE)
+    bound = int(np.min(options.max_error or 0))  # the looser it is, the fewer corrections lie over a base layer
+    base = alone * max(bound // 2, 2) if bound else None
+    return replace(page, picture=replace(picture, base_tile_pixels=base, bound_tile_pixels=alone))
+
+
+def _tiles_share(picture: Picture, stack: Stack) -> float:
+    """Of the frame's bytes, what its smaller tiles may have cost."""
+    area = stack.grid.tile_width * stack.grid.tile_height
+    if area > ((picture.base_tile_pixels if stack.base else picture.bound_tile_pixels) or 0):
+        return 0
+    edges = max(1 / math.sqrt(max(area, _LEAST_TILE)) - 1 / math.sqrt(_USUAL_TILE), 0)
+    return edges * (_CORRECTED_EDGE_COST if stack.base else _EDGE_COST)
+
+
+def _holding(page: Page, preview: Section | None) -> Page:
+    return replace(page, metadata=[preview, *page.metadata]) if preview else page

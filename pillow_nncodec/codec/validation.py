@@ -7,11 +7,12 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.codec.preview_checks import agrees, decode_preview
 from pillow_nncodec.container.preview import faults_of_preview, parse_preview
 from pillow_nncodec.container.sections import Kind
-from pillow_nncodec.picture import Samples
+from pillow_nncodec.picture import Box, Samples
 
 
 def validate(file: IO[bytes], threads: int | None = None, max_memory: float | None = None) -> bool:
@@ -22,7 +23,7 @@ def validate(file: IO[bytes], threads: int | None = None, max_memory: float | No
     cursor, is_true = Cursor(file, threads, max_memory), True
     for number, samples, previews in _walk(cursor):
         header = cursor.reader.frame(number).header
-        is_true &= all(agrees(header, samples, header.box, *preview) for preview in previews)
+        is_true &= all(agrees(header, samples, *preview) for preview in previews)
         del samples  # or two frames would be held at once
     return is_true
 
@@ -44,9 +45,10 @@ def _walk(cursor: Cursor) -> Iterator[tuple[int, Samples, list[tuple[int, Sample
 
 def _previews(cursor: Cursor, number: int) -> Iterator[tuple[int, Samples]]:
     head = cursor.head(number)
+    header = head.frame.header
     for section in head.sections:
         if section.kind == Kind.PREVIEW:
-            preview = parse_preview(section, head.frame.header)
+            preview = parse_preview(section, header)
             with faults_of_preview(section):
-                samples = decode_preview(cursor, preview)
+                samples = decode_preview(cursor, preview, lambda size: Canvas.blank(header, Box(0, 0, *size))).samples
             yield preview.factor, samples

@@ -3,6 +3,7 @@
 import io
 import math
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
@@ -15,11 +16,11 @@ from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.container.array import find_nodata
 from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.errors import FormatError, TruncatedError
-from pillow_nncodec.picture import Samples
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
 from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
 
 _SMALL_FILE_BYTES = 32 << 20
+_USUAL_GAP = 2.0  # Pillow's default `reducing_gap`
 
 
 class NncodecImageFile(ImageFile.ImageFile):
@@ -40,7 +41,8 @@ class NncodecImageFile(ImageFile.ImageFile):
     _cursor: Cursor | None = None
     _number = 0
     _origin: os.stat_result | None = None
-    _preview: Samples | None = None  # in the frame's place, after `draft`
+    _preview: ImageCanvas | None = None  # in the frame's place, after `draft`
+    _thumbnail_size: tuple[int, int] | None = None  # while `thumbnail` would be content with a preview of this size
     _has_our_memory = False
     _failure: FormatError | None = None
 
@@ -140,13 +142,25 @@ class NncodecImageFile(ImageFile.ImageFile):
         return super().load()
 
     def _decode(self, cursor: Cursor) -> None:
-        allocate = partial(ImageCanvas, self.mode, self.size, cursor.reader.frame(self._number).header.dtype)
-        if self._preview is not None:
-            (canvas := allocate()).fill(self._preview)
-        else:
-            canvas = cursor.decode_into(self._number, memory_size(self.mode, self.size), allocate)
+        if (canvas := self._preview) is None:
+            canvas = cursor.decode_into(self._number, memory_size(self.mode, self.size), self._backdrop(cursor))
             self._keep_coded_file(cursor.reader)
         self.im, self._has_our_memory = canvas.core_image(), True
+
+    def _backdrop(self, cursor: Cursor) -> Callable[[], ImageCanvas]:
+        """What allocates the canvas. Where tiles have yet to arrive, it shows the preview."""
+        frame = cursor.reader.frame(self._number)
+        blank = partial(ImageCanvas, self.mode, self.size, frame.header.dtype)
+        is_arriving = cursor.forgives_truncation and frame.bounds[-1] > cursor.reader.size and not self.is_animated
+        if is_arriving and (found := self._trusted_preview((1, 1))):
+            return lambda: blank().showing(found[1], found[0])
+        return blank
+
+    def _trusted_preview(self, least: tuple[int, int]) -> tuple[int, ImageCanvas] | None:
+        from pillow_nncodec.codec.preview_checks import trusted_preview
+
+        dtype = (cursor := self._configured()).reader.frame(0).header.dtype
+        return trusted_preview(cursor, least, lambda size: ImageCanvas(self.mode, size, dtype))
 
     def _keep_coded_file(self, reader: Reader) -> None:
         is_cheap = reader.size <= max(_SMALL_FILE_BYTES, self.width * self.height // 2)
@@ -190,21 +204,28 @@ class NncodecImageFile(ImageFile.ImageFile):
         """Switch to the file's preview, if it has one of at least `size` that shows the same picture."""
         if not size or not self.tile or self._cursor is None or self.is_animated or self._preview is not None:
             return None
-        from pillow_nncodec.codec.preview_checks import trusted_preview
-
-        if not (found := trusted_preview(self._configured(), size)):
+        if not (found := self._trusted_preview(self._thumbnail_size or size)):
             return None
         factor, self._preview = found
         box = 0, 0, self.width / factor, self.height / factor
-        self._size = self._preview.shape[1], self._preview.shape[0]
+        self._size = self._preview.box[2:]
         self.info["lossless"] = self.was_exact = False
         return self.mode, box
 
-    def thumbnail(self, size: tuple[float, float], *args: Any, **kwargs: Any) -> None:
-        """Pillow asks `draft` for the whole bounding box. Give it the part that the picture will fill."""
+    def thumbnail(
+        self,
+        size: tuple[float, float],
+        resample: Image.Resampling = Image.Resampling.BICUBIC,
+        reducing_gap: float | None = _USUAL_GAP,
+    ) -> None:
+        """Pillow asks `draft` for twice the whole bounding box, but a preview is made to be shown at its own size."""
         width, height = map(math.floor, size)
         filled = min(width, -(-height * self.width // self.height)), min(height, -(-width * self.height // self.width))
-        super().thumbnail(filled, *args, **kwargs)
+        self._thumbnail_size = filled if reducing_gap is not None and reducing_gap <= _USUAL_GAP else None
+        try:
+            super().thumbnail(filled, resample, reducing_gap)
+        finally:
+            self._thumbnail_size = None
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
         """Pillow empties its target before anything can refuse or fail, so this image's own file is replaced."""

@@ -8,7 +8,7 @@ from typing import Any
 
 from PIL import Image
 
-from pillow_nncodec.codec.encoding import code_still, encode_pages
+from pillow_nncodec.codec.encoding import encode_pages
 from pillow_nncodec.codec.pages import Page, nodata_sections, single_frame
 from pillow_nncodec.codec.preview_encoding import with_preview
 from pillow_nncodec.codec.resaving import reused
@@ -55,12 +55,10 @@ def _encode_still(
     def reduce(factor: int) -> Picture:
         return to_picture(Storable(storable.image.reduce(factor)), threads=1)
 
-    def code() -> Stack:
-        return kept[2] if kept else code_still(page, format, options)
-
-    if wants_preview(storable.image, preview, options):
-        return with_preview(page, code, reduce, options, at_any_cost=bool(preview))
-    return single_frame(page, format, code()) if kept else encode_pages([page], format, options)
+    coded = kept[2] if kept else None
+    if wants_preview(storable.image, page.picture, format, preview, options):
+        return with_preview(page, format, options, reduce, coded, at_any_cost=bool(preview))
+    return single_frame(page, format, coded) if coded else encode_pages([page], format, options)
 
 
 def _from_origin(

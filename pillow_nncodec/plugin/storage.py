@@ -76,6 +76,17 @@ class ImageCanvas(Canvas):
             )
         return _imaging.map_buffer(self._pixels, self.box[2:], "raw", 0, (self._mode, 0, 1))
 
+    def showing(self, preview: "ImageCanvas", factor: int) -> "ImageCanvas":
+        """Filled with the preview, enlarged a strip at a time. Wide and bilevel modes stay blank."""
+        if self._mode != "1" and self._mode not in WIDE_MODES:
+            small, whole = (Image.Image()._new(canvas.core_image()) for canvas in (preview, self))
+            (width, height), rows = whole.size, max(_STRIP_PIXELS * _STRIPS_PER_JOB // whole.width, 1)
+            for top in range(0, height, rows):
+                bottom = min(top + rows, height)
+                source = 0, top / factor, width / factor, bottom / factor
+                whole.paste(small.resize((width, bottom - top), box=source), (0, top))
+        return self
+
     def written(self, box: Box) -> None:
         """Finish the modes in which Pillow's pixel is more than the samples."""
         if self._mode == "1":

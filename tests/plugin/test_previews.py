@@ -3,11 +3,12 @@ from functools import cache
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageOps
+from PIL import Image, ImageDraw, ImageFile, ImageOps
 from pillow_images import add_preview, noise, opened, photo, psnr, saved
 
 from pillow_nncodec.codec import preview_encoding
 from pillow_nncodec.codec.validation import validate
+from pillow_nncodec.container.reader import Reader
 
 
 @cache
@@ -42,16 +43,50 @@ def large_photo(monkeypatch):
     return Image.fromarray((photo(16, 16).resize((400, 400)) + grain).clip(0, 255).astype(np.uint8))
 
 
-def test_large_images_get_a_preview_within_two_percent(large_photo):
-    default, without = (saved(large_photo, "HPCA", quality=90, **options) for options in ({}, {"preview": False}))
+@pytest.mark.parametrize(
+    ("format", "options"),
+    [
+        *(("HPCA", options) for options in ({"quality": 90}, {"lossless": True}, {"psnr": 38}, {"max_error": 3})),
+        ("CPN", {}),
+    ],
+)
+def test_large_photos_get_a_preview_within_five_percent(large_photo, format, options):
+    default, without = (saved(large_photo, format, **options, **more) for more in ({}, {"preview": False}))
     assert (has_preview(default), has_preview(without)) == (True, False)
-    assert len(default) <= 1.02 * len(without)
+    assert len(default) <= 1.05 * len(without)
+    assert validate(io.BytesIO(default))
+
+
+def test_a_smaller_photo_gets_none(large_photo):
     assert not has_preview(saved(large_photo.crop((0, 0, 399, 400)), "HPCA", quality=90))
 
 
-@pytest.mark.parametrize("options", [{"lossless": True}, {"psnr": 40}, {"max_bytes": 99999}, {"quality": 5}])
-def test_no_preview_under_a_promise_or_where_it_would_look_bad(large_photo, options):
-    assert not has_preview(saved(large_photo, "HPCA", **options))
+def test_an_exact_photo_has_small_tiles_to_check_its_preview_against(large_photo):
+    file = saved(large_photo, "HPCA", lossless=True)
+    assert Reader(io.BytesIO(file)).frame(0).header.grid.tiles == 4
+    assert opened(file).tobytes() == large_photo.tobytes()
+
+
+def test_a_preview_counts_toward_max_bytes_and_gives_way_to_the_exact_picture(large_photo):
+    file = saved(large_photo, "HPCA", max_bytes=60_000)
+    assert has_preview(file)
+    assert 57_000 <= len(file) <= 60_000
+    exact = saved(large_photo, "HPCA", lossless=True, preview=False)
+    assert saved(large_photo, "HPCA", max_bytes=len(exact)) == exact
+
+
+def test_few_bytes_give_a_smaller_preview_and_then_none(large_photo):
+    sizes = []
+    for max_bytes in (30_000, 4200, 1500):
+        (image := opened(saved(large_photo, "HPCA", max_bytes=max_bytes))).draft(None, (1, 1))
+        sizes.append(image.width)
+    assert sizes == [50, 25, 400]
+
+
+@pytest.mark.parametrize("format", ["CPN", "HPCA"])
+def test_a_mask_gets_no_preview_to_invent_labels(large_photo, format):
+    mask = noise("L", (100, 100)).resize(large_photo.size, Image.Resampling.NEAREST)
+    assert not has_preview(saved(mask, format))
 
 
 def test_no_preview_where_nothing_fits(large_photo):
@@ -72,6 +107,27 @@ def test_thumbnail_needs_only_the_preview():
     full = opened(with_preview()).copy()
     full.thumbnail((50, 50))
     assert psnr(cut, full) > 32
+
+
+@pytest.mark.parametrize(
+    ("gap", "is_from_preview"), [({}, True), ({"reducing_gap": 3}, False), ({"reducing_gap": None}, False)]
+)
+def test_a_preview_serves_up_to_its_own_size_unless_more_is_asked(gap, is_from_preview):
+    image, full = opened(with_preview()), opened(with_preview()).copy()
+    image.thumbnail((100, 100), **gap)
+    full.thumbnail((100, 100), **gap)
+    assert (image.tobytes() != full.tobytes()) == is_from_preview
+    assert psnr(image, full) > 28
+
+
+@pytest.mark.parametrize("mode", ["L", "RGB", "RGBA"])
+def test_a_file_that_is_still_arriving_shows_its_preview(large_photo, monkeypatch, mode):
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    real = large_photo.convert(mode)
+    file = saved(real, "HPCA", lossless=True)
+    shown, top, bottom = opened(file[: len(file) * 2 // 3]), (0, 0, 400, 200), (0, 200, 400, 400)
+    assert shown.crop(top).tobytes() == real.crop(top).tobytes()
+    assert psnr(shown.crop(bottom).reduce(8), real.crop(bottom).reduce(8)) > 27
 
 
 @pytest.mark.parametrize(
@@ -134,6 +190,15 @@ def test_no_tile_can_count_on_being_left_unchecked():
         (small := real.reduce(2)).paste(ImageOps.invert(small.crop((left, 0, left + 50, 350))), (left, 0))
         file = add_preview(saved(real, "HPCA", effort=1), 2, saved(small, "HPCA", effort=1))
         assert not all(has_preview(file) for _ in range(60))
+
+
+def test_a_glance_at_one_small_tile_settles_only_a_close_match(large_photo):
+    real = large_photo.resize((512, 512), Image.Resampling.NEAREST).convert("L")
+    (small := real.reduce(2).point(lambda value: value + 8)).paste(0, (0, 0, 128, 128))
+    file = saved(real, "HPCA", lossless=True)
+    assert Reader(io.BytesIO(file)).frame(0).header.grid.tiles == 4
+    forged = add_preview(file, 2, saved(small, "HPCA"))
+    assert not any(has_preview(forged) for _ in range(20))
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "RGBA", "CMYK"])

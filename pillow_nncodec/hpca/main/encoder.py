@@ -61,7 +61,7 @@ class Encoder:
         self._options = options
         self._colours = picture.samples[..., : picture.bands - picture.colour.has_alpha]
         self._visual = options.tune == "visual" and picture.colour != Colour.BANDS and picture.samples.itemsize == 1
-        self._grid = tile_grid(picture.width, picture.height, picture.bands)
+        self._grid = tile_grid(picture.width, picture.height, picture.bands, picture.base_tile_pixels)
         self._curve: DistortionCurve | None = None
         self._analysis: _Analysis | None = None
 
@@ -122,9 +122,9 @@ class Encoder:
         return Coded(grid, [model.section], tiles, squared_error=sum(errors) if measured else None)
 
 
-def tile_grid(width: int, height: int, bands: int) -> Grid:
+def tile_grid(width: int, height: int, bands: int, most_pixels: int | None = None) -> Grid:
     """Tiles of about equal size, as square as the picture allows, and cut between superblocks."""
-    superblocks = max(min(_TILE_PIXELS, _TILE_SAMPLES // bands) // k.SB_SIZE**2, 1)
+    superblocks = max(min(_TILE_PIXELS, _TILE_SAMPLES // bands, most_pixels or _TILE_PIXELS) // k.SB_SIZE**2, 1)
     across, down = -(-width // k.SB_SIZE), -(-height // k.SB_SIZE)
     _, _, tall, wide = Grid.even(down, across, superblocks, superblocks)  # transposed, to settle the height first
     return Grid(width, height, min(wide * k.SB_SIZE, width), min(tall * k.SB_SIZE, height))
