@@ -16,10 +16,9 @@ cdef extern from *:
     #else
     #define ALWAYS_INLINE
     #endif
-    #if defined(__GNUC__) && defined(__x86_64__)
-    #define HAS(feature) __builtin_cpu_supports(feature)
-    #else
-    #define HAS(feature) 0
+    #if defined(_MSC_VER) /* its keyword must come before the result's type, where Cython puts this macro */
+    #undef CYTHON_INLINE
+    #define CYTHON_INLINE __forceinline
     #endif
     #if defined(NNCODEC_GUARD_ARENAS)
     #include <sanitizer/asan_interface.h>
@@ -29,13 +28,9 @@ cdef extern from *:
     #define GUARD_BYTES 0
     #define unpoison(start, size) ((void) 0)
     #endif
-    #define cpu_has_avx2() (HAS("avx2") && HAS("fma") && HAS("bmi") && HAS("bmi2"))
-    #define cpu_has_avx512() (HAS("avx512f") && HAS("avx512bw") && HAS("avx512dq") && HAS("avx512vl"))
     """
     enum: GUARD_BYTES
     void unpoison(void* start, size_t size) noexcept nogil
-    int cpu_has_avx2()
-    int cpu_has_avx512()
 
 
 cdef inline void* buffer_start(source, Py_ssize_t size, int flags) except? NULL:

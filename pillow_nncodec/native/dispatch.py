@@ -18,7 +18,7 @@ def instruction_set() -> str:
     supported = instruction_sets()
     chosen = os.environ.get("PILLOW_NNCODEC_ISA") or supported[-1]
     if chosen not in supported:
-        raise ValueError(f"PILLOW_NNCODEC_ISA is {chosen!r}; this processor runs {', '.join(supported)}")
+        raise ValueError(f"PILLOW_NNCODEC_ISA is {chosen!r}; this build and processor run {', '.join(supported)}")
     return chosen
 
 

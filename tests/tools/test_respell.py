@@ -36,7 +36,7 @@ def respelt(source):
         ("@cfunc\n@nogil\ndef f(): pass", "@cfunc\n@nogil\ndef f():\n    pass"),
         (
             "@cfunc\n@inline\n@nogil\ndef f(): pass",
-            "@cfunc\n@cython.callspec('ALWAYS_INLINE')\n@nogil\ndef f():\n    pass",
+            "@cfunc\n@cython.inline\n@cython.callspec('ALWAYS_INLINE')\n@nogil\ndef f():\n    pass",
         ),
         ("N: Final = 4\ndef f(): a = declare(array(i32, N + 1))", "def f():\n    a = declare(i32[5])"),
         ("N: Final = 4\ndef f(n): range(n, N, -N)", "def f(n):\n    range(n, N, -4)"),

@@ -4,7 +4,7 @@ Arguments, such as `hpca/main`, limit it to the modules whose paths hold one of 
 """
 
 import os
-import platform
+import re
 import shlex
 import shutil
 import subprocess
@@ -19,15 +19,21 @@ from link import PACKAGE, ROOT, Unit, write_if_changed
 from setuptools import Distribution, Extension
 
 BUILD = Path("build") / "kernels"
+
+
+def compiler_macros() -> set[str]:
+    """What the C compiler predefines, which tells its make and its target better than Python's platform does."""
+    command = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
+    found = subprocess.run([*command, "-dM", "-E", "-x", "c", "-"], input="", capture_output=True, text=True).stdout
+    return set(re.findall(r"^#define (\w+)", found, re.MULTILINE))
+
+
 MSVC = sysconfig.get_platform().startswith("win")
+MACROS = set() if MSVC else compiler_macros()
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
 # Symbol names and tables for unwinding serve only a debugger, and would add 6% to the wheel.
 STRIP, NO_UNWINDING = (["-s"], ["-fno-asynchronous-unwind-tables"]) if sys.platform == "linux" else ([], [])
-QUIET = (
-    []
-    if MSVC
-    else ["-Wno-attributes", "-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare", "-Wno-uninitialized"]
-)
+QUIET = [] if MSVC else ["-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare", "-Wno-uninitialized"]
 # HPCA's main kernels are short fixed loops inside longer ones. They vectorise well only if indices cannot wrap. gcc
 # also must not take float literals for doubles, nor first unroll the loops, swap them or turn them into memcpy.
 SHORT_LOOP_FOLDER = ROOT / PACKAGE / "hpca" / "main"
@@ -45,8 +51,6 @@ CLANG_FORK_LOOP_FLAGS = [] if MSVC else ["-mllvm", "-unroll-full-max-count=6"]
 GCC_FORK_LOOP_FLAGS = ["--param=max-completely-peel-times=6", "-fsingle-precision-constant"]
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
-X86 = not MSVC and sysconfig.get_platform().endswith("x86_64") and platform.machine() == "x86_64"
-VECTOR_VARIANTS = {"_avx2": AVX2, "_avx512": AVX512} if X86 else {}
 # These do too little of a save for wider vectors to be worth their place in the wheel.
 NO_AVX512 = ("values/encoding/", "bound/encoding/probing", "cpn/main/writing/", "cpn/network")
 DIRECTIVES = {
@@ -58,11 +62,25 @@ DIRECTIVES = {
 }
 
 
+def vector_variants(platform: str, macros: set[str]) -> dict[str, list[str]]:
+    """The flags of each build beyond the baseline. Dispatch offers only these, as the build tells it their number."""
+    if platform.startswith("win"):
+        return {"_avx2": ["/arch:AVX2"]} if platform == "win-amd64" else {}
+    variants = {"_avx2": AVX2, "_avx512": AVX512}
+    if platform.startswith("macosx"):  # one command may compile for both kinds of Mac, whichever it runs on
+        if platform.endswith("arm64"):
+            return {}
+        return {name: [word for flag in flags for word in ("-Xarch_x86_64", flag)] for name, flags in variants.items()}
+    if "_WIN32" in macros and "__clang__" not in macros:  # there GCC does not align the stack for wide vectors
+        return {}
+    return variants if "__x86_64__" in macros else {}
+
+
+VECTOR_VARIANTS = vector_variants(sysconfig.get_platform(), MACROS)
+
+
 def compiler_is_gcc() -> bool:
-    if MSVC:
-        return False
-    command = shlex.split(os.environ.get("CC") or sysconfig.get_config_var("CC"))
-    return b"Free Software Foundation" in subprocess.run([*command, "--version"], capture_output=True).stdout
+    return "__GNUC__" in MACROS and "__clang__" not in MACROS
 
 
 def loop_flags(folder: Path, is_gcc: bool) -> list[str]:
@@ -86,13 +104,16 @@ def extensions(only: Sequence[str]) -> list[Extension]:
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"
-            write_if_changed(source, text)
+            flags = FLAGS + NO_UNWINDING + QUIET + loop_flags(unit.parent, is_gcc) + flags
+            if unit.stem == "cpu_kernels":
+                flags.append(f"-DNNCODEC_BUILDS={1 + len(VECTOR_VARIANTS)}")
+            write_if_changed(source, f"# {' '.join(flags)}\n{text}")  # so that new flags cause a rebuild
             found.append(
                 Extension(
                     name,
                     [str(source)],
                     define_macros=[("Py_LIMITED_API", "0x030B0000")],
-                    extra_compile_args=FLAGS + NO_UNWINDING + QUIET + loop_flags(unit.parent, is_gcc) + flags,
+                    extra_compile_args=flags,
                     extra_link_args=STRIP,
                     py_limited_api=True,
                 )

@@ -14,7 +14,7 @@ from textwrap import dedent
 
 from compile import DIRECTIVES
 from Cython.Compiler import Errors, Main
-from link import PACKAGE, ROOT, VOCABULARY, Unit, write_if_changed
+from link import PACKAGE, ROOT, SIMD_FOR_C, VOCABULARY, Unit, write_if_changed
 from respell import LinkError
 
 # The name of each layer, which starts those of its entry points, and its folder in the package.
@@ -48,7 +48,7 @@ PLAIN_SPELLINGS = {
     r"\bCYTHON_UNUSED ": "",
     r"\b(un)?likely(?=\()": "",
     r"\b__pyx_(?=v_|t_\d+\b|r\b|L\d)": "",  # variables, temporaries, the result and labels
-    r"^static (?=.*\bALWAYS_INLINE\b)": "static inline ",
+    r"\bCYTHON_INLINE\b": "inline",
 }
 _UNIT = "unit"
 _MANGLED = re.compile(rf"\b(?:__pyx_[eft]_{len(_UNIT)}{_UNIT}|nncodec)_(\w+)")  # enumerator, function, type; constant
@@ -82,6 +82,8 @@ def freestanding_c(layers: Sequence[str] = tuple(LAYERS), root: Path = ROOT) -> 
         for texts in ([text for text in types if text.startswith("struct")], functions)
     )
     macros = dedent(unit.texts[VOCABULARY].split('"""')[1]).strip()
+    if any("simd_" in text for text in functions):
+        macros += "\n" + SIMD_FOR_C.read_text(encoding="utf-8")
     return "\n\n".join([PREAMBLE + macros, *map("\n".join, (structs, types, prototypes)), *functions]) + "\n"
 
 

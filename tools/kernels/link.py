@@ -2,20 +2,24 @@
 
 C can inline a function only inside one unit, so each import of a package module becomes an `include`. All the
 modules of a unit share one namespace, and a name may be defined in only one of them. `respell` rewrites each
-statement for Cython, and refuses any that it does not know.
+statement for Cython, and refuses any that it does not know. A module with a `.h` file beside it holds only the stubs of
+that header.
 """
 
 import ast
 import builtins
 from pathlib import Path
 
-from respell import LinkError, Scope, defined_name, respell
+from respell import LinkError, Scope, declarations, defined_name, respell
 
 ROOT = Path(__file__).resolve().parents[2]
 PACKAGE = "pillow_nncodec"
 VOCABULARY = f"{PACKAGE}.native.c"
 VOCABULARY_FOR_MYPY = ROOT / PACKAGE / "native" / "c.py"
 VOCABULARY_FOR_CYTHON = VOCABULARY_FOR_MYPY.with_suffix(".pxi")
+SIMD = f"{PACKAGE}.native.simd"
+SIMD_FOR_C = VOCABULARY_FOR_MYPY.with_name("simd.h")
+C_PREFIXES = {SIMD: "simd_"}
 
 
 class Unit:
@@ -46,14 +50,28 @@ class Unit:
             raise LinkError(f"modules import each other: {', '.join(self._open[self._open.index(module) :])}")
         if module in self.texts:
             return
-        self._open.append(module)
         path, scope, parts = self._path(module), {}, []
-        for node in ast.parse(path.read_text(encoding="utf-8"), path).body:
+        statements = ast.parse(path.read_text(encoding="utf-8"), path).body
+        if path.with_suffix(".h").is_file():
+            self._add_header(module, path.with_suffix(".h"), statements)
+            return
+        self._open.append(module)
+        for node in statements:
             try:
                 parts.append(self._statement(node, module, scope))
             except LinkError as error:  # an import adds its place too, which gives the chain of imports
                 raise LinkError(f"{path.relative_to(self._root).as_posix()}:{node.lineno}: {error}") from None
         self.texts[self._open.pop()] = "".join(f"{part}\n" for part in parts if part)
+
+    def _add_header(self, module: str, header: Path, stubs: list[ast.stmt]) -> None:
+        for name in filter(None, map(defined_name, stubs)):
+            self._check_is_new(name)
+            self._reserved[name] = module
+        self.texts[module] = declarations(header.read_text(encoding="utf-8"), stubs, C_PREFIXES.get(module, ""))
+
+    def _check_is_new(self, name: str | None) -> None:
+        if owner := self.owners.get(name) or self._reserved.get(name):
+            raise LinkError(f"{name} is already defined in {owner}")
 
     def _statement(self, node: ast.stmt, module: str, scope: Scope) -> str:
         match node:
@@ -61,8 +79,7 @@ class Unit:
                 self._import(source, names, scope)
                 return ""
         name = defined_name(node)
-        if owner := self.owners.get(name) or self._reserved.get(name):
-            raise LinkError(f"{name} is already defined in {owner}")
+        self._check_is_new(name)
         text = respell(node, scope)
         if name:
             self.owners[name] = module

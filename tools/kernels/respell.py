@@ -43,7 +43,7 @@ _DECORATORS = {
     # Without this order, an exception in a C function would be printed and dropped.
     ("cfunc",): ["cfunc", "cython.exceptval(check=True)"],
     ("cfunc", "nogil"): ["cfunc", "nogil"],
-    ("cfunc", "inline", "nogil"): ["cfunc", "cython.callspec('ALWAYS_INLINE')", "nogil"],
+    ("cfunc", "inline", "nogil"): ["cfunc", "cython.inline", "cython.callspec('ALWAYS_INLINE')", "nogil"],
 }
 _NOT_IN_FUNCTIONS = (ast.Global, ast.Import, ast.ImportFrom, ast.FunctionDef, ast.ClassDef)
 _NOT_WITHOUT_GIL = (ast.Raise, ast.Assert, ast.Try, ast.With)
@@ -77,6 +77,22 @@ def respell(node: ast.stmt, scope: Scope) -> str:
         case ast.FunctionDef():
             return _function(node, scope)
     raise _unknown(node)
+
+
+def declarations(header: str, stubs: list[ast.stmt], prefix: str) -> str:
+    """A C header, with the types and functions that the stubs give it. In C their names have the prefix."""
+    lines = [f'r"""\n{header}"""']
+    for node in stubs:
+        if isinstance(node, ast.ClassDef):
+            lines.append(f'ctypedef struct {node.name} "{prefix}{node.name}": pass')
+        elif isinstance(node, ast.FunctionDef):
+            result, *given = (_stub_type(kind) for kind in (node.returns, *(arg.annotation for arg in node.args.args)))
+            lines.append(f'{result} {node.name} "{prefix}{node.name}"({", ".join(given)}) noexcept nogil')
+    return "cdef extern from *:\n" + "".join(f"    {line}\n" for line in lines)
+
+
+def _stub_type(node: ast.expr) -> str:
+    return {"Any": "void*", "None": "void"}.get(ast.unparse(node)) or _c_type(node)
 
 
 def _unknown(node: ast.AST) -> LinkError:
