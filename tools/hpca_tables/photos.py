@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from pillow_nncodec.container.frames import FrameHeader
-from pillow_nncodec.hpca.main.adaptive_quantisation import step_table
+from pillow_nncodec.hpca.main.adaptive_quantisation import step_table, visual_effort
 from pillow_nncodec.hpca.main.colour_fit import fit_colours
 from pillow_nncodec.hpca.main.metric import choose_metric
 from pillow_nncodec.hpca.main.search_tables import Hints, SearchTables
@@ -54,7 +54,8 @@ class Photos:
             step = STEPS[0] * (STEPS[1] / STEPS[0]) ** self._random.random() ** 0.8 * (0.8 if visual else 1)
             fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "visual" if visual else "psnr"), step)
             steps = step_table(len(fit.matrix), step * fit.scale, visual)
-            job = TileEncoder(FrameModel(HEADER, fit._replace(overshoot=0), steps, search_tables), samples, effort)
+            model = FrameModel(HEADER, fit._replace(overshoot=0), steps, search_tables)
+            job = TileEncoder(model, samples, visual_effort(effort) if visual else effort)
             if visual:
                 job.follow_masking()
             yield job

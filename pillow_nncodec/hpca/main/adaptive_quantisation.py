@@ -1,23 +1,32 @@
-"""Perceptual quantisation, for `tune="visual"`: weights by frequency, and adaptive steps by place.
+"""Perceptual quantisation, for `tune="visual"`: weights by frequency, adaptive steps by place, and pre-emphasis.
 
-The constants were fitted to SSIMULACRA2 on the training photos.
+The constants were fitted to faint detail, SSIMULACRA2 and Butteraugli together, on the training photos. Amounts are
+in 8-bit levels. A cell's *detail* is the mean square of its Laplacian.
 """
 
-from itertools import compress
+from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.hpca.main import constants as k
 
+Cells = NDArray[np.float32]
+
 _OCTAVES = (np.arange(k.SUBBANDS) - 6) / 2
-_BRIGHTNESS_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.22 * _OCTAVES + 0.04 * _OCTAVES**2))
-_COLOUR_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.30 * _OCTAVES + 0.04 * _OCTAVES**2))
+_BRIGHTNESS_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.15 * _OCTAVES + 0.03 * _OCTAVES**2))
+_COLOUR_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.26 * _OCTAVES + 0.04 * _OCTAVES**2))
 _MIN_STEP = 32  # two units of a plane; below that its rounding would show
-_FLAT_VARIANCE = 3.0  # in 8-bit levels, squared
+_FLAT_VARIANCE = 3.0
 _USUAL_VARIANCE = 30.0
-_TILE_EDGE_OFFSET = -2
 _MASKING = 0.18  # the step grows as this power of the variance
+# Skin, cloth and clouds look waxy once their texture is gone. The step dips around their detail, in octaves.
+_FAINT_DETAIL, _FAINT_WIDTH, _FAINT_DIP = 5.7, 2.0, 0.12
+# Lambda dips too. Otherwise a block keeps much of its texture or none, and skin is patchy.
+_FAINT_DISCOUNT = 0.45
+_EMPHASIS = 0.4 / 8  # a gain of 1.4 at the highest frequency, where the Laplacian's is 8
+_NOISE_DETAIL = 20  # of white noise whose variance is 1
+_BOLD_DETAIL = 800  # beyond this it is an edge, which would get a halo
 
 
 def step_table(components: int, step: float, visual: bool) -> NDArray[np.int32]:
@@ -31,16 +40,37 @@ def step_table(components: int, step: float, visual: bool) -> NDArray[np.int32]:
     return steps
 
 
-def masking_offsets(variances: NDArray[np.float32], tile_edges: tuple[bool, ...]) -> NDArray[np.int8]:
-    """Each quantisation group's step offset, from its cells' variances in 8-bit levels.
+def visual_effort(effort: Mapping[str, float]) -> dict[str, float]:
+    """Bits buy less in colour than in brightness."""
+    return dict(effort, rd_lambda=1.15 * effort["rd_lambda"], secondary_lambda=1.28 * effort["rd_lambda"])
+
+
+def masking(variances: Cells, details: Cells) -> tuple[NDArray[np.int8], Cells]:
+    """Each quantisation group's step offset, and its share of lambda.
 
     Texture hides errors. Taking the mean of logarithms keeps an edge beside a flat area from passing for texture.
-    `tile_edges` says if another tile lies to the left, above, to the right and below: deblocking stops there.
     """
-    logs = np.log2((variances + np.float32(_FLAT_VARIANCE)) / np.float32(_USUAL_VARIANCE))
-    rows = logs[0::4] + logs[1::4] + logs[2::4] + logs[3::4]
-    means = (rows[:, 0::4] + rows[:, 1::4] + rows[:, 2::4] + rows[:, 3::4]) / 16
-    offsets = np.rint(4 * _MASKING * means)
-    for edge in compress((offsets[:, 0], offsets[0], offsets[:, -1], offsets[-1]), tile_edges):
-        edge += _TILE_EDGE_OFFSET
-    return np.asarray(offsets.clip(-k.OFFSET_LIMIT, k.OFFSET_LIMIT), np.int8)
+    octaves = _MASKING * _group_means(np.log2((variances + _FLAT_VARIANCE) / _USUAL_VARIANCE))
+    faintness = np.exp(-(((np.log2(_group_means(details) + 1) - _FAINT_DETAIL) / _FAINT_WIDTH) ** 2))
+    offsets = np.rint(4 * (octaves - _FAINT_DIP * faintness)).clip(-k.OFFSET_LIMIT, k.OFFSET_LIMIT)
+    return offsets.astype(np.int8), 1 - _FAINT_DISCOUNT * faintness
+
+
+def emphasis(details: Cells, offsets: NDArray[np.int8], step: float) -> Cells:
+    """The share of its Laplacian to take off each cell before it is coded.
+
+    Quantising drops the small coefficients of a texture that is weaker than the step, and much of its contrast with
+    them. This gives some of that back, and fades where the texture is strong enough to survive.
+    """
+    nearby = details
+    for _ in range(2):
+        padded = np.concatenate([nearby[:1], nearby, nearby[-1:]])
+        nearby = ((padded[:-2] + padded[1:-1] + padded[2:]) / 3).T
+    fading = 1 / (_NOISE_DETAIL * step**2 * np.exp2(offsets / np.float32(2))) + 1 / _BOLD_DETAIL
+    return np.ascontiguousarray(_EMPHASIS / (1 + nearby * fading.repeat(4, axis=1).repeat(4, axis=0)), np.float32)
+
+
+def _group_means(cells: Cells) -> Cells:
+    rows = cells[0::4] + cells[1::4] + cells[2::4] + cells[3::4]
+    means: Cells = (rows[:, 0::4] + rows[:, 1::4] + rows[:, 2::4] + rows[:, 3::4]) / 16
+    return means

@@ -2,6 +2,7 @@
 
 THOROUGH = {
     "rd_lambda": 0.29,
+    "secondary_lambda": 0.29,
     "block_penalty": 0.5,
     "whole_bias": 0,
     "split_threshold": 3,
@@ -9,7 +10,7 @@ THOROUGH = {
     "ccp_threshold": 2.5,
 }
 # Up to the default, a few percent of the bytes are given up for fewer blocks, which decode a quarter faster.
-_QUICK = dict(THOROUGH, rd_lambda=0.31, block_penalty=1.5, whole_bias=0.7)
+_QUICK = dict(THOROUGH, rd_lambda=0.31, secondary_lambda=0.31, block_penalty=1.5, whole_bias=0.7)
 EFFORTS = {
     1: dict(_QUICK, shortlist=1, finalists=1, split_margin=0, whole_bias=2.4, ccp_threshold=15),
     2: dict(_QUICK, shortlist=1, finalists=1, split_margin=0.4),

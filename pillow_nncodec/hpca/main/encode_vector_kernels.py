@@ -16,7 +16,7 @@ from pillow_nncodec.hpca.main.output.deblocking import deblock_planes
 from pillow_nncodec.hpca.main.search.colour import fill_sources, measure_error
 from pillow_nncodec.hpca.main.search.constants import BLOCK_ROW_WORDS, SPLIT_ROW_WORDS
 from pillow_nncodec.hpca.main.search.layout import select_source, source_plane, start_search
-from pillow_nncodec.hpca.main.search.masking import measure_cells
+from pillow_nncodec.hpca.main.search.masking import measure_cells, sharpen_cells
 from pillow_nncodec.hpca.main.search.opening import (
     open_model,
     open_search,
@@ -84,21 +84,35 @@ def load_samples(memory: Any, samples: Any, matrix: Any, overshoot: f32) -> None
         fill_sources(search, address(picture), weights, overshoot)
 
 
-def cell_variances(memory: Any) -> Any:
-    """Of the first source plane."""
+def cell_statistics(memory: Any) -> Any:
+    """Of the first source plane: its cells' variances, and their details."""
     search = cast(Ref[Search], held_in(memory))
     tile = search.tile
-    variances = np.empty((tile.cell_count // tile.cell_stride, tile.cell_stride), np.float32)
-    target = cast(Ptr[f32], writable(variances, tile.cell_count * sizeof(f32)))
+    statistics = np.empty((2, tile.cell_count // tile.cell_stride, tile.cell_stride), np.float32)
+    target = cast(Ptr[f32], writable(statistics, 2 * tile.cell_count * sizeof(f32)))
     with nogil:
-        measure_cells(tile, source_plane(search, 0), target)
-    return variances
+        measure_cells(tile, source_plane(search, 0), target, target + tile.cell_count)
+    return statistics
 
 
-def set_offsets(memory: Any, offsets: Any) -> None:
-    """The first component's step offsets, which the others repeat."""
+def emphasise(memory: Any, shares: Any) -> None:
+    search = cast(Ref[Search], held_in(memory))
+    given = cast(Ptr[f32], readable(shares, search.tile.cell_count * sizeof(f32)))
+    with nogil:
+        sharpen_cells(search.tile, source_plane(search, 0), given)
+
+
+def set_seams(memory: Any, sides: i32, tries: i32) -> None:
+    search = cast(Ref[Search], held_in(memory))
+    search.seams, search.seam_tries = sides, tries
+
+
+def set_offsets(memory: Any, offsets: Any, lambda_shares: Any) -> None:
+    """The first component's step offsets, which the others repeat, and its shares of lambda."""
     search = cast(Ref[Search], held_in(memory))
     memcpy(search.tile.all_offsets, readable(offsets, search.tile.qg_count), search.tile.qg_count)
+    size = search.tile.qg_count * sizeof(f32)
+    memcpy(search.lambda_shares, readable(lambda_shares, size), size)
     search.has_offsets = True
 
 

@@ -8,7 +8,7 @@ import numpy as np
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.hpca.main import constants as k
-from pillow_nncodec.hpca.main.adaptive_quantisation import step_table
+from pillow_nncodec.hpca.main.adaptive_quantisation import step_table, visual_effort
 from pillow_nncodec.hpca.main.colour_fit import ColourFit, fit_colours
 from pillow_nncodec.hpca.main.distortion import DistortionCurve
 from pillow_nncodec.hpca.main.efforts import EFFORTS
@@ -23,11 +23,14 @@ from pillow_nncodec.profile import Coded, Response, Traits
 from pillow_nncodec.survey import Content
 
 DEFAULT_QUALITY = 80
-# The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 it matches
-# the SSIMULACRA2 score of JPEG at the same number on the training photos.
+# The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 the visual ones keep as much faint
+# detail as JPEG at the same number on the training photos, and then pass its SSIMULACRA2 score.
 _QUALITIES = (0, 5, 10, 20, 35, 50, 65, 80, 90, 95, 100)
-_STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.3)
+_VISUAL_STEPS = (220, 70, 36, 23, 16.4, 13.5, 11.2, 8.3, 5.7, 3.7, 1.3)
+_PLAIN_STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.3)
 _HURRIED_STEPS = (8, 5.5, 3.2)  # below each, a promise's passes use one `effort` less
+# At each of these steps, the tries that make a seam about as faint as the edges of the blocks around it.
+_SEAM_STEPS, _SEAM_TRIES = (4, 9, 17, 34, 80), (0, 2, 4, 8, 12)
 _TILE_PIXELS = 768 * 704  # a smaller tile loses more at its edges, and a larger one gives threads less to share
 _TILE_SAMPLES = 1 << 23  # bounds a thread's memory where there are many bands
 _REUSE_RATIO = 1.3  # steps this close share their colour axes and partitions
@@ -60,14 +63,15 @@ class Encoder:
         self._picture = picture
         self._options = options
         self._colours = picture.samples[..., : picture.bands - picture.colour.has_alpha]
-        self._visual = options.tune == "visual" and picture.colour != Colour.BANDS and picture.samples.itemsize == 1
+        self._is_viewed = options.tune == "visual" and picture.colour != Colour.BANDS
+        self._visual = self._is_viewed and picture.samples.itemsize == 1
         self._grid = tile_grid(picture.width, picture.height, picture.bands, picture.base_tile_pixels)
         self._curve: DistortionCurve | None = None
         self._analysis: _Analysis | None = None
 
     def encode(self) -> Coded:
         quality = DEFAULT_QUALITY if self._options.quality is None else self._options.quality
-        step = float(np.exp(np.interp(quality, _QUALITIES, np.log(_STEPS))))
+        step = float(np.exp(np.interp(quality, _QUALITIES, np.log(_VISUAL_STEPS if self._visual else _PLAIN_STEPS))))
         return self._encode_at(step * self._metric.span / 255, self._options.effort, measured=False)
 
     def encode_near(self, mean_squared_error: float) -> Coded:
@@ -104,14 +108,17 @@ class Encoder:
         header = FrameHeader(grid, picture.colour, picture.samples.dtype, picture.bands)
         steps = step_table(len(fit.matrix), step * fit.scale, self._visual)
         model = FrameModel(header, fit, steps, trained_search_tables())
+        search = visual_effort(EFFORTS[effort]) if self._visual else EFFORTS[effort]
+        seam_tries = round(np.interp(step * 255 / self._metric.span, _SEAM_STEPS, _SEAM_TRIES)) * self._is_viewed
         hides = picture.colour.has_alpha and not picture.keep_hidden
 
         def encode_tile(tile: int) -> tuple[list[Section], int]:
             box = grid.box(tile)
             samples = picture.samples[box.slices]
-            job = TileEncoder(model, fill_hidden(samples) if hides else samples, EFFORTS[effort])
+            job = TileEncoder(model, fill_hidden(samples) if hides else samples, search)
             if self._visual:
-                job.follow_masking((box.left > 0, box.top > 0, box.right < grid.width, box.bottom < grid.height))
+                job.follow_masking()
+            job.hide_seams((box.left > 0, box.top > 0, box.right < grid.width, box.bottom < grid.height), seam_tries)
             sections = [Section(Kind.COEFFICIENTS, job.encode(guides.get(tile)))]
             if not measured:
                 return sections, 0

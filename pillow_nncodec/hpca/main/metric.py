@@ -14,7 +14,7 @@ Matrix = NDArray[np.float64]
 # Brightness, red against green, and blue against yellow, each as much as the eye minds an error in it.
 _OPPONENTS = np.array([[0.30, 0.59, 0.11], [0.5, -0.5, 0], [-0.25, -0.25, 0.5]])
 GREY_WEIGHT = 3**0.5  # what a level of grey weighs in plain RGB
-_VISIBILITY = GREY_WEIGHT * np.array([1, 0.85, 0.68])
+_VISIBILITY = GREY_WEIGHT * np.array([1, 0.78, 0.6])
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.hpca.main import encode_vector_kernels as kernels
-from pillow_nncodec.hpca.main.adaptive_quantisation import masking_offsets
+from pillow_nncodec.hpca.main.adaptive_quantisation import emphasis, masking
 from pillow_nncodec.hpca.main.colour_fit import ColourFit
 from pillow_nncodec.hpca.main.metric import GREY_WEIGHT
 from pillow_nncodec.hpca.main.parameter_writer import build_parameters
@@ -18,7 +18,9 @@ from pillow_nncodec.picture import Samples
 _new_model = fastest(kernels.new_model)
 _new_search = fastest(kernels.new_search)
 _load_samples = fastest(kernels.load_samples)
-_cell_variances = fastest(kernels.cell_variances)
+_cell_statistics = fastest(kernels.cell_statistics)
+_emphasise = fastest(kernels.emphasise)
+_set_seams = fastest(kernels.set_seams)
 _set_offsets = fastest(kernels.set_offsets)
 _encode_planes = fastest(kernels.encode_planes)
 _chosen_cells = fastest(kernels.chosen_cells)
@@ -42,11 +44,18 @@ class TileEncoder:
         self.memory = _new_search(model.memory, samples.shape[1], samples.shape[0], model.tables, effort)
         _load_samples(self.memory, _aligned(samples), model.fit.matrix, model.fit.overshoot)
 
-    def follow_masking(self, tile_edges: tuple[bool, ...] = ()) -> None:
-        """Vary every component's step with the first one's texture. `tile_edges` is as for `masking_offsets`."""
-        variances = _cell_variances(self.memory)
-        variances /= (self.model.fit.scale * GREY_WEIGHT) ** 2
-        _set_offsets(self.memory, masking_offsets(variances, tile_edges))
+    def follow_masking(self) -> None:
+        """Code for the eye, by the first component's texture."""
+        level = self.model.fit.scale * GREY_WEIGHT
+        step = float(self.model.steps[0, 0] / 16 / level)
+        variances, details = _cell_statistics(self.memory) / np.float32(level**2)
+        offsets, lambda_shares = masking(variances, details)
+        _set_offsets(self.memory, offsets, lambda_shares)
+        _emphasise(self.memory, emphasis(details, offsets, step))
+
+    def hide_seams(self, seams: tuple[bool, ...], tries: int) -> None:
+        """`seams` says if another tile lies to the left, above, to the right and below."""
+        _set_seams(self.memory, sum(is_seam << side for side, is_seam in enumerate(seams)), tries)
 
     def encode(self, guide: object = None) -> bytes:
         """The `C` payload. With the `chosen_cells` of an earlier pass as `guide`, its partition is kept."""

@@ -8,7 +8,15 @@ from pillow_nncodec.hpca.main.blocks.border import read_border
 from pillow_nncodec.hpca.main.blocks.contexts import class_slot, count_slot
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, levels_of, shape_of
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.constants import CELL_LOG, DCT_SHAPE, KLT_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, PEAK
+from pillow_nncodec.hpca.main.constants import (
+    CELL_LOG,
+    DCT_SHAPE,
+    KLT_SIZE,
+    MAX_CLASSES,
+    MAX_COEFFICIENTS,
+    PEAK,
+    QG_LOG,
+)
 from pillow_nncodec.hpca.main.search.classes import project, rank_classes, take_cheapest
 from pillow_nncodec.hpca.main.search.constants import RANKED
 from pillow_nncodec.hpca.main.search.cross_component import choose_factors
@@ -18,6 +26,7 @@ from pillow_nncodec.hpca.main.search.state import NEVER, Search, likely_cost, sy
 from pillow_nncodec.hpca.main.search.trellis import advance, cheapest_state, clear_magnitudes, start_trellis, trace_back
 from pillow_nncodec.native.arithmetic import magnitude
 from pillow_nncodec.native.c import (
+    NULL,
     Ptr,
     Ref,
     address,
@@ -129,9 +138,27 @@ def shortlist_classes(
 
 
 @cfunc
+@inline
 @nogil
-def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f32:
-    """Fill in a placed block, its border and its levels, and return its cost."""
+def lambda_share(search: Ref[Search], block: Ref[Block]) -> f32:
+    """The mean of the groups under the block."""
+    columns: i32 = 1 << max(block.log_width - QG_LOG, 0)
+    rows: i32 = 1 << max(block.log_height - QG_LOG, 0)
+    shares = search.lambda_shares + (block.y >> QG_LOG) * search.tile.qg_stride + (block.x >> QG_LOG)
+    total: f32 = 0
+    for row in range(rows):
+        for column in range(columns):
+            total += shares[row * search.tile.qg_stride + column]
+    return total / (rows * columns)
+
+
+@cfunc
+@nogil
+def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border], push: Ptr[f32]) -> f32:
+    """Fill in a placed block, its border and its levels, and return its cost.
+
+    `push` is NULL, or how far to aim past each low coefficient.
+    """
     spectrum: Ref[Spectrum] = address(search.scratch.spectra[0])
     trellis: Ref[Trellis] = address(search.scratch.trellis)
     coefficients: Ptr[f32] = search.scratch.coefficients
@@ -142,8 +169,13 @@ def plan_block(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> f
     size, count = shape.klt_size, shape.coefficients
     step = block_step(tile, block)
     scale: f32 = cast(f32, 16) / step
+    if search.has_offsets and not tile.secondary:
+        search.rd_lambda = search.effort.rd_lambda * lambda_share(search, block)
     fixed_cost: f32 = analyse(search, block, scale, border, spectrum)
     values: Ptr[f32] = spectrum.values
+    if push != NULL:
+        for index in range(size):
+            values[index] += push[index]
     weights: Ptr[f32] = search.inverse_weights + shape.first_coefficient
     dropped: f32 = spectrum.dropped * (scale * weights[count - 1]) * (scale * weights[count - 1])
     search.dropped += dropped

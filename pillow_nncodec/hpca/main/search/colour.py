@@ -97,7 +97,7 @@ def centre_run(parameters: Ref[Parameters], overshoot: f32, run: Ptr[f32]) -> vo
 @cfunc
 @nogil
 def fill_sources(search: Ref[Search], picture: Ref[Surface], matrix: Ptr[f32], overshoot: f32) -> void:
-    """`matrix` is [component][band]. Planes are padded to whole superblocks, and one sample more for gradients."""
+    """`matrix` is [component][band]. Planes are padded to whole superblocks, and one sample all round."""
     sums = declare(array(f32, SB_SIZE))
     tile, bands, run = search.tile, search.tile.parameters.bands, search.run
     for y in range(tile.height):
@@ -116,9 +116,14 @@ def fill_sources(search: Ref[Search], picture: Ref[Surface], matrix: Ptr[f32], o
                     target[x] = clamp(cast(i32, sums[x]), 0, 2 * PEAK) - PEAK
                 target[SB_SIZE] = target[SB_SIZE - 1]
     for component in range(tile.components):
-        last = source_plane(search, component) + (tile.height - 1) * tile.stride
+        first = source_plane(search, component) - 1
+        for y in range(tile.height):
+            first[y * tile.stride] = first[y * tile.stride + 1]
+        row_bytes: isize = (tile.stride - 2 * MARGIN + 2) * sizeof(i16)
+        memcpy(first - tile.stride, first, row_bytes)
+        last = first + (tile.height - 1) * tile.stride
         for extra in range((-tile.height & (SB_SIZE - 1)) + 1):
-            memcpy(last + (extra + 1) * tile.stride, last, (tile.stride - 2 * MARGIN + 1) * sizeof(i16))
+            memcpy(last + (extra + 1) * tile.stride, last, row_bytes)
     if (tile.width | tile.height) & (SB_SIZE - 1):
         # The search reads earlier planes past the tile's edges, where no block may have been decoded.
         memcpy(tile.first_plane, source_plane(search, 0), (tile.components - 1) * tile.plane_size * sizeof(i16))

@@ -47,12 +47,14 @@ def carve_search(arena: Ref[Arena], model: Ref[Model], width: i32, height: i32) 
     plan = take(arena, PLANS * longest_plan)
     run = take(arena, tile.parameters.bands * SB_SIZE * sizeof(f32))
     rates = take(arena, SLOTS * sizeof(u16))
+    lambda_shares = take(arena, tile.qg_count * sizeof(f32))
     sources = take_planes(arena, address(tile), tile.components)
     if not is_overdrawn(arena):
         memcpy(kept_tile, address(tile), sizeof(Tile))
         search.tile, search.frame = cast(Ref[Tile], kept_tile), address(model.frame)
         search.scratch, search.plan = cast(Ref[Scratch], scratch), cast(Ptr[i32], plan)
         search.run, search.rates, search.source_memory = cast(Ptr[f32], run), cast(Ptr[u16], rates), sources
+        search.lambda_shares = cast(Ptr[f32], lambda_shares)
 
 
 @cfunc
@@ -63,6 +65,7 @@ def start_search(search: Ref[Search], starting_rates: Ptr[u16]) -> void:
     search.tile.cdfs.rates = search.rates
     memcpy(search.rates, starting_rates, SLOTS * sizeof(u16))
     search.has_offsets = False
+    search.seam_tries = 0
     search.block_rows = search.split_rows = TrainingRows(NULL, 0, 0)
     for position in range(MAX_COEFFICIENTS):
         search.count_codes[position] = 256 * count_bits(count_symbol(position + 1)) + count_symbol(position + 1)
@@ -81,6 +84,7 @@ def select_source(search: Ref[Search], component: i32) -> void:
     tile = search.tile
     select_component(tile, component)
     search.source = source_plane(search, component)
+    search.rd_lambda = search.effort.secondary_lambda if component else search.effort.rd_lambda
     for number in range(SHAPES):
         shape: Ref[Shape] = address(tile.tables.shapes[number])
         for position in range(shape.coefficients):

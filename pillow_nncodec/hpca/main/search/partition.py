@@ -13,6 +13,7 @@ from pillow_nncodec.hpca.main.constants import CELL_LOG, SB_LOG, SPLITS
 from pillow_nncodec.hpca.main.search.block import plan_block
 from pillow_nncodec.hpca.main.search.constants import SPLIT_INPUTS, SPLIT_ROW_WORDS
 from pillow_nncodec.hpca.main.search.scratch import Snapshot
+from pillow_nncodec.hpca.main.search.seams import plan_at_seam, seams_of
 from pillow_nncodec.hpca.main.search.split_predictor import describe_node, likely_splits, split_predictor_number
 from pillow_nncodec.hpca.main.search.state import NEVER, Effort, Search, symbol_cost
 from pillow_nncodec.native.c import (
@@ -95,7 +96,10 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
         if split == QUARTERS and node.log_side - 1 > CELL_LOG:
             cost += plan_node(search, block.x, block.y, node.log_side - 1, trial + words, address(words))
         else:
-            cost += plan_block(search, block, border)
+            if search.seam_tries and seams_of(search, block):
+                cost += plan_at_seam(search, block, border, ceiling - cost)
+            else:
+                cost += plan_block(search, block, border, NULL)
             words += words_of(block)
             if split != WHOLE and cost < ceiling and (part < parts - 1 or cost < node.cost):
                 commit(search, block, border)

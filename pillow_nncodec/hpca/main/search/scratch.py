@@ -48,6 +48,7 @@ class Scratch(Struct):
     own: Annotated[Ptr[f32], MAX_COEFFICIENTS]  # for cross-component prediction: the block in three planes, in steps
     first: Annotated[Ptr[f32], MAX_COEFFICIENTS]
     previous: Annotated[Ptr[f32], MAX_COEFFICIENTS]
+    kept_levels: Annotated[Ptr[i32], MAX_COEFFICIENTS]  # of the best try at a seam
     snapshots: Annotated[Ptr[Snapshot], SIDES - 1]  # one for each size of node
     spectra: Annotated[Ptr[Spectrum], 3]  # the block in its own plane, the first, and the one before its own
     trellis: Trellis

@@ -24,6 +24,7 @@ class Effort(Struct):
     """How much is searched. `efforts` has the values."""
 
     rd_lambda: f32  # the cost of a bit
+    secondary_lambda: f32  # likewise, in the planes after the first
     block_penalty: f32  # stands for the time that a block takes to decode
     shortlist: i32  # classes whose KLT is tried in full
     finalists: i32  # of those, how many go through the trellis
@@ -50,6 +51,10 @@ class Search(Struct):
     tile: Ref[Tile]
     frame: Ref[FrameInfo]
     effort: Effort
+    rd_lambda: f32  # the current block's
+    lambda_shares: Ptr[f32]  # with `has_offsets`: each quantisation group's share of the first component's lambda
+    seams: i32  # a bit for each side with another tile beyond it: left, top, right and bottom
+    seam_tries: i32  # the most times that a block there is coded, or 0 to code it as any other
     scratch: Ref[Scratch]
     plan: Ptr[i32]  # the current superblock's blocks, each followed by its levels, and room for trials
     run: Ptr[f32]  # [band][SB_SIZE]: pixels on their way in
@@ -94,7 +99,7 @@ def index_of_least(costs: Ptr[f32], count: i32) -> i32:
 @inline
 @nogil
 def rate_cost(search: Ref[Search], rate: i32) -> f32:
-    return search.effort.rd_lambda * rate / 256
+    return search.rd_lambda * rate / 256
 
 
 @cfunc

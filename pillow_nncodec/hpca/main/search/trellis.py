@@ -101,7 +101,7 @@ def advance(
     scan = scan_of(tile, shape_of(tile, block))
     all_rates = search.rates + index_slots(tile, block)
     count_rates = search.rates + trellis.count_slot
-    rd_lambda = search.effort.rd_lambda
+    rd_lambda = search.rd_lambda
     unit: f32 = rd_lambda / 256
     for start in range(low, high, 16):
         list_candidates(trellis, coefficients, start, rd_lambda)
