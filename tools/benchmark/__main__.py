@@ -7,12 +7,21 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from tools.benchmark import arrays, awkward, cpn, hpca, paper, report, scale
+from tools.benchmark import arrays, awkward, cpn, hpca, hpca_visual, paper, report, scale, vvc
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import find_inputs
 from tools.benchmark.running import run_all, start_workers
 
-SUITES = hpca.SUITES | cpn.SUITES | arrays.SUITES | paper.SUITES | scale.SUITES | awkward.SUITES
+SUITES = (
+    hpca.SUITES
+    | hpca_visual.SUITES
+    | vvc.SUITES
+    | cpn.SUITES
+    | arrays.SUITES
+    | paper.SUITES
+    | scale.SUITES
+    | awkward.SUITES
+)
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -54,6 +63,8 @@ def main() -> int:
             if not arguments.prepare:
                 measured[name] = run_all(unconfined if suite.alone else workers, suite.measure, paths, cache)
                 failures += len(paths) - len(measured[name])
+                if suite.pool and paths:
+                    measured[name] = {**measured[name], paths[0].parent: suite.pool(list(measured[name].values()))}
                 print(*(f"{row}\n" for row in report.table_rows(measured[name])), sep="", end="", flush=True)
             elif suite.prepare:
                 failures += len(paths) - len(run_all(workers, suite.prepare, paths, cache))

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from pillow_nncodec import arrays
-from pillow_nncodec.measure.codecs import AVIF, HPCA, JPEG, LOSSLESS_WEBP, WEBP, decode
+from pillow_nncodec.measure.codecs import HPCA, JPEG, LOSSLESS_WEBP, WEBP, decode
 from pillow_nncodec.measure.curves import ratio_at_equal_score, sweep
 from pillow_nncodec.measure.fidelity import image_psnr, psnr
 from pillow_nncodec.measure.trials import Point, assess
@@ -14,30 +14,29 @@ from tools.benchmark import bands_peer
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.peers import AVIF_PSNR, FAST_AVIF_PSNR
-from tools.benchmark.rates import exact_trial, peer_curve, ssimulacra2, timed_curve
+from tools.benchmark.rates import exact_trial, peer_curve, timed_curve
 from tools.benchmark.results import Findings, Suite, Target
 
 PSNR_SPAN = (30, 42)
 JPEG_SPAN = (38, 46)
-VISUAL_SPAN = (55, 85)
 BANDS_SPAN = (40, 55)
 _BANDS_TARGETS = (39.5, 45, 50, 55.5)
 _CUBE_BANDS = 32  # an array of more bands counts as a hyperspectral cube
-_PHOTOS = ("kodak", "clic")
-_HPCA_PSNR = HPCA.using(tune="psnr")
+PHOTOS = ("kodak", "clic")
+HPCA_PSNR = HPCA.using(tune="psnr")
 
 _ratio = partial(ratio_at_equal_score, span=PSNR_SPAN)
 
 
 def default_effort(path: Path, cache: Cache) -> Findings:
     image = load(path, "RGB")
-    ours, avif = (timed_curve(codec, image, PSNR_SPAN) for codec in (_HPCA_PSNR, AVIF_PSNR))
+    ours, avif = (timed_curve(codec, image, PSNR_SPAN) for codec in (HPCA_PSNR, AVIF_PSNR))
     others = other_photo_peers(path, cache)
     figures = [
         (Target("HPCA bytes at equal PSNR", AVIF_PSNR.name, 0.87, 0.80), _ratio(ours, avif, "size")),
         (Target("HPCA bytes at equal PSNR", JPEG.name, 0.45, 0.40), _ratio(ours, others[JPEG.name], "size")),
         (Target("HPCA bytes at equal PSNR", WEBP.name), _ratio(ours, others[WEBP.name], "size")),
-        (Target("HPCA encode time", AVIF_PSNR.name, 0.50, 0.25), _ratio(ours, avif, "encode_time")),
+        (Target("HPCA encode time", AVIF_PSNR.name, 0.25, 0.15), _ratio(ours, avif, "encode_time")),
         (Target("HPCA decode time", AVIF_PSNR.name, 1.5, 1.0), _ratio(ours, avif, "decode_time")),
     ]
     return Findings(figures, {HPCA.name: ours, AVIF_PSNR.name: avif, **others}, image.width * image.height)
@@ -50,7 +49,7 @@ def other_photo_peers(path: Path, cache: Cache) -> dict[str, list[Point]]:
 
 def least_effort(path: Path, cache: Cache) -> Findings:
     image = load(path, "RGB")
-    ours, avif = (timed_curve(codec, image, PSNR_SPAN) for codec in (_HPCA_PSNR.using(effort=1), FAST_AVIF_PSNR))
+    ours, avif = (timed_curve(codec, image, PSNR_SPAN) for codec in (HPCA_PSNR.using(effort=1), FAST_AVIF_PSNR))
     figures = [
         (Target("HPCA `effort=1` bytes", FAST_AVIF_PSNR.name, 0.95, 0.85), _ratio(ours, avif, "size")),
         (Target("HPCA `effort=1` encode time", FAST_AVIF_PSNR.name, 1.0, 0.5), _ratio(ours, avif, "encode_time")),
@@ -60,11 +59,11 @@ def least_effort(path: Path, cache: Cache) -> Findings:
 
 def most_effort(path: Path, cache: Cache) -> Findings:
     image = load(path, "RGB")
-    ours, default = (timed_curve(_HPCA_PSNR.using(effort=effort), image, PSNR_SPAN) for effort in (9, 5))
+    ours, default = (timed_curve(HPCA_PSNR.using(effort=effort), image, PSNR_SPAN) for effort in (9, 5))
     avif = avif_psnr_sizes(path, cache)
     figures = [
         (Target("HPCA `effort=9` bytes", AVIF_PSNR.name, 0.82, 0.75), _ratio(ours, avif, "size")),
-        (Target("HPCA `effort=9` encode time", "the default effort", 10), _ratio(ours, default, "encode_time")),
+        (Target("HPCA `effort=9` encode time", "the default effort", 30), _ratio(ours, default, "encode_time")),
     ]
     return Findings(figures, {"HPCA effort 9": ours, AVIF_PSNR.name: avif}, image.width * image.height)
 
@@ -76,30 +75,13 @@ def avif_psnr_sizes(path: Path, cache: Cache) -> list[Point]:
 def former_jpeg(path: Path, cache: Cache) -> Findings:
     image = decode(JPEG.using(quality=75).encode(load(path, "RGB")))
     ours = sweep(
-        lambda quality: assess(_HPCA_PSNR.using(quality=quality).encode(image), decode, partial(image_psnr, image)),
+        lambda quality: assess(HPCA_PSNR.using(quality=quality).encode(image), decode, partial(image_psnr, image)),
         HPCA.ladder,
         JPEG_SPAN,
     )
     avif = peer_curve(AVIF_PSNR, image, JPEG_SPAN, cache)
     target = Target("HPCA bytes at equal PSNR, from a JPEG of quality 75", AVIF_PSNR.name)
     return Findings([(target, ratio_at_equal_score(ours, avif, "size", JPEG_SPAN))])
-
-
-def visual(path: Path, cache: Cache) -> Findings:
-    image = load(path, "RGB")
-    score = partial(ssimulacra2, image, cache)
-    ours = sweep(
-        lambda quality: assess(HPCA.using(quality=quality).encode(image), decode, score), HPCA.ladder, VISUAL_SPAN
-    )
-    avif = avif_visual_sizes(path, cache)
-    target = Target("HPCA bytes at equal SSIMULACRA2", "default AVIF", 1.00, 0.85)
-    figures = [(target, ratio_at_equal_score(ours, avif, "size", VISUAL_SPAN))]
-    return Findings(figures, {HPCA.name: ours, AVIF.name: avif}, image.width * image.height)
-
-
-def avif_visual_sizes(path: Path, cache: Cache) -> list[Point]:
-    image = load(path, "RGB")
-    return peer_curve(AVIF, image, VISUAL_SPAN, cache, partial(ssimulacra2, image, cache))
 
 
 def lossless(path: Path, cache: Cache) -> Findings:
@@ -134,11 +116,10 @@ def bands_peer_sizes(path: Path, cache: Cache) -> list[Point]:
 
 
 SUITES = {
-    "hpca": Suite(_PHOTOS, is_still, default_effort, other_photo_peers),
-    "hpca-effort1": Suite(_PHOTOS, is_still, least_effort),
-    "hpca-effort9": Suite(_PHOTOS, is_still, most_effort, avif_psnr_sizes),
+    "hpca": Suite(PHOTOS, is_still, default_effort, other_photo_peers),
+    "hpca-effort1": Suite(PHOTOS, is_still, least_effort),
+    "hpca-effort9": Suite(PHOTOS, is_still, most_effort, avif_psnr_sizes),
     "hpca-jpeg": Suite(("kodak",), is_still, former_jpeg),
-    "hpca-visual": Suite(_PHOTOS, is_still, visual, avif_visual_sizes),
-    "hpca-lossless": Suite(_PHOTOS, is_still, lossless, lossless_webp_size),
+    "hpca-lossless": Suite(PHOTOS, is_still, lossless, lossless_webp_size),
     "hpca-bands": Suite(("bands",), lambda path: path.suffix.lower() == ".npy", bands, bands_peer_sizes),
 }

@@ -1,20 +1,16 @@
 """A codec's curve on one image, and its exact files."""
 
-import io
 import math
 from collections.abc import Callable
 from functools import partial
 
 from PIL import Image
-from ssimulacra2 import compute_ssimulacra2
 
 from pillow_nncodec.measure.codecs import Codec, decode
 from pillow_nncodec.measure.curves import Span, sweep
 from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import Point, assess
 from tools.benchmark.cache import Cache
-
-_BITMAP = Codec("BMP", "BMP")
 
 
 def timed_curve(codec: Codec, image: Image.Image, span: Span) -> list[Point]:
@@ -41,11 +37,3 @@ def exact_trial(codec: Codec, image: Image.Image) -> Point:
     if point.score != math.inf:
         raise ValueError(f"{codec.name} did not give the image back exactly")
     return point
-
-
-def ssimulacra2(original: Image.Image, cache: Cache, decoded: Image.Image) -> float:
-    def compute() -> bytes:
-        files = (io.BytesIO(_BITMAP.encode(image)) for image in (original, decoded))
-        return str(float(compute_ssimulacra2(*files))).encode()
-
-    return float(cache.recall(compute, "SSIMULACRA2", original, decoded.tobytes()))

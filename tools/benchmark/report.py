@@ -11,7 +11,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from pillow_nncodec.measure.curves import Floats, cost_at
-from tools.benchmark import hpca
+from tools.benchmark import hpca, hpca_visual
 from tools.benchmark.results import Findings, Pair, Target
 
 Measured: TypeAlias = Mapping[Path, Findings]
@@ -23,7 +23,7 @@ _PAIRS_HEADING = (
 )
 _CHARTS = {  # by suite: the title, the score, and the scores to draw
     "hpca": ('Photos, tune="psnr"', "PSNR (dB)", hpca.PSNR_SPAN),
-    "hpca-visual": ("Photos, default options", "SSIMULACRA2", hpca.VISUAL_SPAN),
+    "hpca-visual": ("Photos, default options", "SSIMULACRA2", hpca_visual.SSIMULACRA2_SPAN),
     "cpn-lossy": ('Palette images, tune="psnr"', "PSNR (dB)", (29, 38)),
 }
 

@@ -43,3 +43,4 @@ class Suite(NamedTuple):
     measure: Callable[[Path, Cache], Findings]
     prepare: Callable[[Path, Cache], object] | None = None  # the peers' share of `measure` that can be cached
     alone: bool = False  # it needs every processor, and takes only the largest input
+    pool: Callable[[Sequence[Findings]], Findings] | None = None  # for figures that only all inputs together have

@@ -53,7 +53,7 @@ def masking(variances: Cells, details: Cells) -> tuple[NDArray[np.int8], Cells]:
     octaves = _MASKING * _group_means(np.log2((variances + _FLAT_VARIANCE) / _USUAL_VARIANCE))
     faintness = np.exp(-(((np.log2(_group_means(details) + 1) - _FAINT_DETAIL) / _FAINT_WIDTH) ** 2))
     offsets = np.rint(4 * (octaves - _FAINT_DIP * faintness)).clip(-k.OFFSET_LIMIT, k.OFFSET_LIMIT)
-    return offsets.astype(np.int8), 1 - _FAINT_DISCOUNT * faintness
+    return offsets.astype(np.int8), np.asarray(1 - _FAINT_DISCOUNT * faintness, np.float32)
 
 
 def emphasis(details: Cells, offsets: NDArray[np.int8], step: float) -> Cells:
@@ -65,7 +65,7 @@ def emphasis(details: Cells, offsets: NDArray[np.int8], step: float) -> Cells:
     nearby = details
     for _ in range(2):
         padded = np.concatenate([nearby[:1], nearby, nearby[-1:]])
-        nearby = ((padded[:-2] + padded[1:-1] + padded[2:]) / 3).T
+        nearby = ((padded[:-2] + padded[1:-1] + padded[2:]) / np.float32(3)).T
     fading = 1 / (_NOISE_DETAIL * step**2 * np.exp2(offsets / np.float32(2))) + 1 / _BOLD_DETAIL
     return np.ascontiguousarray(_EMPHASIS / (1 + nearby * fading.repeat(4, axis=1).repeat(4, axis=0)), np.float32)
 
