@@ -39,7 +39,7 @@ def test_saving_again_and_again_does_not_sharpen():
 
 @pytest.mark.parametrize(("quality", "dtype"), [(0, "u1"), (10, "u1"), (50, "u1"), (80, "u1"), (20, "u2")])
 def test_a_seam_between_tiles_jumps_little_more_than_the_edges_of_blocks(monkeypatch, quality, dtype):
-    monkeypatch.setattr(encoder, "tile_grid", lambda width, height, _: Grid(width, height, 128, 128))
+    monkeypatch.setattr(encoder, "tile_grid", lambda width, height, *_: Grid(width, height, 128, 128))
     photo = sample_arrays.photo(384, 384)
     if dtype == "u2":
         photo = photo[..., 1] * np.uint16(200)
