@@ -11,7 +11,8 @@ from PIL import Image
 from pillow_images import photo
 
 ROOT = Path(__file__).parents[1]
-EXAMPLE = re.compile(r"(?<!<!-- not run -->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
+# One after a comment, such as <!-- needs torch -->, is left to test_integrations.py.
+EXAMPLE = re.compile(r"(?<!-->\n)^```python\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = {
     path.name: examples
     for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
