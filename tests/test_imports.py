@@ -23,6 +23,7 @@ LAYERS = (
     "profile paper",
     "cpn hpca bound",
     "values",
+    "library",
     "codec",
     "plugin",
     "arrays autoload measure",

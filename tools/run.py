@@ -2,6 +2,7 @@
 
 python3 tools/run.py demo [IMAGE ...]
 python3 tools/run.py test [PYTEST ARGUMENT ...]
+python3 tools/run.py c [--source-only | --gdk-pixbuf]    the C library, in build/c
 """
 
 import os
@@ -28,17 +29,24 @@ def main(job: str = "", *arguments: str) -> None:
     elif job == "test":
         install(".[test]")
         python("-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments, cwd=ROOT)
+    elif job == "c":
+        build_tools()
+        python("-m", "tools.c", *arguments, cwd=ROOT)
     else:
         sys.exit(__doc__)
 
 
-def install(requirement: str) -> None:
+def build_tools(*more: str) -> None:
+    """With these kept in .venv, later runs compile only what has changed."""
     if not shutil.which("pip", path=PYTHON.parent):
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    print("Installing into .venv. Compiling the kernels takes a few minutes the first time.", flush=True)
-    # With the build tools kept in .venv, later runs compile only what has changed.
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    python(*PIP_INSTALL, *project["build-system"]["requires"], "editables")
+    python(*PIP_INSTALL, *project["build-system"]["requires"], *more)
+
+
+def install(requirement: str) -> None:
+    print("Installing into .venv. Compiling the kernels takes a few minutes the first time.", flush=True)
+    build_tools("editables")
     python(*PIP_INSTALL, "--no-build-isolation", "--editable", requirement, cwd=ROOT)
 
 

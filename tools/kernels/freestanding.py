@@ -8,7 +8,7 @@ What several layers share is written once.
 import re
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from textwrap import dedent
 
@@ -26,6 +26,7 @@ LAYERS = {
     "bound": "bound",
     "values": "values",
 }
+PREFIXES = LAYERS | {"lib": "library"}  # tools/c adds the library around them
 ENTRY_POINTS = ("read_model", "tile_memory", "decode_tile")
 # A caller needs the types and constants of these, whether or not a layer does.
 INTERFACE = [f"{PACKAGE}.core.{module}" for module in ("arena", "faults", "interface")]
@@ -37,15 +38,17 @@ PREAMBLE = """\
 #define memcpy __builtin_memcpy
 #define memset __builtin_memset
 #define memcmp __builtin_memcmp
+#define NNCODEC_UNUSED __attribute__((unused))
 #else
 #include <string.h>
+#define NNCODEC_UNUSED
 #endif
 """
 # Cython's macros, which would need its own preamble.
 PLAIN_SPELLINGS = {
     r"\bPy_ssize_t\b": "ptrdiff_t",
     r"\bPY_LONG_LONG\b": "long long",
-    r"\bCYTHON_UNUSED ": "",
+    r"\bCYTHON_UNUSED\b": "NNCODEC_UNUSED",
     r"\b(un)?likely(?=\()": "",
     r"\b__pyx_(?=v_|t_\d+\b|r\b|L\d)": "",  # variables, temporaries, the result and labels
     r"\bCYTHON_INLINE\b": "inline",
@@ -66,36 +69,49 @@ def entry_point_names(layer: str) -> list[str]:
     return [f"nncodec_{layer}_{name}" for name in ENTRY_POINTS]
 
 
+def unit_of(prefix: str, root: Path = ROOT) -> Unit:
+    return Unit(root.joinpath(PACKAGE, *PREFIXES[prefix].split("."), "entry_points.py"), root)
+
+
+def vocabulary_macros(unit: Unit) -> str:
+    return dedent(unit.texts[VOCABULARY].split('"""')[1]).strip()
+
+
 def freestanding_c(layers: Sequence[str] = tuple(LAYERS), root: Path = ROOT) -> str:
     """Only the entry points have external linkage."""
     merged: Definitions = {}
     for layer in layers:
-        unit = Unit(root.joinpath(PACKAGE, *LAYERS[layer].split("."), "entry_points.py"), root)
-        for name, text in _needed(unit, layer).items():
+        unit = unit_of(layer, root)
+        for name, text in layer_definitions(unit, layer).items():
+            text = text.removeprefix("static ") if name in entry_point_names(layer) else text
             if merged.setdefault(name, text) != text:
                 raise LinkError(f"{name} means two things in C")
     # Each layer's types are in a valid order, and those that it shares need none of its own.
-    types = [text for text in merged.values() if not _is_function(text)]
-    functions = [text for text in merged.values() if _is_function(text)]
+    types = [text for text in merged.values() if not is_function(text)]
+    functions = [text for text in merged.values() if is_function(text)]
     structs, prototypes = (
         [f"{text.partition(' {')[0]};" for text in texts]
         for texts in ([text for text in types if text.startswith("struct")], functions)
     )
-    macros = dedent(unit.texts[VOCABULARY].split('"""')[1]).strip()
+    macros = vocabulary_macros(unit)
     if any("simd_" in text for text in functions):
         macros += "\n" + SIMD_FOR_C.read_text(encoding="utf-8")
     return "\n\n".join([PREAMBLE + macros, *map("\n".join, (structs, types, prototypes)), *functions]) + "\n"
 
 
-def _needed(unit: Unit, layer: str) -> Definitions:
+def layer_definitions(unit: Unit, layer: str) -> Definitions:
     """The entry points, the interface, and all that they reach."""
-    definitions = _definitions(unit)
+    definitions = all_definitions(unit)
     for name in entry_point_names(layer):
         if name not in definitions:
             raise LinkError(f"there is no entry point {name.removeprefix('nncodec_')}")
-        definitions[name] = definitions[name].removeprefix("static ")
     interface = (_c_name(name, module) for name, module in unit.owners.items() if module in INTERFACE)
-    waiting = entry_point_names(layer) + [name for name in interface if not _is_function(definitions[name])]
+    declared = [name for name in interface if not is_function(definitions[name])]
+    return reached_from(entry_point_names(layer) + declared, definitions)
+
+
+def reached_from(names: Iterable[str], definitions: Definitions) -> Definitions:
+    waiting = list(names)
     reached = set(waiting)
     while waiting:
         new = {word for word in re.findall(r"\w+", definitions[waiting.pop()]) if word in definitions} - reached
@@ -104,7 +120,7 @@ def _needed(unit: Unit, layer: str) -> Definitions:
     return {name: text for name, text in definitions.items() if name in reached}
 
 
-def _is_function(text: str) -> bool:
+def is_function(text: str) -> bool:
     return text.endswith("}")
 
 
@@ -125,7 +141,7 @@ def _top_level(c: str) -> Iterator[str]:
         yield "\n".join(line.rstrip() for line in found[0].splitlines() if line.strip())
 
 
-def _definitions(unit: Unit) -> Definitions:
+def all_definitions(unit: Unit) -> Definitions:
     """Of all that the unit's own modules define, reached or not: a layer may import nothing that needs CPython."""
     c_names = {name: _c_name(name, module) for name, module in unit.owners.items()}
     found: Definitions = {}
@@ -160,7 +176,7 @@ def _declared_name(text: str) -> str | None:
 
 
 def _c_name(name: str, module: str) -> str:
-    for layer, folder in LAYERS.items():
+    for layer, folder in PREFIXES.items():
         if module.startswith(f"{PACKAGE}.{folder}."):
             return f"nncodec_{layer}_{name.removeprefix(f'{layer}_')}"
     return f"nncodec_{name}"
