@@ -103,6 +103,10 @@ SIMD_BINARY(max16, SIMD_X86(max_epi16)(a, b), vmaxq_s16(a, b), wasm_i16x8_max(a,
     SIMD_EACH(s16, a.s16[i] > b.s16[i] ? a.s16[i] : b.s16[i]))
 SIMD_BINARY(greater16, SIMD_X86(cmpgt_epi16)(a, b), vreinterpretq_s16_u16(vcgtq_s16(a, b)), wasm_i16x8_gt(a, b),
     SIMD_EACH(s16, (short) -(a.s16[i] > b.s16[i])))
+SIMD_BINARY(equal16, SIMD_X86(cmpeq_epi16)(a, b), vreinterpretq_s16_u16(vceqq_s16(a, b)), wasm_i16x8_eq(a, b),
+    SIMD_EACH(s16, (short) -(a.s16[i] == b.s16[i])))
+SIMD_BINARY(equal32, SIMD_X86(cmpeq_epi32)(a, b), vreinterpretq_s16_u32(vceqq_s32(SIMD_AS(32, a), SIMD_AS(32, b))),
+    wasm_i32x4_eq(a, b), SIMD_EACH(s32, -(a.s32[i] == b.s32[i])))
 
 SIMD_BINARY(multiply16, SIMD_X86(mullo_epi16)(a, b), SIMD_WRAPPING(16, vmulq), wasm_i16x8_mul(a, b),
     SIMD_EACH(s16, (short) (a.s16[i] * b.s16[i])))
@@ -196,6 +200,28 @@ SIMD_INLINE int simd_has_bits(simd_Vector a) {
     simd_Part both = simd_part_or_bits(a.low, a.high);
     return SIMD_FOR(_mm_movemask_epi8(_mm_cmpeq_epi8(both, _mm_setzero_si128())) != 0xFFFF,
         vmaxvq_u32(vreinterpretq_u32_s16(both)) != 0, wasm_v128_any_true(both), (both.s64[0] | both.s64[1]) != 0);
+#endif
+}
+SIMD_INLINE int simd_sign_bits16(simd_Vector a) {
+#if defined(SIMD_WHOLE)
+    return _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)));
+#else
+    static const short bits[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, -32768};
+    simd_Vector own = simd_and_bits(simd_shift_right16(a, 15), simd_load_vector(bits));
+    simd_Part r = simd_part_or_bits(own.low, own.high);
+    (void) r;
+    return SIMD_FOR(_mm_movemask_epi8(_mm_packs_epi16(a.low, a.high)), vaddvq_u16(vreinterpretq_u16_s16(r)),
+        (int) wasm_i8x16_bitmask(wasm_i8x16_narrow_i16x8(a.low, a.high)),
+        r.u16[0] | r.u16[1] | r.u16[2] | r.u16[3] | r.u16[4] | r.u16[5] | r.u16[6] | r.u16[7]);
+#endif
+}
+SIMD_INLINE int simd_trailing_zeros(unsigned long long bits) {
+#if defined(__GNUC__)
+    return __builtin_ctzll(bits);
+#else
+    double lowest = (double) (bits & (0 - bits));
+    memcpy(&bits, &lowest, 8);
+    return (int) (bits >> 52) - 1023;
 #endif
 }
 SIMD_INLINE void simd_prefetch(const void *from) {

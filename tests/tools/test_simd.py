@@ -69,6 +69,13 @@ def meanings(a, b):
         "min16(a, b)": (np.minimum(x, y), 16),
         "max16(a, b)": (np.maximum(x, y), 16),
         "greater16(a, b)": (-1 * (x > y), 16),
+        "equal16(a, b)": (-1 * (x == y), 16),
+        "equal32(a, b)": (-1 * (wide_x == wide_y), 32),
+        "splat16(simd_sign_bits16(a))": (((x < 0) << np.arange(16)).sum(1, keepdims=True).repeat(16, 1), 16),
+        "splat16(simd_trailing_zeros((simd_sign_bits16(a) | 32768ULL) << 40))": (
+            40 + ((x < 0) | (np.arange(16) == 15)).argmax(1, keepdims=True).repeat(16, 1),
+            16,
+        ),
         "multiply_rounded16(small, b)": ((x >> 2) * y + 16384 >> 15, 16),
         "multiply_pairs(a, b)": ((x * y).reshape(CASES, 8, 2).sum(-1), 32),
         "pack16(a, b)": (np.clip(np.concatenate([halves(wide_x), halves(wide_y)], -1), -32768, 32767), 16),
