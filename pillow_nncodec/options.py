@@ -20,6 +20,7 @@ _RANGES: dict[str, tuple[type, float, float]] = {
     "threads": (Integral, 1, math.inf),
     "max_memory": (Real, 1, math.inf),
     "frame": (Integral, 0, math.inf),
+    "kmax": (Integral, 0, math.inf),
     "colors": (Integral, 1, 65536),
     "block_size": (Integral, 1, 4096),
     "color_block_size": (Integral, 1, 4096),
@@ -45,6 +46,7 @@ class Options:
     tune: str = "visual"
     effort: int = 5
     threads: int | None = None
+    kmax: int | None = None
     colors: int | None = None
     winner: str = "angle"
     block_size: int | None = None
@@ -59,7 +61,9 @@ class Options:
         return self.profile == "main" and all(value is None for value in asking)
 
     def made_exact(self) -> "Options":
-        return Options(max_error=0, tune="psnr", nodata=self.nodata, effort=self.effort, threads=self.threads)
+        return Options(
+            max_error=0, tune="psnr", nodata=self.nodata, effort=self.effort, threads=self.threads, kmax=self.kmax
+        )
 
     def suited(self, dtype: np.dtype[Any], bands: int) -> "Options":
         """Checked against a picture's samples, with one `max_error` for all bands if theirs are equal."""

@@ -65,6 +65,10 @@ class Box(NamedTuple):
         return self.bottom - self.top, self.right - self.left
 
     @property
+    def area(self) -> int:
+        return (self.bottom - self.top) * (self.right - self.left)
+
+    @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.top, self.bottom), slice(self.left, self.right)
 
@@ -154,6 +158,10 @@ class Picture:
     def is_discrete(self) -> bool:
         """Indices and bits mean nothing when they are nearly right."""
         return self.colour.has_palette or self.colour == Colour.BILEVEL or self.is_boolean
+
+    @property
+    def box(self) -> Box:
+        return Box(0, 0, self.width, self.height)
 
     @property
     def height(self) -> int:

@@ -1,64 +1,137 @@
 """The frames of a main-profile file, each building on the one before where it can."""
 
+import copy
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
+from pillow_nncodec import limits
 from pillow_nncodec.codec.choosing import codings_for, marked
 from pillow_nncodec.codec.codings import Codings
+from pillow_nncodec.codec.keyframes import Chain
 from pillow_nncodec.codec.pages import FileWriter, Page, with_following
-from pillow_nncodec.codec.patches import Before, choose_patch
+from pillow_nncodec.codec.patches import Before, Changes, find_changes, is_local
+from pillow_nncodec.codec.profiles import main_encoder
 from pillow_nncodec.codec.rebuilding import rebuilt
-from pillow_nncodec.codec.stack import Stack
+from pillow_nncodec.codec.stack import Stack, regions_of
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Box, Picture, Samples
 
 Choose: TypeAlias = Callable[[Codings], Stack]
 
 
+class _Part(NamedTuple):
+    box: Box
+    codings: Codings
+    stack: Stack
+
+
+class Draft(NamedTuple):
+    """A page that is coded and not yet written."""
+
+    picture: Picture
+    stack: Stack
+    patch: Box | None
+    parts: list[_Part]
+    under: Samples | None = None  # `Changes.shown`
+
+    @property
+    def stands_alone(self) -> bool:
+        return self.patch is None and not self.stack.uses_previous
+
+
 class Assembler:
     def __init__(self, format: str, options: Options, choose: Choose) -> None:
         self._format, self._options, self._choose = format, options, choose
         self._writer = FileWriter(format, "main")
-        self.is_exact = True  # so far
+        self._uses_previous = main_encoder(format).traits.uses_previous
+        self._chain = Chain(options.kmax)
         self._before: Before | None = None
 
-    def add(self, page: Page, following: Page | None) -> int:
-        """Returns the bytes that the page takes."""
-        before, options = self._before, page.options(self._options)
+    def exact_fork(self) -> "Assembler":
+        """One that goes on exactly from here. All frames so far must be exact."""
+        fork = copy.copy(self)
+        fork._options, fork._writer = self._options.made_exact(), self._writer.copy()
+        return fork
+
+    def code(self, page: Page) -> Draft:
+        options = page.options(self._options)
         picture = marked(page.picture, options)
-        codings = codings_for(picture, self._format, options, before and before.decoded)
-        if patch := before and choose_patch(codings, before):
-            previous = None if codings.previous is None else codings.previous[patch.slices]
-            codings = codings_for(picture.part(patch), self._format, options, previous)
-        stack = self._choose(codings)
-        is_exact = stack.exact and (before is None or patch is None or before.is_exact)
-        self.is_exact &= is_exact
-        self._before = None
-        if following and _alike(picture, following.picture):
-            decoded = None
-            if codings.uses_previous:
-                decoded = picture.samples if is_exact else _laid_over(rebuilt(codings, stack), patch, before)
-            self._before = Before(picture, is_exact, decoded)
-        return self._writer.write(page, replace(stack, exact=is_exact), more=following is not None, patch=patch)
+        if self._before and not self._chain.is_full:
+            draft = self._after(self._before, picture, options)
+            if draft.stands_alone or not self._chain.followed_by(draft.stack, stands_alone=False).is_slow:
+                return draft
+        return self._whole(codings_for(picture, self._format, options))
+
+    def write(self, page: Page, draft: Draft, following: Page | None) -> int:
+        """Returns the bytes that the page takes."""
+        if following:
+            self._chain = self._chain.followed_by(draft.stack, stands_alone=draft.stands_alone)
+        self._before = _left_by(draft) if following and _alike(draft.picture, following.picture) else None
+        return self._writer.write(page, draft.stack, more=following is not None, patch=draft.patch)
 
     def file(self) -> bytes:
         return self._writer.file()
+
+    def _after(self, before: Before, picture: Picture, options: Options) -> Draft:
+        codings = codings_for(picture, self._format, options, before.shown() if self._uses_previous else None)
+        if not options.colors and is_local(codings):
+            changes = find_changes(codings, before)
+            return self._in_parts(changes, before, picture, options, self._choose) if changes else self._whole(codings)
+        whole = self._whole(codings)
+        # Exact parts on an exact frame keep every promise but a limit on colours.
+        if before.is_exact and (whole.stack.exact or not options.colors) and (changes := find_changes(codings, before)):
+            parts = self._in_parts(changes, before, picture, options.made_exact(), lambda codings: codings.exact)
+            return min(parts, whole, key=lambda draft: draft.stack.size)
+        return whole
+
+    def _whole(self, codings: Codings) -> Draft:
+        stack = self._choose(codings)
+        return Draft(codings.picture, stack, None, [_Part(codings.picture.box, codings, stack)])
+
+    def _in_parts(self, changes: Changes, before: Before, picture: Picture, options: Options, choose: Choose) -> Draft:
+        parts = []
+        for patch in changes.patches:
+            box = patch or picture.box
+            previous = changes.shown[box.slices] if changes.shown is not None and self._uses_previous else None
+            codings = codings_for(picture.part(box), self._format, options, previous)
+            parts.append(_Part(box, codings, choose(codings)))
+        own, *others = parts
+        if changes.patches == [None]:
+            return Draft(picture, replace(own.stack, moves=changes.moves * own.stack.uses_previous), None, parts)
+        regions = [region.moved(own.box, picture) for region in own.stack.regions]
+        regions += [region for box, _, stack in others for region in regions_of(stack, box, picture)]
+        is_exact = before.is_exact and all(part.stack.exact for part in parts)
+        stack = replace(own.stack, exact=is_exact, moves=changes.moves, regions=regions)
+        if stack.regions and stack.size > limits.MAX_HEAD_BYTES // 2:  # they lie in the head, beside the metadata
+            return self._whole(codings_for(picture, self._format, options))
+        return Draft(picture, stack, own.box, parts, changes.shown)
 
 
 def assemble(pages: Iterable[Page], format: str, options: Options, choose: Choose) -> bytes:
     assembler = Assembler(format, options, choose)
     for page, following in with_following(pages):
-        assembler.add(page, following)
+        assembler.write(page, assembler.code(page), following)
     return assembler.file()
 
 
-def _laid_over(decoded: Samples, patch: Box | None, before: Before | None) -> Samples:
-    if patch is None or before is None or before.decoded is None:
-        return decoded
-    whole = before.decoded.copy()
-    whole[patch.slices] = decoded
-    return whole
+def _left_by(draft: Draft) -> Before:
+    picture, stack = draft.picture, draft.stack
+    if stack.exact:
+        return Before(picture, True, lambda: picture.samples)
+    # Fresh codings, as the draft's hold their encoders' memory.
+    parts = [(box, Codings(c.picture, c.header.format, c.options, c.previous), part) for box, c, part in draft.parts]
+    under, is_whole = draft.under, draft.patch is None
+
+    def decode() -> Samples:
+        if is_whole:
+            return rebuilt(*parts[0][1:])
+        samples = (picture.samples if under is None else under).copy()
+        for box, codings, part in parts:
+            samples[box.slices] = rebuilt(codings, part)
+        return samples
+
+    return Before(picture, False, decode)
 
 
 def _alike(first: Picture, second: Picture) -> bool:

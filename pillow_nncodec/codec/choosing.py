@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.distortion import peak_of
+from pillow_nncodec.codec.insets import InsetCodings
 from pillow_nncodec.codec.marks import marks_of
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import BASIC_TYPES, Picture, Samples
@@ -28,7 +29,7 @@ def codings_for(picture: Picture, format: str, options: Options, previous: Sampl
     has_missing = bool(picture.marks) or (picture.padding is not None and picture.padding.any())
     needs_grid = isinstance(options.max_error, tuple) or (options.is_stable and bool(options.max_error))
     if picture.samples.dtype in BASIC_TYPES and (picture.is_discrete or not (has_missing or needs_grid)):
-        return Codings(picture, format, options, previous)
+        return InsetCodings(picture, format, options, previous)
     from pillow_nncodec.codec.value_codings import ValueCodings  # most pictures have no use for its kernels
 
     return ValueCodings(picture, format, options, previous)

@@ -71,6 +71,9 @@ class Codings:
 
     @cached_property
     def exact(self) -> Stack:
+        return self._undivided()
+
+    def _undivided(self) -> Stack:
         """The smaller of the profile's exact coding and the error-bound layer's. One that cannot win is not made."""
         own = self._own_exact() if self._profile_may_win() else None
         if own and not self._bound_layer_may_win(own):
@@ -170,6 +173,10 @@ class Codings:
         return self._with_alpha(coded) if coded else None
 
     @property
+    def _is_thorough(self) -> bool:
+        return self.options.effort >= _THOROUGH_EFFORT
+
+    @property
     def _is_small(self) -> bool:
         return self.picture.width * self.picture.height <= _SMALL_PIXELS
 
@@ -181,7 +188,7 @@ class Codings:
         return is_patch or resembles(self.picture.samples, self.previous)
 
     def _profile_may_win(self) -> bool:
-        if not self._is_plain_photo or self.options.effort >= _THOROUGH_EFFORT:
+        if not self._is_plain_photo or self._is_thorough:
             return True
         if self.picture.bands > 1:  # a photograph has nearly a colour for each pixel
             return False
@@ -195,7 +202,10 @@ class Codings:
         assert own.base
         if self.is_always_exact:  # it holds no palette, and has no model for two tones
             return False
-        if self.survey.content != Content.GRAPHIC or self.options.effort >= _THOROUGH_EFFORT:
+        is_mostly_known = own.uses_previous and 2 * sum(section.size for section in own.model) < own.size
+        if is_mostly_known and self.picture.bands > 1 and self._builds_on_previous and not self._is_thorough:
+            return False  # the frame before had most of its colours, which prediction would have to spell out
+        if self.survey.content != Content.GRAPHIC or self._is_thorough:
             return True
         pixels = self.picture.width * self.picture.height
         if pixels <= _DITHERED_PIXELS and 8 * own.size > pixels:

@@ -45,17 +45,20 @@ def _keep_promise(codings: Codings) -> Stack:
 def _smaller_of(pages: Iterable[Page], format: str, options: Options) -> bytes:
     """Exact frames gain more from the frame before, so their file can be the smaller although its first is not.
 
-    It is tried if the first frame is lossy and the second resembles it, and given up if the later frames are not the
+    It is tried from the first lossy frame on, if the next resembles that, and given up if the later frames are not the
     smaller.
     """
-    asked, exact, lead = Assembler(format, options, _keep_promise), None, 0
-    for number, (page, following) in enumerate(with_following(pages)):
-        size = asked.add(page, following)
-        may_race = not number and not asked.is_exact and options.colors is None
-        if may_race and following and resembles(following.picture.samples, page.picture.samples):
-            exact = Assembler(format, options.made_exact(), _keep_promise)
+    asked, exact, may_race, raced, lead = Assembler(format, options, _keep_promise), None, not options.colors, 0, 0
+    for page, following in with_following(pages):
+        draft = asked.code(page)
+        if may_race and not draft.stack.exact:
+            may_race = False
+            if following and resembles(following.picture.samples, page.picture.samples):
+                exact = asked.exact_fork()
+        size = asked.write(page, draft, following)
+        del draft  # or its working memory would be held while the next is coded
         if exact:
-            saved = size - exact.add(page, following)
-            lead += saved if number else 0
-            exact = exact if number < _TRIAL_FRAMES or lead >= 0 else None
+            saved = size - exact.write(page, exact.code(page), following)
+            lead += saved if raced else 0
+            exact, raced = exact if raced < _TRIAL_FRAMES or lead >= 0 else None, raced + 1
     return min(exact.file(), asked.file(), key=len) if exact else asked.file()

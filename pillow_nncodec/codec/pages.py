@@ -1,5 +1,6 @@
 """Pages, once they are coded, to a whole file."""
 
+import copy
 import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -64,11 +65,16 @@ class FileWriter:
             duration=page.duration,
             patch=patch and Patch(patch.left, patch.top, picture.width, picture.height),
         )
-        head = [*(() if frame.same_metadata else page.metadata), *stack.model]
-        tiles = list(map(stack.tile, range(stack.grid.tiles)))
-        self._written.writelines(build_frame(self._header, frame, head, tiles, first=not self._frames))
+        head = [*(() if frame.same_metadata else page.metadata), *stack.head]
+        self._written.writelines(build_frame(self._header, frame, head, stack.tiles, first=not self._frames))
         self._frames, self._metadata = self._frames + 1, page.metadata
         return self._written.tell() - start
+
+    def copy(self) -> "FileWriter":
+        other = copy.copy(self)
+        other._written = io.BytesIO()
+        other._written.write(self.file())
+        return other
 
     def file(self) -> bytes:
         return self._written.getvalue()

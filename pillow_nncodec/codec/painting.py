@@ -11,7 +11,7 @@ from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
-from pillow_nncodec.container.regions import split_model
+from pillow_nncodec.container.regions import Region, split_model
 from pillow_nncodec.container.sections import Section, expect
 from pillow_nncodec.parallel import map_threads
 
@@ -40,6 +40,7 @@ class Head:
         self.sections = reader.head(frame)
         self.metadata = parse_metadata(self.sections)  # even if nobody asks, so that every route refuses a file alike
         self.moves, self.regions, self._model = split_model(self.sections, frame.header)
+        self._parts: list[Frame | Region] = [frame, *self.regions]
 
     @cached_property
     def layers(self) -> Layers:
@@ -48,10 +49,10 @@ class Head:
     @property
     def reads_canvas(self) -> bool:
         """Whether a box of this frame can depend on other places in the frame before."""
-        return bool(self.moves) or any(part.header.uses_previous for part in (self.frame, *self.regions))
+        return bool(self.moves) or any(part.header.uses_previous for part in self._parts)
 
     def verify(self) -> None:
-        for number in range(1 + len(self.regions)):
+        for number in range(len(self._parts)):
             self._area(number).verify()
 
     def paint(self, canvas: Canvas, budget: Budget, threads: int | None) -> None:
@@ -60,7 +61,7 @@ class Head:
         for target, source in self.moves:
             budget.spend(header.bytes_in(target) // _MOVED_BYTES_PER_UNIT + _MOVED_ROW_WORK * target.shape[0])
             canvas.move(target, source)
-        for number, part in enumerate((self.frame, *self.regions)):
+        for number, part in enumerate(self._parts):
             if not number or part.header.tiles_under(canvas.box):
                 _paint(self._area(number), canvas, budget, threads, part.bounds[-1] <= self._reader.size)
 

@@ -1,14 +1,15 @@
 """A coded frame: the profile's base layer, the error-bound layer, or one over the other, and any value layer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
 from pillow_nncodec.bound.layout import BOUND, Group, Role
-from pillow_nncodec.container.frames import FrameHeader
+from pillow_nncodec.container.frames import FrameHeader, Patch
+from pillow_nncodec.container.regions import Move, build_moves, build_region
 from pillow_nncodec.container.sections import Kind, Section
-from pillow_nncodec.picture import Grid, Picture
+from pillow_nncodec.picture import Box, Grid, Picture
 from pillow_nncodec.profile import Coded
 
 if TYPE_CHECKING:  # most frames have no use for its kernels
@@ -20,6 +21,16 @@ class CodedGroup(NamedTuple):
     sections: Sequence[Section] = ()  # one for each tile, unless the role is BASE
 
 
+class CodedRegion(NamedTuple):
+    header: FrameHeader
+    stack: "Stack"
+
+    def moved(self, box: Box, picture: Picture) -> "CodedRegion":
+        """From the part of a picture that lies in this box, to the picture."""
+        left, top = self.header.coded_box.moved(box.left, box.top)[:2]
+        return self._replace(header=self.header._replace(patch=Patch(left, top, picture.width, picture.height)))
+
+
 @dataclass(frozen=True)
 class Stack:
     grid: Grid
@@ -27,6 +38,8 @@ class Stack:
     groups: Sequence[CodedGroup]
     exact: bool
     values: "ValueSections | None" = None  # with these, the rest is a stored frame
+    moves: Sequence[Move] = ()
+    regions: Sequence[CodedRegion] = ()
 
     @classmethod
     def of(cls, coded: Coded) -> "Stack":
@@ -41,6 +54,19 @@ class Stack:
             model.append(Section(Kind.BOUND, BOUND.build(fields)))
         return [*model, self.values.model] if self.values else model
 
+    @cached_property
+    def head(self) -> list[Section]:
+        """G1: the model, after any moves and regions."""
+        head = [build_moves(self.moves)] if self.moves else []
+        if self.regions:
+            built = (build_region(header, stack.model, stack.tiles) for header, stack in self.regions)
+            head.append(Section(Kind.REGIONS, b"".join(built)))
+        return head + self.model
+
+    @property
+    def tiles(self) -> list[list[Section]]:
+        return list(map(self.tile, range(self.grid.tiles)))
+
     def tile(self, tile: int) -> list[Section]:
         residuals = [sections[tile] for group, sections in self.groups if group.role != Role.BASE]
         sections = [*(self.base.tiles[tile] if self.base else ()), *residuals]
@@ -48,16 +74,27 @@ class Stack:
 
     @cached_property
     def size(self) -> int:
-        """Bytes of the model and the tiles."""
-        return sum(section.size for tile in (self.model, *map(self.tile, range(self.grid.tiles))) for section in tile)
+        """Bytes of the head and the tiles."""
+        return sum(section.size for tile in (self.head, *self.tiles) for section in tile)
 
     @property
     def is_corrected(self) -> bool:
         return any(group.role == Role.CORRECTED for group, _ in self.groups)
 
+    @property
+    def uses_previous(self) -> bool:
+        return bool(self.base and self.base.uses_previous)
+
     def header(self, picture: Picture) -> FrameHeader:
-        uses_previous = bool(self.base and self.base.uses_previous)
-        return FrameHeader(self.grid, picture.colour, picture.samples.dtype, picture.bands, self.exact, uses_previous)
+        return FrameHeader(
+            self.grid, picture.colour, picture.samples.dtype, picture.bands, self.exact, self.uses_previous
+        )
+
+
+def regions_of(stack: Stack, box: Box, picture: Picture) -> list[CodedRegion]:
+    """The coding of this box of a picture as a region, followed by any that it holds, as they do not nest."""
+    own = CodedRegion(stack.header(picture), replace(stack, regions=()) if stack.regions else stack)
+    return [region.moved(box, picture) for region in (own, *stack.regions)]
 
 
 def smallest(stacks: Sequence[Stack]) -> Stack:

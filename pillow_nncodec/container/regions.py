@@ -18,13 +18,21 @@ from pillow_nncodec.container.frames import (
     TIMED,
     USES_PREVIOUS,
     FrameHeader,
+    build_frame_section,
     check_follows,
     checked_header,
     parse_frame_section,
 )
 from pillow_nncodec.container.metadata import model_of
 from pillow_nncodec.container.reader import frame_section_length
-from pillow_nncodec.container.sections import CHECKSUM_BYTES, Kind, Section, parse_sections
+from pillow_nncodec.container.sections import (
+    CHECKSUM_BYTES,
+    Kind,
+    Section,
+    build_section,
+    build_sections,
+    parse_sections,
+)
 from pillow_nncodec.errors import MalformedError
 from pillow_nncodec.picture import Box
 
@@ -70,6 +78,11 @@ def split_model(head: Sequence[Section], frame: FrameHeader) -> tuple[list[Move]
 def build_moves(moves: Sequence[Move]) -> Section:
     numbers = [number for target, source in moves for number in (*target[:2], *target.shape[::-1], *source[:2])]
     return Section(Kind.MOVES, _MOVES.build({"count": len(moves), "numbers": numbers}))
+
+
+def build_region(region: FrameHeader, model: Sequence[Section], tiles: Sequence[Sequence[Section]]) -> bytes:
+    spans = list(map(build_sections, (model, *tiles)))
+    return b"".join([build_section(build_frame_section(region, region.size, list(map(len, spans)))), *spans])
 
 
 def _parse_moves(section: Section, frame: FrameHeader) -> list[Move]:

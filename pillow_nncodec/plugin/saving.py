@@ -24,7 +24,7 @@ from pillow_nncodec.plugin.origin import looks_of
 from pillow_nncodec.plugin.previews import check_preview, wants_preview
 
 # Options that an image's own sections can meet, if it has not changed.
-_MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes", "nodata"))
+_MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes", "nodata", "kmax"))
 
 
 def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *, all_frames: bool) -> bytes:

@@ -12,6 +12,7 @@ from pillow_nncodec import decode, encode
 from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.measure.fidelity import psnr
+from pillow_nncodec.picture import Box
 
 both_formats = pytest.mark.parametrize("format", ["cpn", "hpca"])
 
@@ -36,10 +37,11 @@ def test_still_parts_cost_nothing_and_do_not_flicker(format):
     frames = moving_square(photo(128, 128))
     data = animation(frames, format, quality=60)
     assert len(data) < len(encode(frames[0], format, quality=60)) + 3 * 500
-    margin = 4 if format == "hpca" else 0  # for the ringing around where the square was
-    assert headers(data)[3].coded_box == (7 - margin, 5 - margin, 17 + margin, 13 + margin)
+    box, changed = headers(data)[3].coded_box, Box(7, 5, 17, 13)
+    assert box.overlap(changed) == changed
+    assert box.overlap(changed.grown(32 if format == "hpca" else 0)) == box  # the ringing around where the square was
     first, last = decode(data), decode(data, frame=3)
-    assert np.array_equal(first[17:], last[17:])
+    assert np.array_equal(first[box.bottom :], last[box.bottom :])
     assert psnr(frames[3][5:13, :17], last[5:13, :17]) > psnr(frames[3][5:13, :17], first[5:13, :17]) + 5
 
 
@@ -64,7 +66,7 @@ def test_every_route_gives_the_same_frames(format, bound):
 
 @both_formats
 def test_the_specification_decodes_them(format):
-    data = animation(moving_square(photo(24, 24), 3), format, quality=30)
+    data = animation(moving_square(photo(24, 80), 3), format, quality=70)
     assert headers(data)[2].patch
     assert len(assert_decoders_agree(data)) == 3
 

@@ -89,6 +89,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @click.option("--comment", help="Store this comment.")
 @click.option("--duration", type=click.FloatRange(0), metavar="MS", help="Show every frame this long.")
 @click.option("--loop", type=click.IntRange(0), metavar="N", help="How often an animation plays; 0 is for ever.")
+@click.option("--kmax", type=int, metavar="N", help="A frame stands alone at least every N; 0 for no limit.")
 def convert(
     paths: Sequence[str],
     to: str | None,

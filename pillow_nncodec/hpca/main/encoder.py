@@ -56,7 +56,7 @@ class Encoder:
         finest_error=0.3,
         densest=2,
         leaves_alpha=True,
-        ringing=4,
+        ringing=32,
     )
 
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:

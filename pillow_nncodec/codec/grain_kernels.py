@@ -1,0 +1,56 @@
+"""Which pixels look like a photograph's: unlike those to the west and the north, and yet close to one of them."""
+
+from typing import Any, Final
+
+import numpy as np
+from cython import cfunc, inline, nogil
+
+from pillow_nncodec.native.arithmetic import magnitude
+from pillow_nncodec.native.c import Ptr, bint, cast, i16, i32, isize, strided, u8, u16, writable
+
+CLOSE: Final = 24  # of 255. The smoothed edges of letters mostly take larger steps
+
+
+@cfunc
+@inline
+@nogil
+def distance(at: Ptr[u8], other: Ptr[u8], bands: isize, band_stride: isize, is_wide: bint) -> i32:
+    """The largest in any band. That of wide samples wraps, so that it holds for signed ones too."""
+    most: i32 = 0
+    for band in range(bands):
+        first, second = at + band * band_stride, other + band * band_stride
+        step: i32 = cast(i16, cast(Ptr[u16], first)[0] - cast(Ptr[u16], second)[0]) if is_wide else first[0] - second[0]
+        most = max(most, magnitude(step))
+    return most
+
+
+@cfunc
+@inline
+@nogil
+def is_grainy(at: Ptr[u8], down: isize, across: isize, bands: isize, band_stride: isize, is_wide: bint) -> bint:
+    west = distance(at, at - across, bands, band_stride, is_wide)
+    return west > 0 and 0 < min(west, distance(at, at - down, bands, band_stride, is_wide)) <= CLOSE << 8 * is_wide
+
+
+def grain(samples: Any, step: isize) -> Any:
+    """For every `step`th pixel of every such row. The first row and column, which lack a neighbour, take the next's."""
+    height: isize = -(-samples.shape[0] // step)
+    width: isize = -(-samples.shape[1] // step)
+    bands: isize = samples.shape[2]
+    down: isize = samples.strides[0]
+    across: isize = samples.strides[1]
+    band_stride: isize = samples.strides[2]
+    is_wide: bint = samples.itemsize == 2
+    if min(samples.shape[:2]) < 2 or samples.itemsize > 2:
+        raise ValueError("it needs two rows and two columns, of 8 or 16 bits")
+    data, mask = cast(Ptr[u8], strided(samples, False)), np.empty((height, width), bool)
+    marks = cast(Ptr[u8], writable(mask, height * width))
+    with nogil:
+        for y in range(height):
+            for x in range(width):
+                at = data + max(y * step, 1) * down + max(x * step, 1) * across
+                if bands >= 3 and band_stride == 1 and not is_wide:  # the usual case, with constants. Alpha says little
+                    marks[y * width + x] = is_grainy(at, down, across, 3, 1, False)
+                else:
+                    marks[y * width + x] = is_grainy(at, down, across, bands, band_stride, is_wide)
+    return mask

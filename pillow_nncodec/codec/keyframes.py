@@ -1,0 +1,45 @@
+"""When a frame must stand alone, so that seeking need not start from far back."""
+
+from typing import NamedTuple
+
+from pillow_nncodec.codec.stack import Stack
+
+# Decoding times in nanoseconds, as measured. Only their ratios matter.
+_OPENING = 150_000
+_PASSING = 5_000  # each frame before the one that is sought
+_PART = 90_000  # a frame's own tiles, or a region's
+_PIXEL, _CONTEXT_PIXEL, _SHOWN_PIXEL = 2, 5, 3  # coded; also looked up in the frame before; handed to Pillow
+_MOVED_PIXEL = 0.3
+_BYTE = 150
+
+_LONGEST = 16  # times the first frame. The promise is 30, and these estimates can be off by half
+_SHORTEST = 8  # times the last key frame, where that or passing the frames alone takes most of the time
+
+
+class Chain(NamedTuple):
+    """The frames since the last that stands alone, and what they take to decode."""
+
+    kmax: int | None
+    number: int = -1
+    length: int = 0
+    time: float = 0
+    key_time: float = 0
+    first_time: float = 0
+
+    @property
+    def is_full(self) -> bool:
+        return bool(self.kmax) and self.length == self.kmax
+
+    @property
+    def is_slow(self) -> bool:
+        longest = max(_LONGEST * self.first_time - _PASSING * self.number, _SHORTEST * self.key_time)
+        return self.kmax is None and self.time > longest
+
+    def followed_by(self, stack: Stack, *, stands_alone: bool) -> "Chain":
+        time = _BYTE * stack.size + _MOVED_PIXEL * sum(move.target.area for move in stack.moves)
+        for part in (stack, *(region.stack for region in stack.regions)):
+            time += _PART + part.grid.width * part.grid.height * (_CONTEXT_PIXEL if part.uses_previous else _PIXEL)
+        if not stands_alone:
+            return self._replace(number=self.number + 1, length=self.length + 1, time=self.time + time)
+        time += _OPENING + _SHOWN_PIXEL * stack.grid.width * stack.grid.height
+        return Chain(self.kmax, self.number + 1, 1, time, time, self.first_time or time)
