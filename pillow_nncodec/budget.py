@@ -18,20 +18,25 @@ _ENDLESS = 1 << 62
 
 
 class Budget:
+    _largest_result: float = math.inf
+    _file_size = _result = _kept = _held = 0
+
     def __init__(self, work: int = _ENDLESS, memory: int = _ENDLESS) -> None:
         self.work_left, self._room = work, memory
-        self._largest_result: float = math.inf
-        self._file_size = self._result = self._kept = self._held = 0
 
     @classmethod
     def for_file(cls, size: int, max_memory: float | None = None) -> "Budget":
         """`max_memory` limits the result. Where it is large, the working memory and the work grow with it."""
-        max_memory = max_memory or _from_environment() or 0
-        default = max(size, _SMALL_FILE) * _SMALL_FILE_MEMORY // _SMALL_FILE
-        work = max(default, max_memory) * _SMALL_FILE_WORK / _SMALL_FILE_MEMORY
-        memory = max(default, 2 * max_memory + default / 2)  # the result, a canvas beside it, and tiles
-        budget = cls(int(min(work, _ENDLESS)), int(min(memory, _ENDLESS)))
-        budget._file_size, budget._largest_result = size, max_memory or math.inf
+        max_memory = max_memory or _from_environment()
+        if size <= _SMALL_FILE and not max_memory:
+            budget = cls(_SMALL_FILE_WORK, _SMALL_FILE_MEMORY)
+        else:
+            default = max(size, _SMALL_FILE) * _SMALL_FILE_MEMORY // _SMALL_FILE
+            work = max(default, max_memory) * _SMALL_FILE_WORK / _SMALL_FILE_MEMORY
+            memory = max(default, 2 * max_memory + default / 2)  # the result, a canvas beside it, and tiles
+            budget = cls(int(min(work, _ENDLESS)), int(min(memory, _ENDLESS)))
+            budget._largest_result = max_memory or math.inf
+        budget._file_size = size
         return budget
 
     def threads(self, wanted: int | None) -> int | None:
@@ -41,9 +46,10 @@ class Budget:
         """Call before allocating a result of this many bytes."""
         if result > self._largest_result:
             raise LimitError(f"the result takes {result:,} bytes, and max_memory is {self._largest_result:,.0f}")
-        self._result = 0
-        self.keep_beside(copies * result)
-        self._result = self._kept
+        self._result = self._kept = copies * result
+        self._held = 0
+        self.hold(self._kept)
+        self.spend(self._kept // _BYTES_PER_UNIT)
 
     def keep_beside(self, canvas: int) -> None:
         """Call before allocating a canvas that outlasts a frame's working memory."""
@@ -73,9 +79,9 @@ class Budget:
         )
 
 
-def _from_environment() -> float | None:
+def _from_environment() -> float:
     if not (text := os.environ.get(VARIABLE)):
-        return None
+        return 0
     if text != "inf" and not (text.isdecimal() and int(text)):
         raise ValueError(f"{VARIABLE} must be a number of bytes or inf, not {text!r}")
     return float(text)

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.codec.cursor import Cursor
-from pillow_nncodec.container.array import Shape, StoredArray, find_arrays, find_nodata
+from pillow_nncodec.container.array import Shape, StoredArray, find_nodata
 from pillow_nncodec.options import checked
 from pillow_nncodec.picture import Box
 
@@ -52,10 +52,10 @@ def info(data: Source) -> Info:
 
     with _opened(data) as file:
         cursor = Cursor(file)
-        headers, arrays = [frame.header for frame in cursor.reader.frames()], find_arrays(cursor.reader, cursor.notes)
+        headers, arrays = [frame.header for frame in cursor.reader.frames()], cursor.arrays()
         first = headers[0]
         shape = arrays[0].shape if arrays else Shape.of_frame(first)
-        nodata, metadata = find_nodata(cursor.notes(0), first), frame_info(first, cursor.metadata(0))
+        nodata, metadata = find_nodata(cursor.notes(0).sections, first), frame_info(first, cursor.notes(0).metadata)
     del metadata["lossless"]
     dtype = np.dtype(bool) if shape.is_boolean else first.dtype
     is_exact = all(header.exact for header in headers)
@@ -77,17 +77,22 @@ def decode(
     """
     threads = None if threads is None else checked("threads", threads)
     max_memory = None if max_memory is None else checked("max_memory", max_memory)
-    frame = checked("frame", frame)
+    frame = frame if type(frame) is int and not frame else checked("frame", frame)
+    if isinstance(data, bytes):  # a context manager takes as long as a small tile
+        return _decode(Cursor(io.BytesIO(data), threads, max_memory), frame, box)
     with _opened(data) as file:
-        cursor = Cursor(file, threads, max_memory)
-        stored = locate(cursor, frame)
-        size = cursor.reader.frame(stored.frames[0]).header.size
-        return decode_array(cursor, stored, Box(0, 0, *size) if box is None else _checked_box(box, size))
+        return _decode(Cursor(file, threads, max_memory), frame, box)
+
+
+def _decode(cursor: Cursor, number: int, box: Sequence[int] | None) -> NDArray[Any]:
+    stored = locate(cursor, number)
+    header = cursor.reader.frame(stored.frames[0]).header
+    return decode_array(cursor, stored, header.box if box is None else _checked_box(box, header.size))
 
 
 def locate(cursor: Cursor, number: int) -> StoredArray:
     """The file's array of this number."""
-    if not (arrays := find_arrays(cursor.reader, cursor.notes)):
+    if not (arrays := cursor.arrays()):
         return StoredArray(Shape.of_frame(cursor.reader.frame(number).header), range(number, number + 1))
     if number >= len(arrays):
         raise IndexError(f"the file has no frame {number}")
@@ -98,7 +103,8 @@ def decode_array(cursor: Cursor, stored: StoredArray, box: Box) -> NDArray[Any]:
     """Tiles go straight into the result if its image axes come first or last. Otherwise it is copied once more."""
     shape, dtype = stored.shape, cursor.reader.frame(stored.frames[0]).header.dtype
     if len(stored.frames) == 1 and shape.image_axes == (0, 1):
-        array = cursor.decode(stored.frames[0], box).reshape(*box.shape, *shape.others)
+        array = cursor.decode(stored.frames[0], box)
+        array = array.reshape(array.shape[:2] + shape.lengths[2:])
     else:
         size = math.prod((*box.shape, *shape.others)) * dtype.itemsize
         cursor.budget.admit(size, copies=1 + (shape.image_axes != (len(shape.others), len(shape.others) + 1)))

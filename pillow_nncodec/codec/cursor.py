@@ -1,7 +1,6 @@
 """The one way through a file, for Pillow, `decode`, Zarr and `validate`."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from typing import IO, NamedTuple, TypeVar
 
 import numpy as np
@@ -10,9 +9,10 @@ from numpy.typing import NDArray
 from pillow_nncodec.budget import Budget
 from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.codec.painting import Head
-from pillow_nncodec.container.metadata import Metadata
+from pillow_nncodec.container.array import StoredArray, find_arrays, has_shape
+from pillow_nncodec.container.metadata import NO_METADATA, Metadata
 from pillow_nncodec.container.reader import Frame, Reader
-from pillow_nncodec.container.sections import Section
+from pillow_nncodec.container.sections import Section, new_tuple
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.picture import Box, Samples
 
@@ -21,7 +21,7 @@ Sink = TypeVar("Sink", bound=Canvas)
 _CHECKPOINT_BYTES = 64 << 20  # ten frames of full HD, and within what the budget leaves of 1 GiB
 
 
-class _Notes(NamedTuple):
+class Notes(NamedTuple):
     """What a head says for later frames too. Its layers, which hold working memory, are left out."""
 
     frames: range
@@ -32,15 +32,15 @@ class _Notes(NamedTuple):
 class Cursor:
     """Remembers enough of the last frame that stepping through a file takes linear time and constant memory."""
 
+    forgives_truncation = False  # if true, the tiles that arrived whole are shown
+    _head: Head | None = None
+    _notes = Notes(range(0), (), NO_METADATA)
+
     def __init__(self, file: IO[bytes], threads: int | None = None, max_memory: float | None = None) -> None:
         self.reader = Reader(file)
-        self.threads = threads
-        self.forgives_truncation = False  # if true, the tiles that arrived whole are shown
-        self._max_memory = max_memory
+        self.threads, self._max_memory = threads, max_memory
         self.budget = Budget.for_file(self.reader.size, max_memory)
         self._paid: set[int] = set()  # frames that the budget has allowed once, so that an animation can loop
-        self._head: Head | None = None
-        self._notes = _Notes(range(0), (), Metadata())
         self._kept: dict[int, Canvas] = {}  # whole frames to build on: the last shown, and checkpoints before it
 
     def limit(self, max_memory: float | None) -> None:
@@ -57,12 +57,25 @@ class Cursor:
             self._head = Head(self.reader, self.reader.frame(number))
         return self._head
 
-    def metadata(self, number: int) -> Metadata:
-        return self._notes_for(number).metadata
+    def notes(self, number: int) -> Notes:
+        """From the last frame, up to this one, with metadata of its own."""
+        known = self._notes
+        if number not in known.frames:
+            owner = number
+            while owner and owner not in known.frames and self.reader.frame(owner).header.same_metadata:
+                owner -= 1
+            if owner in known.frames:
+                self._notes = known._replace(frames=range(known.frames.start, number + 1))
+            else:
+                head = self.head(owner)
+                self._notes = new_tuple(Notes, (range(owner, number + 1), head.sections, head.metadata))
+        return self._notes
 
-    def notes(self, number: int) -> Sequence[Section]:
-        """The sections of the head that holds this frame's metadata."""
-        return self._notes_for(number).sections
+    def arrays(self) -> list[StoredArray] | None:
+        """None if each frame is an array."""
+        if not has_shape(self.notes(0).sections):
+            return None
+        return find_arrays(self.reader, lambda number: self.notes(number).sections)
 
     def palette(self, number: int) -> NDArray[np.uint8] | None:
         head = self.head(number)
@@ -82,8 +95,9 @@ class Cursor:
         header = self._arrived(number).header
         box = box or header.box
         first, area = self._plan(number, box)
-        self._budget_for(number).admit(header.bytes_in(box))
-        self._budget_for(number).keep_beside(header.bytes_in(area) * (area != box))
+        (budget := self._budget_for(number)).admit(header.bytes_in(box))
+        if area != box:
+            budget.keep_beside(header.bytes_in(area))
         canvas = self._play(first, number, area)
         return canvas.samples if area == box else canvas.window(box).copy()
 
@@ -104,23 +118,13 @@ class Cursor:
             self._kept = {}
             self._paint(self.head(number), target)
 
-    def _notes_for(self, number: int) -> _Notes:
-        """From the last frame, up to this one, with metadata of its own."""
-        known = self._notes
-        if number not in known.frames:
-            owner = number
-            while owner not in known.frames and self.reader.frame(owner).header.same_metadata:
-                owner -= 1
-            if owner in known.frames:
-                self._notes = known._replace(frames=range(known.frames.start, number + 1))
-            else:
-                self._notes = _Notes(range(owner, number + 1), (head := self.head(owner)).sections, head.metadata)
-        return self._notes
-
     def _arrived(self, number: int) -> Frame:
         frame = self.reader.frame(number)
-        with self._forgiving():
+        try:
             self.reader.check_extent(frame)
+        except TruncatedError:
+            if not self.forgives_truncation:
+                raise
         return frame
 
     def _plan(self, number: int, box: Box) -> tuple[int, Box]:
@@ -167,13 +171,13 @@ class Cursor:
     def _paint(self, head: Head, canvas: Canvas) -> None:
         budget = self._budget_for(head.frame.number)
         budget.release()
-        with self._forgiving():
+        try:
             head.paint(canvas, budget, self.budget.threads(self.threads))
+        except TruncatedError:
+            if not self.forgives_truncation:
+                raise
         if canvas.box == head.frame.header.box:
             self._paid.add(head.frame.number)
 
     def _budget_for(self, number: int) -> Budget:
         return Budget() if number in self._paid else self.budget
-
-    def _forgiving(self) -> suppress:
-        return suppress(*[TruncatedError] * self.forgives_truncation)

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import partial
 from typing import NamedTuple
 
 from pillow_nncodec.budget import Budget
@@ -11,7 +11,7 @@ from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
-from pillow_nncodec.container.regions import Region, split_model
+from pillow_nncodec.container.regions import split_model
 from pillow_nncodec.container.sections import Section, expect
 from pillow_nncodec.parallel import map_threads
 
@@ -35,35 +35,49 @@ class Area(NamedTuple):
 class Head:
     """A frame's head, parsed."""
 
+    _layers: Layers | None = None
+
     def __init__(self, reader: Reader, frame: Frame) -> None:
         self._reader, self.frame = reader, frame
-        self.sections = reader.head(frame)
-        self.metadata = parse_metadata(self.sections)  # even if nobody asks, so that every route refuses a file alike
-        self.moves, self.regions, self._model = split_model(self.sections, frame.header)
-        self._parts: list[Frame | Region] = [frame, *self.regions]
+        self.sections = sections = reader.head(frame)
+        self.metadata = parse_metadata(sections)  # even if nobody asks, so that every route refuses a file alike
+        self.moves, self.regions, self._model = split_model(sections, frame.header)
 
-    @cached_property
+    @property
     def layers(self) -> Layers:
-        return Layers(self._reader.header, self.frame.header, self._model, self.frame.bounds[0])
+        if self._layers is None:
+            self._layers = Layers(self._reader.header, self.frame.header, self._model, self.frame.bounds[0])
+        return self._layers
 
     @property
     def reads_canvas(self) -> bool:
         """Whether a box of this frame can depend on other places in the frame before."""
-        return bool(self.moves) or any(part.header.uses_previous for part in self._parts)
+        return (
+            bool(self.moves)
+            or self.frame.header.uses_previous
+            or any(each.header.uses_previous for each in self.regions)
+        )
 
     def verify(self) -> None:
-        for number in range(len(self._parts)):
+        for number in range(1 + len(self.regions)):
             self._area(number).verify()
 
     def paint(self, canvas: Canvas, budget: Budget, threads: int | None) -> None:
         """G2. If the frame builds on the one before, the canvas holds that: all of it, with `reads_canvas`."""
-        header = self.frame.header
+        frame, header = self.frame, self.frame.header
         for target, source in self.moves:
             budget.spend(header.bytes_in(target) // _MOVED_BYTES_PER_UNIT + _MOVED_ROW_WORK * target.shape[0])
             canvas.move(target, source)
-        for number, part in enumerate(self._parts):
-            if not number or part.header.tiles_under(canvas.box):
-                _paint(self._area(number), canvas, budget, threads, part.bounds[-1] <= self._reader.size)
+        if header.is_one_tile and canvas.box == header.box:  # a small picture or patch, where every step counts
+            layers, out = self.layers, canvas.window(header.coded_box)
+            layers.read_models(budget)
+            layers.decode_tile(self._reader.tile(frame, 0), out, out, frame.bounds[1], budget)
+            canvas.written(header.coded_box)
+        else:
+            _paint(self._area(0), canvas, budget, threads, frame.bounds[-1] <= self._reader.size)
+        for number, region in enumerate(self.regions, 1):
+            if region.header.tiles_under(canvas.box):
+                _paint(self._area(number), canvas, budget, threads, has_arrived=True)
 
     def _area(self, number: int) -> Area:
         """The frame's own, and then each region's, whose working memory is not kept."""

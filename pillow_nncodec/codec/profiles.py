@@ -19,6 +19,7 @@ def paper_encoder(format: str) -> "type[PaperEncoder]":
     return found
 
 
+@cache
 def decoder_class(format: str, profile: str) -> "type[Layer]":
     found: type[Layer] = _module(format, profile, "decoder").Decoder
     return found

@@ -4,21 +4,24 @@ import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from construct import Int8ub, Struct, this
 
-from pillow_nncodec.container.fields import Uvar
+from pillow_nncodec.container.fields import UVAR_BYTES, Uvar
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.reader import Frame, Reader
-from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.container.sections import Kind, Section, kind_of
 from pillow_nncodec.errors import MalformedError
 from pillow_nncodec.picture import Colour
 
 MAX_RANK = 32
 BOOLEAN, BIG_ENDIAN = 1, 2
 ARRAY = Struct("flags" / Int8ub, "rows" / Int8ub, "columns" / Int8ub, "rank" / Int8ub, "shape" / Uvar[this.rank])
+_ARRAY_KIND, _NODATA_KIND = int(Kind.ARRAY), int(Kind.NODATA)  # an enum's members are slow to reach
+_LONGEST_ARRAY = 4 + UVAR_BYTES * MAX_RANK
 
 
 class Shape(NamedTuple):
@@ -28,6 +31,7 @@ class Shape(NamedTuple):
     is_big_endian: bool = False
 
     @classmethod
+    @lru_cache(64)
     def of_frame(cls, frame: FrameHeader) -> "Shape":
         """A5: that of a frame with no array section."""
         return cls(frame.shape[: 2 if frame.colour.bands == 1 else 3], (0, 1), frame.colour == Colour.BILEVEL)
@@ -65,11 +69,15 @@ def build_nodata(value: float, dtype: np.dtype[Any]) -> Section:
 
 def find_nodata(head: Sequence[Section], frame: FrameHeader) -> int | float | None:
     """A1 and A2."""
-    section = _first(head, Kind.NODATA)
+    section = _first(head, _NODATA_KIND)
     if section is None or len(section.payload) != frame.dtype.itemsize:
         return None
     value: int | float = np.frombuffer(section.payload, frame.dtype.newbyteorder(">")).item()
     return value
+
+
+def has_shape(head: Sequence[Section]) -> bool:
+    return _ARRAY_KIND in map(kind_of, head)
 
 
 def find_arrays(reader: Reader, head_of: Callable[[int], Sequence[Section]]) -> list[StoredArray] | None:
@@ -95,8 +103,12 @@ def _last_frame(shape: Shape, first: Frame, following: Iterator[Frame]) -> int |
 
 def _find_shape(head: Sequence[Section], frame: FrameHeader) -> Shape | None:
     """A3."""
-    if (section := _first(head, Kind.ARRAY)) is None:
-        return None
+    section = _first(head, _ARRAY_KIND)
+    return _parse_shape(section, frame) if section and len(section.payload) <= _LONGEST_ARRAY else None
+
+
+@lru_cache(64)  # the chunks of an array share one
+def _parse_shape(section: Section, frame: FrameHeader) -> Shape | None:
     try:
         fields = section.parse(ARRAY, "A3")
     except MalformedError:
@@ -109,5 +121,8 @@ def _find_shape(head: Sequence[Section], frame: FrameHeader) -> Shape | None:
     return Shape(lengths, axes, bool(fields.flags & BOOLEAN), bool(fields.flags & BIG_ENDIAN))
 
 
-def _first(head: Sequence[Section], kind: Kind) -> Section | None:
-    return next((section for section in head if section.kind == kind), None)
+def _first(head: Sequence[Section], kind: int) -> Section | None:
+    for section in head:
+        if section.kind == kind:
+            return section
+    return None

@@ -15,18 +15,21 @@ from pillow_nncodec.container.fields import Layout
 class _Flat(Layout):
     """A Struct whose fields refer only to each other."""
 
-    def __init__(self, fields: list[Any]) -> None:
+    def __init__(self, fields: list[Any], is_named: bool) -> None:
         super().__init__()
-        self._fields = fields
+        self._fields, self._is_named = fields, is_named
 
     def _emitparse(self, code: Any) -> str:
         names = [field.name for field in self._fields]
         steps = "; ".join(f"{field.name} = {_local(field._compileparse(code))}" for field in self._fields)
+        result = f"({', '.join(names)},)"
+        if self._is_named:
+            code.append(f'Fields = collections.namedtuple("Fields", {names})')
+            result = f"tuple.__new__(Fields, {result})"
         code.append(f"""
-            Fields = collections.namedtuple("Fields", {names})
             def parse_flat(io, this=None):
                 {steps}
-                return tuple.__new__(Fields, ({", ".join(names)},))
+                return {result}
         """)
         return "parse_flat(io)"
 
@@ -41,9 +44,9 @@ class _Flat(Layout):
         return "io.write(build_flat(obj))"
 
 
-def compiled(layout: "Struct") -> Layout:
-    """It parses to a named tuple, for a millisecond at import. A field of `Bytes` may come out short."""
-    result: Any = _Flat(layout.subcons).compile()
+def compiled(layout: "Struct", *, is_named: bool = True) -> Layout:
+    """It parses to a tuple, for a millisecond at import. A field of `Bytes` may come out short."""
+    result: Any = _Flat(layout.subcons, is_named).compile()
     result.parse_stream, result.build = result.module.parse_flat, result.module.build_flat  # they need no context
     flat: Layout = result
     return flat

@@ -1,7 +1,7 @@
 """The frame section: what a frame's pixels are, and where its head and tiles lie."""
 
 import io
-import math
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -50,7 +50,7 @@ class Patch(NamedTuple):
     frame_height: int
 
 
-class FrameHeader(NamedTuple):
+class _FrameFields(NamedTuple):
     grid: Grid  # of the patch, if there is one. A profile sees nothing else
     colour: Colour
     dtype: np.dtype[Any]
@@ -62,11 +62,15 @@ class FrameHeader(NamedTuple):
     duration: int | None = None  # microseconds
     patch: Patch | None = None
 
-    @property
+
+class FrameHeader(_FrameFields):
+    """Frames and files that are alike share one, so what follows from it is worked out once."""
+
+    @cached_property
     def sample_type(self) -> int:
         return TYPE_NUMBERS[self.dtype]
 
-    @property
+    @cached_property
     def size(self) -> tuple[int, int]:
         return (self.patch.frame_width, self.patch.frame_height) if self.patch else self.grid[:2]
 
@@ -75,20 +79,25 @@ class FrameHeader(NamedTuple):
         width, height = self.size
         return height, width, self.bands
 
-    @property
+    @cached_property
     def builds_on_previous(self) -> bool:
         return self.uses_previous or self.patch is not None
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box(0, 0, *self.size)
 
-    @property
+    @cached_property
     def coded_box(self) -> Box:
         return self._placed(Box(0, 0, self.grid.width, self.grid.height))
 
+    @cached_property
+    def is_one_tile(self) -> bool:
+        return self.grid.tiles == 1
+
     def bytes_in(self, box: Box) -> int:
-        return math.prod(box.shape) * self.bands * self.dtype.itemsize
+        left, top, right, bottom = box
+        return (right - left) * (bottom - top) * self.bands * self.dtype.itemsize
 
     def tile_box(self, tile: int) -> Box:
         return self._placed(self.grid.box(tile))
@@ -100,6 +109,10 @@ class FrameHeader(NamedTuple):
 
     def _placed(self, box: Box) -> Box:
         return box.moved(self.patch.left, self.patch.top) if self.patch else box
+
+
+_RECENT_HEADERS = 256
+_recent: dict[object, FrameHeader] = {}
 
 
 def build_frame_section(frame: FrameHeader, file_size: tuple[int, int], lengths: list[int]) -> Section:
@@ -147,13 +160,25 @@ def parse_frame_section(section: Section) -> tuple[Any, list[int]]:
     try:
         fields = _FRAME.parse_stream(io.BytesIO(payload))
         rule = "C22"
-        return fields, Uvars.parse_stream(io.BytesIO(fields.index))
+        return fields, Uvars.parse(fields.index)
     except PARSING_ERRORS as error:
         raise section.malformed(complaint_of(error), rule) from None
 
 
 def checked_header(section: Section, fields: Any, tiles: int, file_size: tuple[int, int], first: bool) -> FrameHeader:
     """C14 to C20, C22 and C29, for what `parse_frame_section` gave."""
+    if fields.head_length > limits.MAX_HEAD_BYTES:
+        complaint = f"a frame's head is over the limit of {limits.MAX_HEAD_BYTES:,} bytes"
+        raise LimitError(complaint, rule="C20", offset=section.offset)
+    key = fields[:-2], tiles, file_size, first  # without the lengths
+    if (header := _recent.get(key)) is None:
+        if len(_recent) >= _RECENT_HEADERS:
+            _recent.clear()
+        header = _recent[key] = _new_header(section, fields, tiles, file_size, first)
+    return header
+
+
+def _new_header(section: Section, fields: Any, tiles: int, file_size: tuple[int, int], first: bool) -> FrameHeader:
     flags, (colour, dtype) = fields.flags, _LAYOUTS[fields.layout]
     if fields.layout >> 4 and (colour.has_palette or colour == Colour.BILEVEL):
         raise section.malformed("bilevel and palette frames have 8-bit samples", "C14")
@@ -163,9 +188,6 @@ def checked_header(section: Section, fields: Any, tiles: int, file_size: tuple[i
     size = _checked_size(section, (fields.width, fields.height) if flags & RESIZED else file_size, bands)
     patch = _checked_patch(section, fields, size, colour) if flags & PATCH else None
     grid = _checked_grid(section, fields, (fields.patch_width, fields.patch_height) if patch else size, bands)
-    if fields.head_length > limits.MAX_HEAD_BYTES:
-        complaint = f"a frame's head is over the limit of {limits.MAX_HEAD_BYTES:,} bytes"
-        raise LimitError(complaint, rule="C20", offset=section.offset)
     if tiles != grid.tiles:
         raise section.malformed(f"its index has {tiles:,} entries for {grid.tiles:,} tiles", "C22")
     return FrameHeader(

@@ -1,6 +1,7 @@
 """The fixed header that starts every file."""
 
 import io
+from functools import lru_cache
 from typing import NamedTuple
 
 from construct import Bytes, Int8ub, Int32ub, Struct
@@ -43,6 +44,7 @@ def build_header(header: Header) -> bytes:
     )
 
 
+@lru_cache(64)  # the files of a data set mostly share one
 def parse_header(data: bytes) -> Header:
     if data[:4] not in _FORMATS and not any(signature.startswith(data) for signature in _FORMATS):
         raise MalformedError("not a CPN or HPCA file: the signature is wrong", rule="C1")

@@ -4,13 +4,14 @@ import io
 import zlib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from construct import ConstructError, GreedyBytes, If, Int8ub, Int16ub, Struct, this
 
 from pillow_nncodec import limits
 from pillow_nncodec.container.fields import Uvar
-from pillow_nncodec.container.sections import Kind, Section
+from pillow_nncodec.container.sections import SKIPPABLE_BIT, Kind, Section
 from pillow_nncodec.errors import FormatError, LimitError
 
 BLOB = Struct("inflated_length" / Uvar, "data" / GreedyBytes)  # a length of 0: `data` is stored as it is
@@ -40,6 +41,9 @@ _KNOWN = frozenset(Kind) | _ABOUT_SAMPLES
 _LARGEST_TERM = (1 << 32) - 1
 _ADDED = frozenset((Kind.ASPECT, Kind.COLOUR_SPACE, Kind.PROPERTIES))  # M11: a faulty one is passed over
 KINDS = frozenset((*_BLOBS, *_RESOLUTIONS, Kind.COLOUR_SPACE, Kind.PROPERTIES, Kind.LOOP, Kind.COLOUR_KEY))
+_MODEL_KINDS = frozenset(kind for kind in range(256) if not kind & SKIPPABLE_BIT) - KINDS
+# Short sections that inflate to nothing larger, and that the files of a data set mostly share.
+_SHORT, _PLAIN = 64, frozenset((*_RESOLUTIONS, Kind.COLOUR_SPACE, Kind.LOOP, Kind.COLOUR_KEY, *_ABOUT_SAMPLES))
 
 
 class Metadata(NamedTuple):
@@ -57,6 +61,9 @@ class Metadata(NamedTuple):
     aspect: tuple[float, float] | None = None  # as dpi, but to a unit that is not stated
     properties: Mapping[str, bytes] | None = None
     unknown_sections: tuple[tuple[int, bytes], ...] | None = None  # kinds and payloads
+
+
+NO_METADATA = Metadata()
 
 
 def build_metadata(metadata: Metadata) -> list[Section]:
@@ -80,11 +87,27 @@ def build_metadata(metadata: Metadata) -> list[Section]:
 
 def model_of(head: Sequence[Section]) -> list[Section]:
     """What is left of a head without its metadata and its other skippable sections."""
-    return [section for section in head if not section.skippable and section.kind not in KINDS]
+    return [section for section in head if section.kind in _MODEL_KINDS]
 
 
 def parse_metadata(head: Sequence[Section]) -> Metadata:
     """The metadata among a head's sections."""
+    others, is_short = [], True
+    for section in head:
+        if section.kind not in _MODEL_KINDS:
+            others.append(section)
+            is_short = is_short and len(section.payload) <= _SHORT and section.kind in _PLAIN
+    if not others:
+        return NO_METADATA
+    return _parse_short(*others) if is_short else _parse_metadata(others)
+
+
+@lru_cache(16)
+def _parse_short(*sections: Section) -> Metadata:
+    return _parse_metadata(sections)
+
+
+def _parse_metadata(head: Sequence[Section]) -> Metadata:
     found: dict[str, Any] = {}
     seen = set()
     for section in head:

@@ -17,9 +17,11 @@ from pillow_nncodec.container.sections import (
     SKIPPABLE_BIT,
     Kind,
     Section,
-    parse_rest,
+    damage,
+    new_tuple,
     parse_sections,
     parse_start,
+    parse_whole,
 )
 from pillow_nncodec.errors import LimitError, MalformedError, TruncatedError
 
@@ -55,12 +57,13 @@ class Reader:
         self.file = file
         file.seek(0, io.SEEK_END)
         self.size = file.tell()
-        header = self._read(0, min(HEADER_BYTES, self.size))
+        file.seek(0)
+        header = bytes(file.read(HEADER_BYTES))
         self.header, self._header_checksum = parse_header(header), zlib.crc32(header)
         self._starts = [HEADER_BYTES]  # of the frames that have been announced
         self._visited = 0  # how many of those have told where they end
-        self._frames: dict[int, Frame] = {}
-        self.frame(0)
+        self.first = self._read_frame(0)
+        self._frames = {0: self.first}
 
     def frame(self, number: int) -> Frame:
         """Raises IndexError past the last frame. Those before it are checked only as far as it takes to pass them."""
@@ -80,7 +83,8 @@ class Reader:
         """How many frames there are. Without its head not one tile of a frame can be shown, so it must have that."""
         try:
             self._pass_frames(limits.MAX_FRAMES + 1)
-            self._require(self.frame(self._visited - 1).bounds[1])
+            if self.frame(self._visited - 1).bounds[1] > self.size:
+                raise self._truncation()
         except TruncatedError:
             if not forgives_truncation:
                 raise
@@ -96,20 +100,24 @@ class Reader:
 
     def head(self, frame: Frame) -> list[Section]:
         """The frame's metadata and model."""
-        return parse_sections(self._read(*frame.bounds[:2]), frame.bounds[0])
+        bounds = frame.bounds
+        return parse_sections(self._read(bounds[0], bounds[1]), bounds[0])
 
     def tile(self, frame: Frame, tile: int) -> list[Section]:
         """The tile's critical sections."""
         start, end = frame.bounds[tile + 1 : tile + 3]
-        return [
-            section for section in parse_sections(self._read(start, end), start) if not section.kind & SKIPPABLE_BIT
-        ]
+        sections = parse_sections(self._read(start, end), start)
+        for section in sections:
+            if section.kind & SKIPPABLE_BIT:
+                return [each for each in sections if not each.skippable]
+        return sections
 
     def check_extent(self, frame: Frame) -> None:
         """The file holds all of this frame, and nothing follows the last."""
-        end = frame.bounds[-1]
-        self._require(end + frame.header.more)
-        if not frame.header.more and end < self.size:
+        end, more = frame.bounds[-1], frame.header.more
+        if end + more > self.size:
+            raise self._truncation()
+        if not more and end < self.size:
             raise MalformedError(f"{self.size - end} bytes follow the last frame", rule="C24", offset=end)
 
     def _pass_frames(self, count: int) -> None:
@@ -118,8 +126,8 @@ class Reader:
 
     def _read_frame(self, number: int) -> Frame:
         section, fields, lengths, end = self._visit(number)
-        header = checked_header(section, fields, len(lengths), self.header[2:], first=not number)
-        return Frame(number, header, section, [end, *accumulate(lengths, initial=end + fields.head_length)])
+        header = checked_header(section, fields, len(lengths), self.header[2:], not number)
+        return new_tuple(Frame, (number, header, section, [*accumulate((end, fields.head_length, *lengths))]))
 
     def _visit(self, number: int) -> tuple[Section, Any, list[int], int]:
         """A frame section, its fields, its tiles' lengths and where it ends. Notes the start of the next."""
@@ -130,13 +138,20 @@ class Reader:
             raise self._truncation()
         self.file.seek(at)
         stream = io.BytesIO(data := self.file.read(_USUAL_FRAME_SECTION))
-        if (length := frame_section_length(stream, at)) is None:
-            raise self._truncation()
-        start = data[: stream.tell()]
-        end = at + len(start) + length + CHECKSUM_BYTES
-        if end > at + len(data):
-            stream = io.BytesIO(self._read(at + len(start), end))
-        section = parse_rest(stream, _FRAME_KIND, length, zlib.crc32(start, 0 if number else self._header_checksum), at)
+        try:
+            kind, _, payload, checksum = parse_whole(stream)
+        except PARSING_ERRORS:
+            kind = None
+        if kind != _FRAME_KIND:  # it is long, or faulty
+            stream.seek(0)
+            if (length := frame_section_length(stream, at)) is None:
+                raise self._truncation()
+            stream = io.BytesIO(data := self._read(at, at + stream.tell() + length + CHECKSUM_BYTES))
+            kind, _, payload, checksum = parse_whole(stream)
+        size = stream.tell()
+        if checksum != zlib.crc32(data[: size - CHECKSUM_BYTES], 0 if number else self._header_checksum):
+            raise damage(at)
+        section, end = new_tuple(Section, (kind, payload, at)), at + size
         fields, lengths = parse_frame_section(section)
         if number == self._visited:
             self._visited += 1
@@ -145,16 +160,13 @@ class Reader:
         return section, fields, lengths, end
 
     def _read(self, start: int, end: int) -> bytes:
-        self._require(end)
+        if end > self.size:
+            raise self._truncation()
         self.file.seek(start)
         data = self.file.read(end - start)
         if len(data) < end - start:
             raise self._truncation()
         return data
-
-    def _require(self, end: int) -> None:
-        if end > self.size:
-            raise self._truncation()
 
     def _truncation(self) -> TruncatedError:
         return TruncatedError(f"file is truncated: it ends after {self.size} bytes", rule="C2", offset=self.size)

@@ -38,6 +38,7 @@ from pillow_nncodec.picture import Box
 
 MOVES = Struct("count" / Uvar, "numbers" / Uvar[6 * this.count])
 _MOVES = compiled(MOVES)
+_MOVES_KIND, _REGIONS_KIND = int(Kind.MOVES), int(Kind.REGIONS)  # an enum's members are slow to reach
 
 
 class Move(NamedTuple):
@@ -70,8 +71,8 @@ class Region(NamedTuple):
 def split_model(head: Sequence[Section], frame: FrameHeader) -> tuple[list[Move], list[Region], list[Section]]:
     """G1: a frame's moves, its regions, and the model of its own tiles."""
     model = model_of(head)
-    moves = _parse_moves(model.pop(0), frame) if model and model[0].kind == Kind.MOVES else []
-    regions = _parse_regions(model.pop(0), frame) if model and model[0].kind == Kind.REGIONS else []
+    moves = _parse_moves(model.pop(0), frame) if model and model[0].kind == _MOVES_KIND else []
+    regions = _parse_regions(model.pop(0), frame) if model and model[0].kind == _REGIONS_KIND else []
     return moves, regions, model
 
 

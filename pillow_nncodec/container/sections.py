@@ -4,9 +4,10 @@ import io
 import zlib
 from collections.abc import Iterable, Sequence
 from enum import IntEnum
-from typing import IO, Any, NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
-from construct import Int8ub, Int32ub, Struct
+from construct import Bytes, Int8ub, Int32ub, Struct, this
 
 from pillow_nncodec import limits
 from pillow_nncodec.container.compiling import compiled
@@ -14,8 +15,10 @@ from pillow_nncodec.container.fields import PARSING_ERRORS, Layout, Uvar, compla
 from pillow_nncodec.errors import ChecksumError, LimitError, MalformedError, UnsupportedError
 
 SECTION_START = Struct("kind" / Int8ub, "length" / Uvar)
-_SECTION_START = compiled(SECTION_START)
-_CHECKSUM = compiled(Struct("value" / Int32ub))
+_SECTION_START = compiled(SECTION_START, is_named=False)
+_SECTION = compiled(
+    Struct(*SECTION_START.subcons, "payload" / Bytes(this.length), "checksum" / Int32ub), is_named=False
+)
 CHECKSUM_BYTES = Int32ub.sizeof()
 SKIPPABLE_BIT = 0x20
 
@@ -54,7 +57,9 @@ class Kind(IntEnum):
     PROPERTIES = ord("t")
 
 
-_KNOWN = frozenset(Kind)
+_KNOWN = frozenset(map(int, Kind))
+new_tuple = tuple.__new__  # makes a named tuple in half the time
+kind_of = itemgetter(0)
 
 
 class Section(NamedTuple):
@@ -101,7 +106,7 @@ def build_section(section: Section, covered: bytes = b"") -> bytes:
     """`covered` is what else the checksum protects: the header, for a file's first section."""
     start = _SECTION_START.build({"kind": section.kind, "length": len(section.payload)})
     checksum = zlib.crc32(section.payload, zlib.crc32(covered + start))
-    return b"".join((start, section.payload, _CHECKSUM.build({"value": checksum})))
+    return b"".join((start, section.payload, checksum.to_bytes(CHECKSUM_BYTES)))
 
 
 def build_sections(sections: Iterable[Section]) -> bytes:
@@ -109,36 +114,39 @@ def build_sections(sections: Iterable[Section]) -> bytes:
 
 
 parse_start = _SECTION_START.parse_stream  # a section's kind and length
-
-
-def parse_rest(stream: IO[bytes], kind: int, length: int, start_checksum: int, at: int) -> Section:
-    """C7. The stream holds the payload and the checksum of a section that starts at `at`."""
-    payload = stream.read(length)
-    if _CHECKSUM.parse_stream(stream).value != zlib.crc32(payload, start_checksum):
-        raise ChecksumError(f"file is damaged: the section at byte {at} fails its checksum", rule="C7", offset=at)
-    return Section(kind, payload, at)
+parse_whole = _SECTION.parse_stream  # and then its payload and checksum
 
 
 def parse_sections(data: bytes, offset: int) -> list[Section]:
-    """The sections that fill `data`, which lies at `offset` in its file."""
-    stream, begin = io.BytesIO(data), 0
+    """C5 to C9: the sections that fill `data`, which lies at `offset` in its file."""
+    stream, view, begin, size = io.BytesIO(data), memoryview(data), 0, len(data)
     sections: list[Section] = []
-    while begin < len(data):
+    while begin < size:
         at = offset + begin
         if len(sections) == limits.MAX_SECTIONS:
             raise LimitError(f"more than {limits.MAX_SECTIONS} sections in a row", rule="C8", offset=at)
         try:
-            kind, length = parse_start(stream)
+            kind, _, payload, checksum = parse_whole(stream)
         except PARSING_ERRORS:
-            raise MalformedError("a section has a bad length", rule="C5", offset=at) from None
-        start = data[begin : stream.tell()]
-        begin += len(start) + length + CHECKSUM_BYTES
-        if begin > len(data):
-            raise MalformedError("a section overruns the space given to it", rule="C6", offset=at)
-        sections.append(parse_rest(stream, kind, length, zlib.crc32(start), at))
-        if not kind & SKIPPABLE_BIT and kind not in _KNOWN:
+            raise _bad_framing(data[begin:], at) from None
+        if checksum != zlib.crc32(view[begin : (begin := stream.tell()) - CHECKSUM_BYTES]):
+            raise damage(at)
+        if kind not in _KNOWN and not kind & SKIPPABLE_BIT:
             raise UnsupportedError.unknown(f"critical section {kind_name(kind)}", "C9", at)
+        sections.append(new_tuple(Section, (kind, payload, at)))
     return sections
+
+
+def damage(at: int) -> ChecksumError:
+    return ChecksumError(f"file is damaged: the section at byte {at} fails its checksum", rule="C7", offset=at)
+
+
+def _bad_framing(data: bytes, at: int) -> MalformedError:
+    try:
+        parse_start(io.BytesIO(data))
+    except PARSING_ERRORS:
+        return MalformedError("a section has a bad length", rule="C5", offset=at)
+    return MalformedError("a section overruns the space given to it", rule="C6", offset=at)
 
 
 def names_of(sections: Sequence[Section]) -> str:
@@ -147,7 +155,7 @@ def names_of(sections: Sequence[Section]) -> str:
 
 def expect(sections: Sequence[Section], kinds: Sequence[int], offset: int) -> Sequence[Section]:
     """Return `sections` if they are of exactly these kinds, in this order."""
-    if [section.kind for section in sections] != list(kinds):
+    if [*map(kind_of, sections)] != [*kinds]:
         wanted = ", ".join(map(kind_name, kinds)) or "none"
         raise MalformedError(f"expected sections: {wanted}; found: {names_of(sections)}", rule="C10", offset=offset)
     return sections

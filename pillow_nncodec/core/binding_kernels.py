@@ -7,7 +7,7 @@ from cython import cfunc, nogil
 from pillow_nncodec.core.arena import ALIGNMENT, Arena
 from pillow_nncodec.core.describing import describe_arena, describe_frame, describe_mask, describe_surface
 from pillow_nncodec.core.faults import NEEDS_MEMORY
-from pillow_nncodec.core.interface import EntryPoints, Model, Payload, TileJob, sample_bytes, type_bytes
+from pillow_nncodec.core.interface import EntryPoints, Model, Payload, TileJob, has_palette, sample_bytes, type_bytes
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
@@ -58,19 +58,21 @@ def read_model(entry_points: bytes, state: bytearray, sections: Any, memory: Any
     return fault, arena.used + ALIGNMENT, arena.work
 
 
-def model_facts(state: bytearray) -> tuple[bytes, bool, bytearray]:
-    """The kinds of a tile's sections, whether there is a base layer, and the palette."""
+def model_facts(state: bytearray) -> tuple[bytes, bool, int, int]:
+    """The kinds of a tile's sections, whether there is a base layer, and the value layer's type and mask bands."""
     model = cast(Ref[Model], readable(state, sizeof(Model)))
+    kinds = bytes([model.tile_kinds[at] for at in range(model.tile_sections)])
+    return kinds, bool(model.has_base), model.stored_type, model.mask_bands
+
+
+def model_palette(state: bytearray) -> Any:
+    """Its RGBA bytes, or None."""
+    model = cast(Ref[Model], readable(state, sizeof(Model)))
+    if not has_palette(address(model.frame)) or not model.palette_entries:
+        return None
     palette = bytearray(4 * model.palette_entries)
-    if model.palette_entries:
-        memcpy(writable(palette, 4 * model.palette_entries), model.palette, 4 * model.palette_entries)
-    return bytes([model.tile_kinds[at] for at in range(model.tile_sections)]), bool(model.has_base), palette
-
-
-def stored_facts(state: bytearray) -> tuple[int, int]:
-    """The value layer's stored sample type, and the bands of its mask."""
-    model = cast(Ref[Model], readable(state, sizeof(Model)))
-    return model.stored_type, model.mask_bands
+    memcpy(writable(palette, 4 * model.palette_entries), model.palette, 4 * model.palette_entries)
+    return palette
 
 
 def decode_tile(
@@ -92,7 +94,8 @@ def decode_tile(
     job = declare(TileJob)
     memset(address(job), 0, sizeof(TileJob))
     job.sections, job.count = payloads, describe_payloads(payloads, sections)
-    job.height, job.width = out.shape[:2]
+    shape = out.shape
+    job.height, job.width = shape[0], shape[1]
     fits = 0 < job.width <= model.frame.tile_width and 0 < job.height <= model.frame.tile_height
     if not fits or out.itemsize != sample_bytes(address(model.frame)):
         raise ValueError(f"{out.shape} of {out.dtype} is no tile of this frame")
@@ -101,7 +104,8 @@ def decode_tile(
         if previous.shape[:2] != out.shape[:2] or previous.dtype != out.dtype:
             raise ValueError("the tile of the frame before has another size or type")
         describe_surface(address(job.previous), previous, model.frame.bands, False)
-    describe_mask(address(job.mask), mask, out.shape[:2], model.frame.bands)
+    if mask is not None:
+        describe_mask(address(job.mask), mask, shape[:2], model.frame.bands)
     if stored is not None:
         if stored.shape[:2] != out.shape[:2] or stored.itemsize != type_bytes(model.stored_type):
             raise ValueError("the tile of the stored frame has another size or type")

@@ -1,6 +1,7 @@
 """The Pillow plugin. Registration hands Pillow stubs, which load the codec when a file needs it."""
 
-from functools import partial
+from functools import cache, partial
+from operator import methodcaller
 from typing import IO, TYPE_CHECKING
 
 from pillow_nncodec.signatures import SIGNATURES
@@ -27,7 +28,7 @@ def register_formats() -> None:
 
     for format in SIGNATURES:
         extension = f".{format.lower()}"
-        Image.register_open(format, partial(_open, format), partial(_accept, format))
+        Image.register_open(format, partial(_open, format), methodcaller("startswith", SIGNATURES[format]))
         Image.register_save(format, partial(_save, format, False))
         Image.register_save_all(format, partial(_save, format, True))
         Image.register_mime(format, f"image/x-{format.lower()}")
@@ -37,14 +38,15 @@ def register_formats() -> None:
             getattr(Image, "_EXTENSION_PLUGIN", {})[extension] = FIRST_PLUGIN
 
 
-def _accept(format: str, prefix: bytes) -> bool:
-    return prefix.startswith(SIGNATURES[format])
-
-
 def _open(format: str, fp: IO[bytes], filename: str | bytes = "") -> "ImageFile.ImageFile":
+    return _image_class(format)(fp, filename)
+
+
+@cache
+def _image_class(format: str) -> "type[ImageFile.ImageFile]":
     from pillow_nncodec.plugin.image_file import CpnImageFile, HpcaImageFile
 
-    return (CpnImageFile if format == "CPN" else HpcaImageFile)(fp, filename)
+    return CpnImageFile if format == "CPN" else HpcaImageFile
 
 
 def _save(format: str, all_frames: bool, image: "Image.Image", fp: IO[bytes], filename: str | bytes) -> None:

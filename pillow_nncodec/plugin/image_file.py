@@ -15,6 +15,7 @@ from PIL import Image, ImageFile, ImagePalette
 from pillow_nncodec.codec.cursor import Cursor
 from pillow_nncodec.container.array import find_nodata
 from pillow_nncodec.container.reader import Frame, Reader
+from pillow_nncodec.container.sections import new_tuple
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
 from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
@@ -48,16 +49,14 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def _open(self) -> None:
         assert self.fp is not None
-        self._cursor = Cursor(self.fp)
+        self._cursor = cursor = Cursor(self.fp)
         if not isinstance(self.fp, io.BytesIO):
             with suppress(AttributeError, OSError, ValueError):  # it is no file on a disk
                 self._origin = os.fstat(self.fp.fileno())
-        first = self._cursor.reader.frame(0)
-        self.is_animated = first.header.more
-        if self.is_animated:
-            self._fp = self.fp
-            self._close_exclusive_fp_after_loading = False
-        self._select(self._cursor, first)
+        first = cursor.reader.first
+        if first.header.more:
+            self.is_animated, self._fp, self._close_exclusive_fp_after_loading = True, self.fp, False
+        self._select(cursor, first)
 
     @cached_property
     def n_frames(self) -> int:
@@ -85,18 +84,20 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def _select(self, cursor: Cursor, frame: Frame) -> None:
         """Become this frame, not yet loaded. Whatever can fail comes before the first change."""
-        mode = mode_of(frame.header)
-        info = frame_info(frame.header, cursor.metadata(frame.number))
-        if (nodata := find_nodata(cursor.notes(frame.number), frame.header)) is not None:
+        number, header, _, bounds = frame
+        mode, notes = mode_of(header), cursor.notes(number)
+        info = frame_info(header, notes.metadata)
+        if (nodata := find_nodata(notes.sections, header)) is not None:
             info["nodata"] = nodata
-        entries = cursor.palette(frame.number) if frame.header.colour.has_palette else None
-        self._mode, self._size, self._number = mode, frame.header.size, frame.number
+        entries = cursor.palette(number) if mode in ("P", "PA") else None
+        self._mode, self._size, self._number = mode, header.size, number
         self._im = self._exif = self._failure = self.palette = None
-        self.info = {key: value for key, value in self.info.items() if key not in INFO_KEYS and key != "nodata"} | info
-        self.was_exact = frame.header.exact
+        if self.info:
+            info = {key: value for key, value in self.info.items() if key not in INFO_KEYS and key != "nodata"} | info
+        self.info, self.was_exact = info, header.exact
         if entries is not None:
             self._set_palette(entries)
-        self.tile = [ImageFile._Tile("nncodec", (0, 0, *self.size), frame.bounds[1])]  # Pillow's sign of "not loaded"
+        self.tile = [new_tuple(ImageFile._Tile, ("nncodec", header.box, bounds[1], None))]  # a sign of "not loaded"
 
     def _set_palette(self, entries: NDArray[np.uint8]) -> None:
         """Alpha is given twice: pickle keeps only `info["transparency"]`, and imageio reads only the palette."""
@@ -109,15 +110,16 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def _configured(self) -> Cursor:
         """The cursor, with the settings that may have changed since the file was opened."""
-        assert self._cursor is not None
-        for name in ("threads", "max_memory"):
-            if getattr(self, name) is not None:
-                from pillow_nncodec.options import checked
+        cursor, threads, max_memory = self._cursor, self.threads, self.max_memory
+        assert cursor is not None
+        if threads is not None or max_memory is not None:
+            from pillow_nncodec.options import checked
 
-                checked(name, getattr(self, name))
-        self._cursor.threads, self._cursor.forgives_truncation = self.threads, ImageFile.LOAD_TRUNCATED_IMAGES
-        self._cursor.limit(self.max_memory)
-        return self._cursor
+            threads = None if threads is None else checked("threads", threads)
+            max_memory = None if max_memory is None else checked("max_memory", max_memory)
+        cursor.threads, cursor.forgives_truncation = threads, ImageFile.LOAD_TRUNCATED_IMAGES
+        cursor.limit(max_memory)
+        return cursor
 
     def load_seek(self, pos: int) -> None:
         """The cursor seeks for itself. Having this method makes `ImageFile.Parser` wait for the whole file."""
@@ -139,18 +141,18 @@ class NncodecImageFile(ImageFile.ImageFile):
         self.tile, self.readonly = [], 0
         self._release_file()
         self.fp = None
-        return super().load()
+        return Image.Image.load(self)
 
     def _decode(self, cursor: Cursor) -> None:
         if (canvas := self._preview) is None:
-            canvas = cursor.decode_into(self._number, memory_size(self.mode, self.size), self._backdrop(cursor))
+            canvas = cursor.decode_into(self._number, memory_size(self._mode, self._size), self._backdrop(cursor))
             self._keep_coded_file(cursor.reader)
-        self.im, self._has_our_memory = canvas.core_image(), True
+        self._im, self._has_our_memory = canvas.core_image(), True
 
     def _backdrop(self, cursor: Cursor) -> Callable[[], ImageCanvas]:
         """What allocates the canvas. Where tiles have yet to arrive, it shows the preview."""
         frame = cursor.reader.frame(self._number)
-        blank = partial(ImageCanvas, self.mode, self.size, frame.header.dtype)
+        blank = partial(ImageCanvas, self._mode, self._size, frame.header.dtype)
         is_arriving = cursor.forgives_truncation and frame.bounds[-1] > cursor.reader.size and not self.is_animated
         if is_arriving and (found := self._trusted_preview((1, 1))):
             return lambda: blank().showing(found[1], found[0])
@@ -163,7 +165,7 @@ class NncodecImageFile(ImageFile.ImageFile):
         return trusted_preview(cursor, least, lambda size: ImageCanvas(self.mode, size, dtype))
 
     def _keep_coded_file(self, reader: Reader) -> None:
-        is_cheap = reader.size <= max(_SMALL_FILE_BYTES, self.width * self.height // 2)
+        is_cheap = reader.size <= _SMALL_FILE_BYTES or reader.size <= self.width * self.height // 2
         if is_cheap and not (self.was_exact or self.is_animated) and reader.header.profile == "main":
             reader.file.seek(0)
             self.coded_file = reader.file.read(reader.size)

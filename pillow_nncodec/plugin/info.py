@@ -6,14 +6,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.frames import FrameHeader
-from pillow_nncodec.container.metadata import Metadata
+from pillow_nncodec.container.metadata import NO_METADATA, Metadata
 from pillow_nncodec.picture import Colour
 
 INFO_KEYS = frozenset(Metadata._fields) | {"lossless", "duration", "transparency"}
 
 
 def frame_info(frame: FrameHeader, metadata: Metadata) -> dict[Any, Any]:
-    info = {name: value for name, value in metadata._asdict().items() if value is not None}
+    info: dict[Any, Any] = {}
+    if metadata is not NO_METADATA:
+        info = {name: value for name, value in zip(Metadata._fields, metadata, strict=True) if value is not None}
     if metadata.properties:  # frames share them, and the caller may change its own
         info["properties"] = dict(metadata.properties)
     info["lossless"] = frame.exact

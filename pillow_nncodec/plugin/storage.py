@@ -1,6 +1,5 @@
 """Samples into and out of Pillow's image memory, with no whole-image temporaries."""
 
-import math
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,6 +7,7 @@ from PIL import Image, _imaging
 
 from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.container.frames import FrameHeader
+from pillow_nncodec.container.sections import new_tuple
 from pillow_nncodec.errors import UnsupportedError
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Colour, Samples
@@ -41,11 +41,14 @@ MODES = {
 WIDE_MODES = {"F": "=f4", "I": "=i4", "I;16": "<u2", "I;16L": "<u2", "I;16B": ">u2", "I;16N": "=u2"}
 _MODE_OF = {(storage.colour, np.dtype(storage.dtype)): mode for mode, storage in MODES.items()}
 _MODE_OF |= {(Colour.GREY, np.dtype(narrow)): mode for narrow, mode in (("i1", "I"), ("i2", "I"), ("f2", "F"))}
+_BANDS = Colour.BANDS
+_MODE_OF |= {(_BANDS, dtype): mode for (colour, dtype), mode in _MODE_OF.items() if colour == Colour.GREY}
+_PLAIN_MODES = frozenset(("L", "P", "RGB", "RGBA", "CMYK"))  # their memory is the samples
+_BYTE = np.dtype(np.uint8)
 
 
 def mode_of(frame: FrameHeader) -> str:
-    colour = Colour.GREY if frame.colour == Colour.BANDS and frame.bands == 1 else frame.colour
-    if mode := _MODE_OF.get((colour, frame.dtype)):
+    if (mode := _MODE_OF.get((frame.colour, frame.dtype))) and (frame.bands == 1 or frame.colour != _BANDS):
         return mode
     raise UnsupportedError(
         f"Pillow has no mode for {frame.bands} bands of {frame.dtype}: read this file with pillow_nncodec.decode"
@@ -53,7 +56,7 @@ def mode_of(frame: FrameHeader) -> str:
 
 
 def memory_size(mode: str, size: tuple[int, int]) -> int:
-    return MODES[mode].pixel_bytes * math.prod(size) * (2 if mode == "1" else 1)  # see `core_image`
+    return MODES[mode].pixel_bytes * size[0] * size[1] * (2 if mode == "1" else 1)  # see `core_image`
 
 
 class ImageCanvas(Canvas):
@@ -66,15 +69,22 @@ class ImageCanvas(Canvas):
     def __init__(self, mode: str, size: tuple[int, int], dtype: np.dtype[Any]) -> None:
         """Samples of a narrower `dtype` than the mode's are decoded into the start of each pixel."""
         storage, (width, height) = MODES[mode], size
-        self._mode, self._pixels = mode, np.zeros((height, width, storage.pixel_bytes), np.uint8)
-        super().__init__(self._pixels.view(dtype)[:, :, storage.bands], Box(0, 0, width, height))
+        self._mode, self._size, self.box = mode, size, new_tuple(Box, (0, 0, width, height))
+        self._pixels = pixels = np.zeros((height, width, storage.pixel_bytes), _BYTE)
+        self.samples = pixels if mode in _PLAIN_MODES else pixels.view(dtype)[:, :, storage.bands]
+
+    def fill(self, samples: Samples) -> None:
+        if self._mode == "RGB" and samples.shape[2] == 3 and samples.flags.c_contiguous:  # four times NumPy's speed
+            decoder = Image._getdecoder("RGB", "raw", "RGB")
+            decoder.setimage(self.core_image(), self.box)
+            decoder.decode(samples.data.cast("B"))
+        else:
+            super().fill(samples)
 
     def core_image(self) -> Any:
         if self._mode == "1":  # Pillow would give its rows four times the room
-            return _imaging.map_buffer(self._pixels, self.box[2:], "raw", 0, ("L", 0, 1)).convert(
-                "1", Image.Dither.NONE
-            )
-        return _imaging.map_buffer(self._pixels, self.box[2:], "raw", 0, (self._mode, 0, 1))
+            return _imaging.map_buffer(self._pixels, self._size, "raw", 0, ("L", 0, 1)).convert("1", Image.Dither.NONE)
+        return _imaging.map_buffer(self._pixels, self._size, "raw", 0, (self._mode, 0, 1))
 
     def showing(self, preview: "ImageCanvas", factor: int) -> "ImageCanvas":
         """Filled with the preview, enlarged a strip at a time. Wide and bilevel modes stay blank."""
@@ -89,6 +99,8 @@ class ImageCanvas(Canvas):
 
     def written(self, box: Box) -> None:
         """Finish the modes in which Pillow's pixel is more than the samples."""
+        if self._mode in _PLAIN_MODES:
+            return
         if self._mode == "1":
             self._pixels[box.slices] *= 255
         elif self._mode in ("LA", "PA"):

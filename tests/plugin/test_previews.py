@@ -6,9 +6,11 @@ import pytest
 from PIL import Image, ImageDraw, ImageFile, ImageOps
 from pillow_images import add_preview, noise, opened, photo, psnr, saved
 
+from pillow_nncodec.arrays import picture_of
 from pillow_nncodec.codec import preview_encoding
 from pillow_nncodec.codec.validation import validate
 from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.options import Options
 
 
 @cache
@@ -76,11 +78,14 @@ def test_a_preview_counts_toward_max_bytes_and_gives_way_to_the_exact_picture(la
 
 
 def test_few_bytes_give_a_smaller_preview_and_then_none(large_photo):
-    sizes = []
-    for max_bytes in (30_000, 4200, 1500):
-        (image := opened(saved(large_photo, "HPCA", max_bytes=max_bytes))).draft(None, (1, 1))
-        sizes.append(image.width)
-    assert sizes == [50, 25, 400]
+    previews = preview_encoding._Previews(
+        picture_of(np.asarray(large_photo)),
+        lambda factor: picture_of(np.asarray(large_photo.reduce(factor))),
+        Options(),
+    )
+    found = {budget: previews.within(budget) for budget in range(600, 60, -20)}
+    assert all(section.size <= budget for budget, section in found.items() if section)
+    assert list(dict.fromkeys(section and section.payload[0] for section in found.values())) == [8, 16, None]
 
 
 @pytest.mark.parametrize("format", ["CPN", "HPCA"])

@@ -14,7 +14,7 @@ from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import Log, Settings
 from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.codec.cursor import Cursor
-from pillow_nncodec.container.array import Shape, StoredArray, checked_axes, find_arrays, find_nodata
+from pillow_nncodec.container.array import Shape, StoredArray, checked_axes, find_nodata
 from pillow_nncodec.foreign.items import from_info
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.info import frame_info
@@ -45,15 +45,15 @@ def _read_npy(source: Source) -> Iterator[Frame]:
 def _read_ours(source: Source) -> Iterator[Frame]:
     cursor = Cursor(source.file, source.threads, source.settings.max_memory)
     reader = cursor.reader
-    arrays = find_arrays(reader, cursor.notes)
+    arrays = cursor.arrays()
     for stored in arrays or (
         StoredArray(Shape.of_frame(f.header), range(f.number, f.number + 1)) for f in reader.frames()
     ):
         number, shape = stored.frames[0], stored.shape
         header = reader.frame(number).header
-        info = frame_info(header, cursor.metadata(number))
+        info = frame_info(header, cursor.notes(number).metadata)
         items, more = from_info(info), reader.frame(stored.frames[-1]).header.more
-        if (nodata := find_nodata(cursor.notes(number), header)) is not None:
+        if (nodata := find_nodata(cursor.notes(number).sections, header)) is not None:
             items["nodata"] = nodata
         fields = {"duration": info.get("duration"), "more": more, "is_lossy": not header.exact}
         slices = math.prod(shape.others) // header.bands if arrays else 1
