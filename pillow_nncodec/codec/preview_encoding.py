@@ -35,7 +35,8 @@ _FRAMING_BYTES = 64  # of the section, and of the file in it
 _SLOW_TILES = 96
 _LEAST_TILE, _USUAL_TILE = GLANCE_PIXELS * 4 // 3, 1 << 19  # pixels; even tiles come out smaller than asked
 _EDGE_COST, _CORRECTED_EDGE_COST = 14, 22  # over a tile's side: the most that its edges added to a photo's bytes
-_FIRST_QUALITY, _BEST_QUALITY = 80, 90  # a better preview would take too long to decode
+_ASKED_QUALITY = 80  # where the preview is wanted at any cost
+_FIRST_QUALITY, _BEST_QUALITY = 72, 82  # a better preview would take too long to decode
 _LEAST_QUALITY, _WORST_QUALITY, _LEAST_PSNR = 20, 10, 33  # below the first, only a smooth picture still looks right
 
 
@@ -43,7 +44,7 @@ class _Previews:
     """The ways to store one picture's preview. `reduce` makes the picture smaller by a factor."""
 
     def __init__(self, picture: Picture, reduce: Callable[[int], Picture], options: Options) -> None:
-        self._reduced, self._options = cache(reduce), Options(effort=options.effort, threads=options.threads)
+        self._reduced, self._options = cache(reduce), options
         self._made: dict[tuple[int, float], tuple[Codings, Stack]] = {}
         side = max(picture.width, picture.height)
         factors = min(side // _LONG_SIDE, _USUAL_FACTOR), side // _LONG_SIDE, 2 * side // _LONG_SIDE
@@ -106,11 +107,12 @@ def with_preview(
 
     Unless it is wanted at any cost, the preview is left out where it would not be both nearly free and good.
     """
-    previews = _Previews(page.picture, reduce, options)
+    tune = "visual" if at_any_cost else "psnr"  # in so few bytes that looks as good, and keeps colours truer
+    previews = _Previews(page.picture, reduce, Options(tune=tune, effort=options.effort, threads=options.threads))
     if options.max_bytes is not None and coded is None:
         return _within_bytes(page, format, options, previews)
     tiled = page if coded else _quick_to_check(page, options)
-    quality = _BEST_QUALITY if options.max_error == 0 and not at_any_cost else _FIRST_QUALITY
+    quality = _ASKED_QUALITY if at_any_cost else _BEST_QUALITY if options.max_error == 0 else _FIRST_QUALITY
     stack, first = run_beside(
         lambda: coded or code_still(tiled, format, options), lambda: previews.at(quality), options.threads
     )
