@@ -1,18 +1,15 @@
 """A still picture's file with a preview, and what that may cost."""
 
 import io
-import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from itertools import islice
 
-import numpy as np
-
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.encoding import code_still, encode_pages
 from pillow_nncodec.codec.pages import Page, single_frame
-from pillow_nncodec.codec.preview_checks import GLANCE_PIXELS
+from pillow_nncodec.codec.preview_tiles import quick_to_check, tiles_share
 from pillow_nncodec.codec.promises.quality import at_quality
 from pillow_nncodec.codec.promises.search import trials
 from pillow_nncodec.codec.rebuilding import squared_error
@@ -23,20 +20,14 @@ from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import run_beside
 from pillow_nncodec.picture import Picture
-from pillow_nncodec.survey import Content
 
 LARGE_PIXELS = 6_000_000  # from which a preview is worth trying
 _LONG_SIDE = 512  # of the largest thumbnail that a preview should serve
 _USUAL_FACTOR, _MAX_FACTOR = 8, 255  # at most: where the bytes allow it, and in the format
 _SHARE_OF_BYTES = 0.0495
 _FRAMING_BYTES = 64  # of the section, and of the file in it
-# A reader checks the preview against one tile, and the error-bound layer is slow. With this many tiles, that takes
-# a third of the time of a JPEG's thumbnail.
-_SLOW_TILES = 96
-_LEAST_TILE, _USUAL_TILE = GLANCE_PIXELS * 4 // 3, 1 << 19  # pixels; even tiles come out smaller than asked
-_EDGE_COST, _CORRECTED_EDGE_COST = 14, 22  # over a tile's side: the most that its edges added to a photo's bytes
 _ASKED_QUALITY = 80  # where the preview is wanted at any cost
-_FIRST_QUALITY, _BEST_QUALITY = 72, 82  # a better preview would take too long to decode
+_FIRST_QUALITY, _BEST_QUALITY = 72, 80  # a better preview would take too long to decode
 _LEAST_QUALITY, _WORST_QUALITY, _LEAST_PSNR = 20, 10, 33  # below the first, only a smooth picture still looks right
 
 
@@ -64,16 +55,16 @@ class _Previews:
     def _fit(self, factor: int, budget: float) -> float | None:
         """A rough `max_bytes`. This runs on one thread after the main work, so it settles for very few attempts."""
 
-        def attempt(shortfall: float) -> tuple[float, float]:
-            quality = round(100 - shortfall, 1)
+        def attempt(setting: float) -> tuple[float, float]:
+            quality = round(setting, 1)
             return self._code(factor, quality)[1].size / budget, quality
 
         start = next((made[1] for made in self._made if made[0] == factor), _FIRST_QUALITY)
-        span, best = (100 - _BEST_QUALITY, 100 - _WORST_QUALITY), None
-        for share, quality in islice(trials(attempt, 100 - start, span, goal=0.93, slope=-0.6), 5):
+        span, best = (_WORST_QUALITY, _BEST_QUALITY), None
+        for share, quality in islice(trials(attempt, start, span, goal=0.95, slope=1.1), 5):
             if share <= 1:
                 best = max(quality, best or 0)
-                if share > 0.8:
+                if share > 0.85:
                     break
         return best
 
@@ -111,12 +102,12 @@ def with_preview(
     previews = _Previews(page.picture, reduce, Options(tune=tune, effort=options.effort, threads=options.threads))
     if options.max_bytes is not None and coded is None:
         return _within_bytes(page, format, options, previews)
-    tiled = page if coded else _quick_to_check(page, options)
+    tiled = page if coded else _quick_to_check(page, format, options)
     quality = _ASKED_QUALITY if at_any_cost else _BEST_QUALITY if options.max_error == 0 else _FIRST_QUALITY
     stack, first = run_beside(
         lambda: coded or code_still(tiled, format, options), lambda: previews.at(quality), options.threads
     )
-    budget = stack.size * ((1 + _SHARE_OF_BYTES) / (1 + _tiles_share(tiled.picture, stack)) - 1)
+    budget = stack.size * ((1 + _SHARE_OF_BYTES) / (1 + tiles_share(tiled.picture, stack)) - 1)
     if options.max_bytes is not None:
         budget = min(budget, options.max_bytes - len(single_frame(page, format, stack)))
     section = first if at_any_cost else previews.within(budget)
@@ -129,7 +120,7 @@ def _within_bytes(page: Page, format: str, options: Options, previews: _Previews
     room = options.max_bytes - sum(section.size for section in page.metadata)
     if not (section := previews.within(room * _SHARE_OF_BYTES / (1 + _SHARE_OF_BYTES))):
         return encode_pages([page], format, options)
-    file = encode_pages([_holding(_quick_to_check(page, options), section)], format, options)
+    file = encode_pages([_holding(_quick_to_check(page, format, options), section)], format, options)
     frame = (reader := Reader(io.BytesIO(file))).frame(0)
     if frame.header.exact:
         is_sound = section.size <= _SHARE_OF_BYTES * (len(file) - section.size)
@@ -141,24 +132,9 @@ def _within_bytes(page: Page, format: str, options: Options, previews: _Previews
     return exact if len(exact) <= options.max_bytes else file
 
 
-def _quick_to_check(page: Page, options: Options) -> Page:
-    """With smaller tiles where they are slow. A graphic keeps its large ones, as it finds repeats only inside each."""
-    picture = page.picture
-    if picture.width * picture.height < LARGE_PIXELS or picture.survey.content == Content.GRAPHIC:
-        return page
-    alone = max(picture.width * picture.height // _SLOW_TILES, _LEAST_TILE)
-    bound = int(np.min(options.max_error or 0))  # the looser it is, the fewer corrections lie over a base layer
-    base = alone * max(bound // 2, 2) if bound else None
-    return replace(page, picture=replace(picture, base_tile_pixels=base, bound_tile_pixels=alone))
-
-
-def _tiles_share(picture: Picture, stack: Stack) -> float:
-    """Of the frame's bytes, what its smaller tiles may have cost."""
-    area = stack.grid.tile_width * stack.grid.tile_height
-    if area > ((picture.base_tile_pixels if stack.base else picture.bound_tile_pixels) or 0):
-        return 0
-    edges = max(1 / math.sqrt(max(area, _LEAST_TILE)) - 1 / math.sqrt(_USUAL_TILE), 0)
-    return edges * (_CORRECTED_EDGE_COST if stack.base else _EDGE_COST)
+def _quick_to_check(page: Page, format: str, options: Options) -> Page:
+    is_large = page.picture.width * page.picture.height >= LARGE_PIXELS and options.profile == "main"
+    return quick_to_check(page, format, options) if is_large else page
 
 
 def _holding(page: Page, preview: Section | None) -> Page:
