@@ -224,13 +224,6 @@ SIMD_INLINE int simd_trailing_zeros(unsigned long long bits) {
     return (int) (bits >> 52) - 1023;
 #endif
 }
-SIMD_INLINE void simd_prefetch(const void *from) {
-#if defined(__GNUC__)
-    __builtin_prefetch(from);
-#else
-    SIMD_FOR(_mm_prefetch((const char *) from, _MM_HINT_T0), (void) from, (void) from, (void) from);
-#endif
-}
 
 #undef SIMD_AS
 #undef SIMD_BINARY

@@ -31,9 +31,9 @@ on_linux = pytest.mark.skipif(not sysconfig.get_platform().startswith("linux"), 
 
 
 def compile_strictly(compiler, *arguments):
-    """Only the compiler's own headers can be found: not Python's, nor the C library's."""
+    """Only the compiler's own headers can be found: not Python's, nor the C library's, which x86's intrinsics need."""
     headers = subprocess.check_output([*compiler, "-print-file-name=include"], text=True).strip()
-    subprocess.run([*compiler, *STRICT, "-isystem", headers, *arguments], check=True)
+    subprocess.run([*compiler, *STRICT, "-DNNCODEC_PLAIN_VECTORS", "-isystem", headers, *arguments], check=True)
 
 
 @pytest.fixture(scope="module")

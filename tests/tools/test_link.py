@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 import pytest
-from compile import DIRECTIVES, FLAGS, QUIET, SHORT_LOOP_FOLDER, compiler_is_gcc, loop_flags
+from compile import DIRECTIVES, FLAGS, HPCA_SEARCH, QUIET, compiler_is_gcc, loop_flags
 from link import Unit
 from respell import LinkError
 
@@ -135,7 +135,7 @@ def test_a_unit_whose_names_would_mislead_is_refused(package, tmp_path, middle, 
 
 def test_a_compiled_unit_has_its_constants_and_raises(package, tmp_path):
     (tmp_path / "unit.pyx").write_text(Unit(package(constants=CONSTANTS, top=KERNELS), tmp_path).write(tmp_path))
-    flags = FLAGS + QUIET + loop_flags(SHORT_LOOP_FOLDER, compiler_is_gcc())  # they change what a literal means
+    flags = FLAGS + QUIET + loop_flags(HPCA_SEARCH, compiler_is_gcc())  # they change what a literal means
     script = BUILD_AND_RUN.format(flags=flags, directives=DIRECTIVES)
     done = subprocess.run([sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True)
     values = [0, -1, -3, -6], 4, 2**32 - 1, 2**64 - 1, -(2**63), 0.10000000149011612, 0.1

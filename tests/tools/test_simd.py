@@ -27,7 +27,6 @@ int main(void) {{
     while (fread(in, 64, 1, stdin)) {{
         simd_Vector a = simd_load_vector(in), b = simd_load_halves(in + 32, in + 48);
         simd_Vector small = simd_shift_right16(a, 2);
-        simd_prefetch(in);
         {calls}
     }}
     return 0;

@@ -34,9 +34,10 @@ FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-
 # Symbol names and tables for unwinding serve only a debugger, and would add 6% to the wheel.
 STRIP, NO_UNWINDING = (["-s"], ["-fno-asynchronous-unwind-tables"]) if sys.platform == "linux" else ([], [])
 QUIET = [] if MSVC else ["-Wno-unused-function", "-Wno-unused-variable", "-Wno-sign-compare", "-Wno-uninitialized"]
-# HPCA's main kernels are short fixed loops inside longer ones. They vectorise well only if indices cannot wrap. gcc
-# also must not take float literals for doubles, nor first unroll the loops, swap them or turn them into memcpy.
+# HPCA's main kernels are short loops inside longer ones, which are quicker if indices cannot wrap. To vectorise the
+# search, gcc must not take float literals for doubles, nor first unroll the loops, swap them or turn them into memcpy.
 SHORT_LOOP_FOLDER = ROOT / PACKAGE / "hpca" / "main"
+HPCA_SEARCH = SHORT_LOOP_FOLDER / "encode_vector_kernels.py"
 SHORT_LOOP_FLAGS = [] if MSVC else ["-fno-wrapv"]
 GCC_SHORT_LOOP_FLAGS = [
     "-fsingle-precision-constant",
@@ -51,8 +52,8 @@ CLANG_FORK_LOOP_FLAGS = [] if MSVC else ["-mllvm", "-unroll-full-max-count=6"]
 GCC_FORK_LOOP_FLAGS = ["--param=max-completely-peel-times=6", "-fsingle-precision-constant"]
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
-# These do too little of a save for wider vectors to be worth their place in the wheel.
-NO_AVX512 = ("values/encoding/", "bound/encoding/probing", "cpn/main/writing/", "cpn/network")
+# These gain too little from wider vectors to be worth a place in the wheel.
+NO_AVX512 = ("hpca/main/decode", "values/encoding/", "bound/encoding/probing", "cpn/main/writing/", "cpn/network")
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,
@@ -83,10 +84,10 @@ def compiler_is_gcc() -> bool:
     return "__GNUC__" in MACROS and "__clang__" not in MACROS
 
 
-def loop_flags(folder: Path, is_gcc: bool) -> list[str]:
-    if folder == SHORT_LOOP_FOLDER:
-        return SHORT_LOOP_FLAGS + GCC_SHORT_LOOP_FLAGS * is_gcc
-    if folder in FORK_LOOP_FOLDERS:
+def loop_flags(unit: Path, is_gcc: bool) -> list[str]:
+    if unit.parent == SHORT_LOOP_FOLDER:
+        return SHORT_LOOP_FLAGS + GCC_SHORT_LOOP_FLAGS * (is_gcc and unit == HPCA_SEARCH)
+    if unit.parent in FORK_LOOP_FOLDERS:
         return GCC_FORK_LOOP_FLAGS if is_gcc else CLANG_FORK_LOOP_FLAGS
     return []
 
@@ -104,7 +105,7 @@ def extensions(only: Sequence[str]) -> list[Extension]:
         for suffix, flags in variants.items():
             name = ".".join(unit.relative_to(ROOT).with_suffix("").parts) + suffix
             source = BUILD / f"{name.replace('.', '_')}.pyx"
-            flags = FLAGS + NO_UNWINDING + QUIET + loop_flags(unit.parent, is_gcc) + flags
+            flags = FLAGS + NO_UNWINDING + QUIET + loop_flags(unit, is_gcc) + flags
             if unit.stem == "cpu_kernels":
                 flags.append(f"-DNNCODEC_BUILDS={1 + len(VECTOR_VARIANTS)}")
             write_if_changed(source, f"# {' '.join(flags)}\n{text}")  # so that new flags cause a rebuild
@@ -119,6 +120,13 @@ def extensions(only: Sequence[str]) -> list[Extension]:
                 )
             )
     return found
+
+
+def remove_all_but(libraries: list[Path]) -> None:
+    """Dispatch would go on loading a build that is no longer made."""
+    for path in Path(PACKAGE).rglob("*_kernels*"):
+        if path.suffix in (".so", ".pyd") and not any(map(path.samefile, libraries)):
+            path.unlink()
 
 
 def copy_trained_tables() -> list[Path]:
@@ -137,7 +145,10 @@ def compile_kernels(only: Sequence[str] = ()) -> list[Path]:
     command.parallel = os.cpu_count()
     command.ensure_finalized()
     command.run()
-    return [Path(command.get_ext_fullpath(module.name)) for module in modules] + copy_trained_tables()
+    libraries = [Path(command.get_ext_fullpath(module.name)) for module in modules]
+    if not only:
+        remove_all_but(libraries)
+    return libraries + copy_trained_tables()
 
 
 if __name__ == "__main__":

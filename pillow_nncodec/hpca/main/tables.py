@@ -8,9 +8,11 @@ from pillow_nncodec.hpca.main.constants import (
     BEYOND_FEATURES,
     CELL_LOG,
     COSINES_AT,
+    EDGE_FEATURES,
     FREQUENCIES,
     KLT_SIZE,
     NEAR_FEATURES,
+    RAMPS_AT,
     SB_SIZE,
     SHAPES,
     SHAPES_AT,
@@ -37,10 +39,15 @@ from pillow_nncodec.native.c import (
     u16,
     void,
 )
+from pillow_nncodec.native.lanes import pair_of
+from pillow_nncodec.native.simd import Vector, load_halves, shift_left16, store_vector, zip_low16
 
 SCAN_SHIFT: Final = 6  # a scan entry is 64 times the row, plus the column
 SCAN_STRIDE: Final = 1 << SCAN_SHIFT
 LINE_FREQUENCIES: Final = 16  # NEAR_FEATURES, in whole vectors
+ALL_SIDES: Final = 2 * SB_SIZE - (1 << CELL_LOG)  # 4 + 8 + 16 + 32 + 64
+RAMP_KINDS: Final = 4  # [secondary][smooth]
+RAMPS: Final = 2 * EDGE_FEATURES  # of a side: [end][feature]
 FIRST_COSINE: Final = 1024  # frequency 0 of a side of 4: one half, times 2**11
 TABLE_COUNTS: Final[Ptr[u8]] = table((16, 32, 16, 28, 16, 16, 12, 6, 4))
 
@@ -66,24 +73,77 @@ class Shape(Struct):
 
 
 class KltColumns(Struct):
-    """The coefficients of a shape's KLT, column by column. Each column has its lowest frequencies:
+    """The coefficients of a shape's KLT, in groups of four columns. Each column has its lowest frequencies:
 
-    0 2 5 9    `depths` is 4, 3, 2, 1
-    1 4 8      `order` is 0, 1, 3, 6, 2, 4, 7, 5, 8, 9
-    3 7
-    6
+    0 2 5 9  | 12     `depths` is 4, 1
+    1 4 8 11 |        `order` is 0, 2, 5, 9, 1, 4, 8, 11, 3, 7, 10, -, 6, -, -, -, 12, -, -, -
+    3 7 10   |
+    6        |
     """
 
-    columns: i32
-    depths: Annotated[Ptr[u8], FREQUENCIES]
-    order: Annotated[Ptr[u8], KLT_SIZE]  # positions in the scan
+    groups: i32
+    depths: Annotated[Ptr[u8], FREQUENCIES // 4]
+    order: Annotated[Ptr[u8], 2 * KLT_SIZE]  # positions in the scan, or KLT_SIZE for a gap
 
 
 class Tables(Struct):
-    cosines: Annotated[Ptr[i32], SIDES * FREQUENCIES * SB_SIZE]  # [side][frequency][sample]
-    line_cosines: Annotated[Ptr[i32], SIDES * SB_SIZE * LINE_FREQUENCIES]  # [side][sample][frequency]
+    """The cosines and the ramps are pairs of 16-bit values, as the functions that find them say."""
+
+    column_cosines: Annotated[Ptr[i32], FREQUENCIES * ALL_SIDES]
+    row_cosines: Annotated[Ptr[i32], SIDES * SB_SIZE // 2 * FREQUENCIES // 2]
+    line_cosines: Annotated[Ptr[i32], ALL_SIDES // 2 * LINE_FREQUENCIES]
+    column_ramps: Annotated[Ptr[i32], RAMP_KINDS * ALL_SIDES * RAMPS]
     shapes: Annotated[Ptr[Shape], SHAPES]
     klt_columns: Annotated[Ptr[KltColumns], 2 * SHAPES]  # [shape][transposed]
+
+
+@cfunc
+@inline
+@nogil
+def smaller_sides(log_side: i32) -> isize:
+    """Their total length."""
+    return (1 << log_side) - (1 << CELL_LOG)
+
+
+@cfunc
+@inline
+@nogil
+def column_cosines_of(tables: Ref[Tables], log_side: i32) -> Ptr[i32]:
+    """[frequency][sample]: the cosine, and 16 times it."""
+    return tables.column_cosines + FREQUENCIES * smaller_sides(log_side)
+
+
+@cfunc
+@inline
+@nogil
+def row_cosines_of(tables: Ref[Tables], log_side: i32, x: i32) -> Ptr[i32]:
+    """[group of four frequencies][parity][eight samples from `x`]: the group's two frequencies of that parity."""
+    return tables.row_cosines + ((log_side - CELL_LOG) * (SB_SIZE // 2) + x) * (FREQUENCIES // 2)
+
+
+@cfunc
+@inline
+@nogil
+def line_cosines_of(tables: Ref[Tables], log_side: i32) -> Ptr[i32]:
+    """[two samples][LINE_FREQUENCIES]: the cosines at both."""
+    return tables.line_cosines + LINE_FREQUENCIES // 2 * smaller_sides(log_side)
+
+
+@cfunc
+@inline
+@nogil
+def row_ramps_of(trained: Ptr[u8], kind: i32, log_side: i32) -> Ptr[i16]:
+    """[RAMPS][SB_SIZE], as the file has them."""
+    ramps: Ptr[i16] = cast(Ptr[i16], trained + RAMPS_AT)
+    return ramps + (kind * SIDES + log_side - CELL_LOG) * RAMPS * SB_SIZE
+
+
+@cfunc
+@inline
+@nogil
+def column_ramps_of(tables: Ref[Tables], kind: i32, log_side: i32) -> Ptr[i32]:
+    """[sample][RAMPS]: the same value twice, as a lane of 32 bits is the quickest to spread over a vector."""
+    return tables.column_ramps + (kind * ALL_SIDES + smaller_sides(log_side)) * RAMPS
 
 
 @cfunc
@@ -150,17 +210,51 @@ def scan_row(entry: isize, turn: i32) -> isize:
 @cfunc
 @nogil
 def fill_klt_columns(scan: Ptr[u16], size: i32, turn: i32, klt: Ref[KltColumns]) -> void:
-    positions = declare(array(u8, FREQUENCIES * FREQUENCIES))
-    memset(klt, 0, sizeof(KltColumns))
+    starts = declare(array(i32, FREQUENCIES // 4))
+    memset(klt.depths, 0, sizeof(klt.depths))
+    memset(klt.order, KLT_SIZE, sizeof(klt.order))
+    for position in range(size):
+        group = scan_column(scan[position], turn) >> 2
+        klt.depths[group] = max(klt.depths[group], scan_row(scan[position], turn) + 1)
+    rows: i32 = 0
+    klt.groups = 0
+    while klt.depths[klt.groups]:
+        starts[klt.groups] = rows
+        rows += klt.depths[klt.groups]
+        klt.groups += 1
     for position in range(size):
         column = scan_column(scan[position], turn)
-        positions[FREQUENCIES * column + scan_row(scan[position], turn)] = position
-        klt.depths[column] += 1
-    order: Ptr[u8] = klt.order
-    while klt.depths[klt.columns]:
-        memcpy(order, positions + FREQUENCIES * klt.columns, klt.depths[klt.columns])
-        order += klt.depths[klt.columns]
-        klt.columns += 1
+        klt.order[4 * (starts[column >> 2] + scan_row(scan[position], turn)) + (column & 3)] = position
+
+
+@cfunc
+@inline
+@nogil
+def load_spread(values: Ptr[i16]) -> Vector:
+    """So that a low zip takes eight values in their order."""
+    return load_halves(values, values + 4)
+
+
+@cfunc
+@nogil
+def derive_cosines(stored: Ptr[i16], log_side: i32, tables: Ref[Tables]) -> void:
+    """`stored` is [frequency][SB_SIZE], with zeros past the side."""
+    side: i32 = 1 << log_side
+    target = column_cosines_of(tables, log_side)
+    for frequency in range(min(side, FREQUENCIES)):
+        for y in range(0, side, 8):
+            cosines = load_spread(stored + frequency * SB_SIZE + y)
+            store_vector(target + frequency * side + y, zip_low16(cosines, shift_left16(cosines, 4)))
+    for x in range(0, side >> 1, 8):
+        target = row_cosines_of(tables, log_side, x)
+        for pair in range(min(side, FREQUENCIES) >> 1):
+            first = stored + (2 * pair - (pair & 1)) * SB_SIZE + x
+            store_vector(target + 8 * pair, zip_low16(load_spread(first), load_spread(first + 2 * SB_SIZE)))
+    target = line_cosines_of(tables, log_side)
+    for sample in range(0, side, 2):
+        for frequency in range(LINE_FREQUENCIES):
+            memcpy(target + frequency, stored + frequency * SB_SIZE + sample, sizeof(i32))
+        target += LINE_FREQUENCIES
 
 
 @cfunc
@@ -168,13 +262,14 @@ def fill_klt_columns(scan: Ptr[u16], size: i32, turn: i32, klt: Ref[KltColumns])
 def derive_tables(trained: Ptr[u8], tables: Ref[Tables]) -> void:
     """`trained` is a whole table file."""
     stored: Ptr[i16] = cast(Ptr[i16], trained + COSINES_AT)
-    for index in range(SIDES * FREQUENCIES * SB_SIZE):
-        tables.cosines[index] = stored[index]
-    for side in range(SIDES):
-        for sample in range(1 << CELL_LOG + side):
-            line: Ptr[i32] = tables.line_cosines + (side * SB_SIZE + sample) * LINE_FREQUENCIES
-            for frequency in range(LINE_FREQUENCIES):
-                line[frequency] = stored[(side * FREQUENCIES + frequency) * SB_SIZE + sample]
+    for log_side in range(CELL_LOG, CELL_LOG + SIDES):
+        derive_cosines(stored + (log_side - CELL_LOG) * FREQUENCIES * SB_SIZE, log_side, tables)
+        for kind in range(RAMP_KINDS):
+            ramps, doubled = row_ramps_of(trained, kind, log_side), column_ramps_of(tables, kind, log_side)
+            for sample in range(1 << log_side):
+                for ramp in range(RAMPS):
+                    share = ramps[ramp * SB_SIZE + sample]
+                    doubled[RAMPS * sample + ramp] = pair_of(share, share)
     place_shapes(tables.shapes)
     for index in range(2 * SHAPES):
         shape: Ref[Shape] = address(tables.shapes[index >> 1])

@@ -1,6 +1,6 @@
 """H11, H12: adaptive CDFs, started from trained priors.
 
-All CDFs lie in one set of arrays, each named by its first slot. A NARROW one mostly codes its first four symbols.
+Each CDF is named by its first slot. A NARROW one mostly codes its first four symbols.
 Coding a symbol only counts it. The starts are rebuilt from the counts now and then, and first when a CDF is first used.
 """
 
@@ -17,41 +17,68 @@ from pillow_nncodec.native.c import (
     Ref,
     Struct,
     array,
+    bint,
     cast,
     declare,
+    i16,
     i32,
     isize,
     memcpy,
     memset,
     sizeof,
+    table,
     u8,
     u16,
     u32,
     u64,
     void,
 )
+from pillow_nncodec.native.lanes import LANE_NUMBERS, first_lanes16, pair_of
+from pillow_nncodec.native.simd import (
+    Vector,
+    add16,
+    add32,
+    and_bits,
+    greater16,
+    high_halves,
+    load_vector,
+    low_halves,
+    multiply32,
+    multiply_pairs,
+    pack16,
+    shift_right32,
+    splat16,
+    splat32,
+    store_vector,
+    subtract16,
+    subtract32,
+    total32,
+    xor_bits,
+)
 
 INTERVAL_BITS: Final = 15
 OBSERVATION: Final = 256  # what coding a symbol adds to its count
 COUNT_LIMIT: Final = 1 << 18  # above this total, counts fade by a quarter
-INDEX_PERIOD: Final = 96  # below 256, so that a byte can hold the uses of a whole CDF
+INDEX_PERIOD: Final = 96
 OTHER_PERIOD: Final = 16  # side information is rarer, so it must adapt in fewer symbols
-EVERY_BYTE: Final[u64] = 0x0101010101010101
+RECORD_WORDS: Final = 2  # for each slot: a CDF's sums, and then its starts
+# What a use of symbol s adds to the sums is from WIDE - s on.
+OBSERVED: Final[Ptr[i32]] = table(OBSERVATION * (at >= WIDE) for at in range(2 * WIDE))
+# Likewise for two of the first four symbols at once, as pairs: 0 and 1 from 2 on, and 2 and 3 from the start.
+OBSERVED_PAIRS: Final[Ptr[i32]] = table(OBSERVATION * ((at >= 2) + (at >= 3) * 65536) for at in range(2 + NARROW))
 
 
 class CdfHead(Struct):
     """All that coding one of the first four symbols touches, in few enough bytes to stay in the cache."""
 
     starts: Annotated[Ptr[u16], 5]
-    timer: u16  # 1 + the uses left until a rebuild, or 0 before the first
-    uses: Annotated[Ptr[u8], 4]
+    timer: i16  # each use counts it down. It brings a rebuild at 0, and the first one at -1
+    uses: Annotated[Ptr[u8], 4]  # not yet in the sums
 
 
 class Cdfs(Struct):
     heads: Annotated[Ptr[CdfHead], SLOTS // NARROW]
-    sums: Annotated[Ptr[u32], SLOTS]  # of the counts up to and including each symbol
-    starts: Annotated[Ptr[u16], SLOTS]  # of each symbol's interval; past the last symbol, above any value
-    uses: Annotated[Ptr[u8], SLOTS]  # since the rebuild, besides those in the head
+    records: Annotated[Ptr[u32], RECORD_WORDS * SLOTS]
     priors: Ptr[u8]  # H11: square roots of the starting counts
     rates: Ptr[u16]  # encoder only, else NULL: 256ths of a bit, kept in step with the starts
     tally: Ptr[u32]  # training only, else NULL
@@ -75,74 +102,85 @@ def head_of(cdfs: Ref[Cdfs], slot: isize) -> Ref[CdfHead]:
 @cfunc
 @inline
 @nogil
-def find_sums(room: i32, cdfs: Ref[Cdfs], slot: isize, sums: Ptr[u32]) -> void:
-    """H11: the cumulative counts, with the uses since the last rebuild."""
-    running = declare(array(u64, WIDE // 8))
-    head = head_of(cdfs, slot)
-    total: u64 = 0
-    if head.timer:
-        total = cast(Ptr[u32], head.uses)[0]
-        for group in range(room >> 3):
-            # The product adds to each byte all those below it.
-            running[group] = (cast(Ptr[u64], cdfs.uses + slot)[group] + total) * EVERY_BYTE
-            total = running[group] >> 56
-        for symbol in range(room):
-            sums[symbol] = cdfs.sums[slot + symbol] + OBSERVATION * cast(Ptr[u8], running)[symbol]
-    else:
-        for symbol in range(room):
-            total += cdfs.priors[slot + symbol] * cdfs.priors[slot + symbol] + 1
-            sums[symbol] = total
+def sums_of(cdfs: Ref[Cdfs], slot: isize) -> Ptr[u32]:
+    """H11: of the counts up to and including each symbol."""
+    return cdfs.records + RECORD_WORDS * slot
 
 
 @cfunc
 @inline
 @nogil
-def rebuild_in(room: i32, cdfs: Ref[Cdfs], slot: isize, size: i32) -> void:
-    """H12. No symbol's sum passes `total`, so its product with `scale` is below 2**31."""
-    sums = declare(array(u32, WIDE))
-    starts = declare(array(u16, WIDE + 1))
-    rates = declare(array(u16, WIDE))
-    find_sums(room, cdfs, slot, sums)
-    total = sums[size - 1]
-    scale: u32 = cast(u32, ((1 << INTERVAL_BITS) - size) << 16) // total
-    fading: u32 = 2 if total > COUNT_LIMIT else 31  # a shift that leaves a quarter, or nothing
-    starts[0] = 0
-    for symbol in range(room):
-        end: i32 = (sums[symbol] * scale >> 16) + symbol + 1
-        starts[symbol + 1] = end | (size - 2 - symbol) >> 31  # all ones from the last symbol's end on
-        rates[symbol] = end
-        cdfs.sums[slot + symbol] = sums[symbol] - (sums[symbol] >> fading)
-    memcpy(cdfs.starts + slot, starts, room * sizeof(u16))
-    memset(cdfs.uses + slot, 0, room)
-    head = head_of(cdfs, slot)
-    memcpy(head.starts, starts, sizeof(head.starts))
-    memset(head.uses, 0, sizeof(head.uses))
-    head.timer = 1 + (INDEX_PERIOD if slot >= INDEX_SLOTS else OTHER_PERIOD)
-    if cdfs.rates != NULL:
-        for symbol in range(room):
-            share: u16 = rates[symbol] - starts[symbol]
-            rates[symbol] = 256 * INTERVAL_BITS - fine_log(share)
-        memcpy(cdfs.rates + slot, rates, room * sizeof(u16))
+def starts_of(room: i32, cdfs: Ref[Cdfs], slot: isize) -> Ptr[u16]:
+    """Of each symbol's interval. Past the last symbol they are 1 << INTERVAL_BITS."""
+    starts: Ptr[u16] = cast(Ptr[u16], sums_of(cdfs, slot) + room)
+    return starts
+
+
+@cfunc
+@inline
+@nogil
+def scaled_sums(head: Ref[CdfHead], sums: Ptr[u32], at: isize, scale: u32, fading: i32) -> Vector:
+    """H12: bring eight sums up to date, and fade them. None passes the total, so its product is below 2**31."""
+    first = multiply_pairs(splat32(pair_of(head.uses[0], head.uses[1])), load_vector(OBSERVED_PAIRS + 2 + min(at, 8)))
+    second = multiply_pairs(splat32(pair_of(head.uses[2], head.uses[3])), load_vector(OBSERVED_PAIRS + min(at, 8)))
+    some = add32(load_vector(sums + at), add32(first, second))
+    store_vector(sums + at, subtract32(some, shift_right32(some, fading)))
+    return shift_right32(multiply32(some, splat32(scale)), 16)
 
 
 @cfunc
 @nogil
 def rebuild(room: i32, cdfs: Ref[Cdfs], slot: isize, size: i32) -> void:
-    if room == WIDE:
-        rebuild_in(WIDE, cdfs, slot, size)
-    else:
-        rebuild_in(NARROW, cdfs, slot, size)
+    """H11, H12."""
+    ends = declare(array(u16, WIDE))
+    head, sums, starts = head_of(cdfs, slot), sums_of(cdfs, slot), starts_of(room, cdfs, slot)
+    total: u32 = 0
+    if head.timer:
+        priors = cdfs.priors + slot
+        for symbol in range(room):
+            total += priors[symbol] * priors[symbol] + 1
+            sums[symbol] = total
+        starts[0] = 0
+    total = sums[size - 1] + OBSERVATION * (head.uses[0] + head.uses[1] + head.uses[2] + head.uses[3])
+    scale: u32 = cast(u32, ((1 << INTERVAL_BITS) - size) << 16) // total
+    fading: i32 = 2 if total > COUNT_LIMIT else 31  # a shift that leaves a quarter, or nothing
+    for at in range(0, room, 16):
+        front, back = scaled_sums(head, sums, at, scale, fading), scaled_sums(head, sums, at + 8, scale, fading)
+        some = pack16(low_halves(front, back), high_halves(front, back))
+        some = add16(some, add16(load_vector(LANE_NUMBERS), splat16(at + 1)))
+        store_vector(ends + at, some)
+        beyond = splat16(1 << INTERVAL_BITS)
+        store_vector(starts + at + 1, xor_bits(and_bits(xor_bits(some, beyond), first_lanes16(size - 1 - at)), beyond))
+    memcpy(head.starts + 1, ends, 4 * sizeof(u16))
+    memset(head.uses, 0, sizeof(head.uses))
+    head.timer = INDEX_PERIOD if slot >= INDEX_SLOTS else OTHER_PERIOD
+    if cdfs.rates != NULL:
+        rates = cdfs.rates + slot
+        for symbol in range(room):
+            share: u16 = ends[symbol] - starts[symbol]
+            rates[symbol] = 256 * INTERVAL_BITS - fine_log(share)
 
 
 @cfunc
 @inline
 @nogil
-def code_symbol(room: i32, coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, size: i32, symbol: isize) -> i32:
+def symbol_at(room: i32, starts: Ptr[u16], value: i32) -> isize:
+    """How many symbols after the first have started by `value`. Less 1, every start fits a signed lane."""
+    later = splat16(0)
+    for at in range(0, room, 16):
+        later = add16(later, greater16(subtract16(load_vector(starts + at + 1), splat16(1)), splat16(value - 1)))
+    return room + total32(multiply_pairs(later, splat16(1)))
+
+
+@cfunc
+@inline
+@nogil
+def code_symbol(room: i32, coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, size: i32, symbol: isize) -> isize:
     """H11, H12: a symbol below `size`, with the CDF at `slot`, which has `room` slots."""
     head = head_of(cdfs, slot)
-    if head.timer <= 1:
-        rebuild(room, cdfs, slot, size)
     head.timer -= 1
+    if head.timer <= 0:
+        rebuild(room, cdfs, slot, size)
     starts: Ptr[u16] = head.starts
     unit: u64 = coder.width >> INTERVAL_BITS
     low = coder.low
@@ -153,15 +191,14 @@ def code_symbol(room: i32, coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize,
             # These are too evenly spread to predict, so they are told apart without a branch.
             symbol = (low >= unit * starts[1]) + (low >= unit * starts[2]) + (low >= unit * starts[3])
         head.uses[symbol] += 1
+        is_last: bint = size == 4 and symbol == 3
     else:
-        starts = cdfs.starts + slot
+        sums, starts = sums_of(cdfs, slot), starts_of(room, cdfs, slot)
         if coder.decoding:
-            value: u16 = low // unit
-            passed: u16 = 0
-            for index in range(room):
-                passed += starts[index] <= value
-            symbol = passed - 1
-        cdfs.uses[slot + symbol] += 1
+            symbol = symbol_at(room, starts, min(low // unit, (1 << INTERVAL_BITS) - 1))
+        for at in range(0, room, 8):
+            store_vector(sums + at, add32(load_vector(sums + at), load_vector(OBSERVED + WIDE - symbol + at)))
+        is_last = symbol + 1 == size
     start: u64 = unit * starts[symbol]
-    narrow(coder, start, (unit * starts[symbol + 1] if symbol + 1 < size else coder.width) - start)
+    narrow(coder, start, (coder.width if is_last else unit * starts[symbol + 1]) - start)
     return symbol

@@ -14,7 +14,16 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Block, Cell, Tile, cell_at, mark_decoded, shape_of, size_group
+from pillow_nncodec.hpca.main.blocks.state import (
+    Block,
+    Cell,
+    Tile,
+    cell_at,
+    fill_words,
+    mark_decoded,
+    shape_of,
+    size_group,
+)
 from pillow_nncodec.hpca.main.constants import (
     CCP_FACTOR_SLOTS,
     CCP_MODE_SLOTS,
@@ -28,7 +37,7 @@ from pillow_nncodec.hpca.main.constants import (
     WIDE,
 )
 from pillow_nncodec.native.arithmetic import clamp, log_steps
-from pillow_nncodec.native.c import Ptr, Ref, bint, declare, i32, void
+from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, i32, memcpy, sizeof, u8, void
 
 FULL_DENSITY: Final = 52
 CORNER_SIDES: Final = 0x44  # at the tile's corner, both neighbours are middling: 16x16, with 1 coefficient in 32
@@ -156,10 +165,11 @@ def record_block(tile: Ref[Tile], block: Ref[Block]) -> void:
     cell.density = FULL_DENSITY + log_steps(2 * block.count + 1, 2) - 4 * (block.log_width + block.log_height + 1)
     cell.factors[0] = block.factors[0]
     cell.factors[1] = block.factors[1]
+    word = declare(i32)
+    memcpy(address(word), address(cell), sizeof(Cell))
     cells = cell_at(tile, block.x, block.y)
     stride = tile.cell_stride
     for _ in range(height >> CELL_LOG):
-        for column in range(width >> CELL_LOG):
-            cells[column] = cell
+        fill_words(cast(Ptr[u8], cells), width >> CELL_LOG, word)
         cells += stride
     mark_decoded(tile, block.x, block.y, width, height, block.x + width, block.y + height)

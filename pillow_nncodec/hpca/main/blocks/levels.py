@@ -63,6 +63,10 @@ SLOTS_BY_SUM: Final[Ptr[u16]] = table(
     for value in [min(total, 255) + 4]
     for quarters in [4 * (value.bit_length() - 4) + (value >> value.bit_length() - 3)]
 )
+# By 2 * state + parity: twice the next state. Then, from 16 on, its quantiser, which is the same for either parity.
+STATE_STEPS: Final[Ptr[u8]] = table(
+    (TRANSITIONS >> 4 * at & 7) * 2 if at < 16 else TRANSITIONS >> 4 * (at - 16) & 1 for at in range(32)
+)
 
 
 @cfunc
@@ -146,7 +150,7 @@ def code_levels_as(
     last: isize = block.count - 1
     magnitudes: Ptr[u8] = tile.magnitudes
     signs: isize = 0
-    state: u32 = 0
+    state: isize = 0  # doubled
     recent: i32 = 0
     latest: i32 = 0
     mean: i32 = LAST_COEFFICIENT
@@ -154,8 +158,8 @@ def code_levels_as(
     for position in range(last, -1, -1):
         around: Ptr[u8] = magnitudes + scan[position]
         slot: isize = slots + SLOTS_BY_POSITION[position] + activity_slots(around, mean) + NARROW * quantiser
-        quant_index: u32 = code_index(coder, cdfs, slot, 0 if decoding else (magnitude(levels[position]) + 1) >> 1)
-        coded: u32 = quant_index != 0
+        quant_index: isize = code_index(coder, cdfs, slot, 0 if decoding else (magnitude(levels[position]) + 1) >> 1)
+        coded: isize = quant_index != 0
         size: u32 = 2 * quant_index - (quantiser & coded)
         if decoding:
             levels[position] = size
@@ -166,8 +170,8 @@ def code_levels_as(
         around[0] = latest
         nonzero[signs] = position
         signs += coded
-        quantiser = next_state(state, 0) & 1  # the same for either parity
-        state = next_state(state, quant_index)
+        quantiser = STATE_STEPS[16 + state]
+        state = STATE_STEPS[state + (quant_index & 1)]
     for row in range(tile.trained[shape.spans_at + 2 * last + 1]):
         memset(magnitudes + row * SCAN_STRIDE, 0, FREQUENCIES)
     done: isize = 0  # H27

@@ -20,13 +20,15 @@ from pillow_nncodec.native.c import (
     i32,
     i64,
     isize,
+    memcpy,
     sizeof,
     u8,
     u16,
     void,
 )
+from pillow_nncodec.native.simd import splat32, store_low
 
-FEATURE_ROOM: Final = 64  # MAX_FEATURES, and the excess that `append_features` writes after them
+FEATURE_ROOM: Final = 64  # MAX_FEATURES, and the excess that `read_border` writes after them
 MARGIN: Final = 16  # samples around a plane, so that whole vectors can be read across its edges
 
 
@@ -154,13 +156,6 @@ def scan_of(tile: Ref[Tile], shape: Ref[Shape]) -> Ptr[u16]:
 @cfunc
 @inline
 @nogil
-def cosines_of(tile: Ref[Tile], log_side: i32) -> Ptr[i32]:
-    return tile.tables.cosines + (log_side - CELL_LOG) * FREQUENCIES * SB_SIZE
-
-
-@cfunc
-@inline
-@nogil
 def cell_at(tile: Ref[Tile], x: i32, y: i32) -> Ptr[Cell]:
     """Coordinates past the tile's edge mean the last cell inside."""
     return tile.cells + (min(y, tile.height - 1) >> CELL_LOG) * tile.cell_stride + (min(x, tile.width - 1) >> CELL_LOG)
@@ -169,11 +164,20 @@ def cell_at(tile: Ref[Tile], x: i32, y: i32) -> Ptr[Cell]:
 @cfunc
 @inline
 @nogil
+def fill_words(target: Ptr[u8], count: i32, word: i32) -> void:
+    """`count` is a power of two."""
+    if count < 4:
+        memcpy(target, address(word), 4)
+        memcpy(target + 4 * (count - 1), address(word), 4)
+    else:
+        for at in range(0, 4 * count, 16):
+            store_low(target + at, splat32(word))
+
+
+@cfunc
+@inline
+@nogil
 def mark_decoded(tile: Ref[Tile], x: i32, y: i32, width: i32, height: i32, right: i32, bottom: i32) -> void:
-    """Record that the rectangle's rows are decoded as far as `right`, and its columns as far as `bottom`."""
-    rows = tile.decoded_right + (y >> CELL_LOG)
-    columns = tile.decoded_bottom + (x >> CELL_LOG)
-    for row in range(height >> CELL_LOG):
-        rows[row] = right
-    for column in range(width >> CELL_LOG):
-        columns[column] = bottom
+    """Record that the block's rows are decoded as far as `right`, and its columns as far as `bottom`."""
+    fill_words(cast(Ptr[u8], tile.decoded_right + (y >> CELL_LOG)), height >> CELL_LOG, right)
+    fill_words(cast(Ptr[u8], tile.decoded_bottom + (x >> CELL_LOG)), width >> CELL_LOG, bottom)

@@ -1,10 +1,10 @@
 """H34: the inverse colour KLT (InterPCA), from component planes to the caller's samples.
 
-Pixels are mixed in runs of SB_SIZE. Past the tile's right edge a plane may hold anything, so sums are unsigned, where
-they may wrap, and the mean is added after clamping.
+Pixels are mixed in runs of SB_SIZE. Past the tile's right edge a plane may hold anything, so sums may wrap there,
+and the mean is added after clamping.
 """
 
-from typing import Annotated, Final
+from typing import Final
 
 from cython import cfunc, inline, nogil
 
@@ -13,119 +13,151 @@ from pillow_nncodec.hpca.main.blocks.state import Tile
 from pillow_nncodec.hpca.main.constants import FEW_BANDS, SB_SIZE
 from pillow_nncodec.hpca.main.parameters import Parameters
 from pillow_nncodec.native.arithmetic import clamp
-from pillow_nncodec.native.c import (
-    Ptr,
-    Ref,
-    Struct,
-    address,
-    array,
-    bint,
-    cast,
-    declare,
-    i16,
-    i32,
-    isize,
-    memcpy,
-    u8,
-    u16,
-    u32,
-    void,
+from pillow_nncodec.native.c import Ptr, Ref, Struct, array, bint, cast, declare, i16, i32, isize, memcpy, u8, u16, void
+from pillow_nncodec.native.lanes import pair_of, rounded32, store_zipped
+from pillow_nncodec.native.simd import (
+    Vector,
+    add16,
+    add32,
+    add_saturated16,
+    high_halves,
+    load_vector,
+    low_halves,
+    max16,
+    min16,
+    multiply_pairs,
+    or_bits,
+    pack16,
+    shift_left16,
+    splat16,
+    splat32,
+    store_vector,
+    zip_high16,
+    zip_low16,
 )
 
-OPAQUE: Final[u32] = 0xFF000000  # the fourth byte of a little-endian word
+OPAQUE: Final = -256  # the high byte of a 16-bit lane
 BAND_GROUP: Final = 32  # 16-bit samples in a cache line
+LARGEST_PART: Final = 32767  # of an eigenvector's entry, which may be twice as large
 
 
 class BandMix(Struct):
-    """How one band comes from up to three components."""
+    """How a band of bytes comes from three components. Each entry is split into `2 * half + rest`, of 16 bits each."""
 
-    entries: Annotated[Ptr[u32], 3]  # the band's, in each eigenvector
-    rounding: u32
+    halves: i32  # a pair, for the first two components
+    rests: i32
+    third: i32  # the third's rest and half
     shift: i32
     mean: i32
-    lowest: i32  # less the mean
-    highest: i32
 
 
 @cfunc
 @inline
 @nogil
 def band_mix(parameters: Ref[Parameters], band: i32) -> BandMix:
-    mix = declare(BandMix)
+    halves = declare(array(i32, 3))
+    rests = declare(array(i32, 3))
     for component in range(3):
         is_coded: bint = component < parameters.components
-        mix.entries[component] = parameters.eigenvectors[band * parameters.components + component] if is_coded else 0
-    mix.shift, mix.mean = parameters.shifts[band], parameters.means[band]
-    mix.rounding = 1 << mix.shift >> 1
-    mix.lowest, mix.highest = parameters.lowest - mix.mean, parameters.highest - mix.mean
-    return mix
-
-
-@cfunc
-@inline
-@nogil
-def sample_of(mix: Ref[BandMix], total: u32) -> i32:
-    return clamp(cast(i32, total + mix.rounding) >> mix.shift, mix.lowest, mix.highest) + mix.mean
+        entry: i32 = parameters.eigenvectors[band * parameters.components + component] if is_coded else 0
+        halves[component] = min(entry >> 1, LARGEST_PART)
+        rests[component] = entry - 2 * halves[component]
+    shift, mean, third = parameters.shifts[band], parameters.means[band], pair_of(rests[2], halves[2])
+    return BandMix(pair_of(halves[0], halves[1]), pair_of(rests[0], rests[1]), third, shift, mean)
 
 
 @cfunc
 @inline
 @nogil
 def mix_band(tile: Ref[Tile], planes: Ptr[i16], band: i32, values: Ptr[i32]) -> void:
-    """One band of the run that starts at `planes`."""
-    sums = declare(array(u32, SB_SIZE))
-    mix = band_mix(tile.parameters, band)
-    entries = tile.parameters.eigenvectors + band * tile.components
+    """One band of the run that starts at `planes`, from two components at a time."""
+    parameters, components, plane_size = tile.parameters, tile.components, tile.plane_size
+    entries = parameters.eigenvectors + band * components
+    shift, mean = parameters.shifts[band], parameters.means[band]
+    lowest, highest = parameters.lowest - mean, parameters.highest - mean
+    for x in range(0, SB_SIZE, 32):
+        first = second = third = fourth = splat32(0)
+        for component in range(0, components, 2):
+            has_next: bint = component + 1 < components
+            own = planes + component * plane_size + x
+            other = own + has_next * plane_size
+            entry: i32 = entries[component]
+            next_entry: i32 = entries[component + 1] if has_next else 0
+            while entry or next_entry:
+                part = clamp(entry, -LARGEST_PART, LARGEST_PART)
+                next_part = clamp(next_entry, -LARGEST_PART, LARGEST_PART)
+                entry, next_entry = entry - part, next_entry - next_part
+                pair = splat32(pair_of(part, next_part))
+                first = add32(first, multiply_pairs(zip_low16(load_vector(own), load_vector(other)), pair))
+                second = add32(second, multiply_pairs(zip_high16(load_vector(own), load_vector(other)), pair))
+                third = add32(third, multiply_pairs(zip_low16(load_vector(own + 16), load_vector(other + 16)), pair))
+                fourth = add32(fourth, multiply_pairs(zip_high16(load_vector(own + 16), load_vector(other + 16)), pair))
+        store_zipped(values + x, rounded32(first, shift), rounded32(second, shift))
+        store_zipped(values + x + 16, rounded32(third, shift), rounded32(fourth, shift))
     for x in range(SB_SIZE):
-        sums[x] = 0
-    for component in range(tile.components):
-        entry: u32 = entries[component]
-        for x in range(SB_SIZE):
-            sums[x] += entry * planes[x]
-        planes += tile.plane_size
-    for x in range(SB_SIZE):
-        values[x] = sample_of(address(mix), sums[x])
+        values[x] = clamp(values[x], lowest, highest) + mean
 
 
 @cfunc
 @inline
 @nogil
-def mixed_byte(mix: Ref[BandMix], first: i32, second: i32, third: i32) -> u32:
-    return sample_of(mix, mix.entries[0] * first + mix.entries[1] * second + mix.entries[2] * third)
+def mixed_sums(mix: BandMix, first_two: Vector, third: Vector) -> Vector:
+    """Twice a sample fits 16 bits."""
+    sums = multiply_pairs(add16(first_two, first_two), splat32(mix.halves))
+    sums = add32(sums, multiply_pairs(first_two, splat32(mix.rests)))
+    return rounded32(add32(sums, multiply_pairs(third, splat32(mix.third))), mix.shift)
+
+
+@cfunc
+@inline
+@nogil
+def mixed_bytes(mix: BandMix, first: Vector, second: Vector, third: Vector, lowest: i32, highest: i32) -> Vector:
+    front = mixed_sums(mix, zip_low16(first, second), zip_low16(third, add16(third, third)))
+    back = mixed_sums(mix, zip_high16(first, second), zip_high16(third, add16(third, third)))
+    return min16(max16(add_saturated16(pack16(front, back), splat16(mix.mean)), splat16(lowest)), splat16(highest))
+
+
+@cfunc
+@inline
+@nogil
+def store_pixels(words: Ptr[i32], left: i32, pixel_bytes: isize, target: Ptr[u8]) -> void:
+    """Sixteen pixels of three bytes, or the last that are `left` in a row. Each overwrites the last's spare byte."""
+    if left > 16:
+        for x in range(16):
+            memcpy(target + 3 * x, words + x, 4)
+    else:
+        for x in range(left - 1):
+            memcpy(target + x * pixel_bytes, words + x, 4)
+        memcpy(target + (left - 1) * pixel_bytes, words + left - 1, pixel_bytes)
 
 
 @cfunc
 @nogil
 def write_three_bytes(tile: Ref[Tile], deblocked: Ptr[i16], out: Ref[Surface]) -> void:
     """The usual case, in one pass: adjacent pixels of three bytes, or of four whose last is 255."""
-    words = declare(array(u32, SB_SIZE))
-    packed = declare(array(u8, 3 * SB_SIZE))
+    words = declare(array(i32, 16))
     red, green, blue = band_mix(tile.parameters, 0), band_mix(tile.parameters, 1), band_mix(tile.parameters, 2)
-    pixel_bytes = out.pixel_stride
+    lowest, highest = tile.parameters.lowest, tile.parameters.highest
+    pixel_bytes, width = out.pixel_stride, tile.width
     to_second: isize = min(1, tile.components - 1) * tile.plane_size
     to_third: isize = min(2, tile.components - 1) * tile.plane_size
-    pixels: Ptr[u8] = cast(Ptr[u8], words)
     for y in range(tile.height):
-        target = out.data + y * out.row_stride
-        for left in range(0, tile.width, SB_SIZE):
-            planes = deblocked + y * tile.stride + left
-            for x in range(SB_SIZE):
-                first, second, third = planes[x], planes[to_second + x], planes[to_third + x]
-                word: u32 = mixed_byte(address(red), first, second, third)
-                word |= mixed_byte(address(green), first, second, third) << 8
-                words[x] = word | mixed_byte(address(blue), first, second, third) << 16 | OPAQUE
-            size: isize = pixel_bytes * min(SB_SIZE, tile.width - left)
-            if pixel_bytes == 3:
-                for x in range(SB_SIZE):
-                    packed[3 * x] = pixels[4 * x]
-                    packed[3 * x + 1] = pixels[4 * x + 1]
-                    packed[3 * x + 2] = pixels[4 * x + 2]
-                memcpy(target, packed, size)
-            elif size == 4 * SB_SIZE:
-                memcpy(target, pixels, 4 * SB_SIZE)
+        row = out.data + y * out.row_stride
+        planes = deblocked + y * tile.stride
+        for x in range(0, width, 16):
+            first = load_vector(planes + x)
+            second, third = load_vector(planes + to_second + x), load_vector(planes + to_third + x)
+            front = shift_left16(mixed_bytes(green, first, second, third, lowest, highest), 8)
+            front = or_bits(front, mixed_bytes(red, first, second, third, lowest, highest))
+            back = or_bits(mixed_bytes(blue, first, second, third, lowest, highest), splat16(OPAQUE))
+            low, high = zip_low16(front, back), zip_high16(front, back)
+            target = row + x * pixel_bytes
+            if pixel_bytes == 4 and x + 16 <= width:
+                store_vector(target, low_halves(low, high))
+                store_vector(target + 32, high_halves(low, high))
             else:
-                memcpy(target, pixels, size)
-            target += size
+                store_zipped(words, low, high)
+                store_pixels(words, width - x, pixel_bytes, target)
 
 
 @cfunc

@@ -8,167 +8,172 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.hpca.main.blocks.layout import select_component
-from pillow_nncodec.hpca.main.blocks.state import Block, Tile
+from pillow_nncodec.hpca.main.blocks.samples import load_columns
+from pillow_nncodec.hpca.main.blocks.state import Block, Tile, cell_at
 from pillow_nncodec.hpca.main.blocks.steps import block_step
-from pillow_nncodec.hpca.main.constants import CELL_LOG, EDGE_FEATURES, PEAK, RAMPS_AT, SB_SIZE, SIDES, SMOOTH_DENSITY
+from pillow_nncodec.hpca.main.blocks.tree import QUARTERS, parts_of, place_part, split_shown_by
+from pillow_nncodec.hpca.main.constants import CELL_LOG, PEAK, SB_LOG, SB_SIZE, SMOOTH_DENSITY
+from pillow_nncodec.hpca.main.tables import RAMPS, column_ramps_of, row_ramps_of
 from pillow_nncodec.native.arithmetic import clamp
-from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, cast, declare, i16, i32, isize, memcpy, void
+from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, declare, i16, i32, isize, memcpy, sizeof, void
+from pillow_nncodec.native.lanes import magnitudes16, splat_halves16, within16
+from pillow_nncodec.native.simd import (
+    Vector,
+    add16,
+    high_halves,
+    load_halves,
+    load_vector,
+    low_halves,
+    max16,
+    min16,
+    multiply_rounded16,
+    shift_right16,
+    splat16,
+    splat32,
+    store_low,
+    store_vector,
+    subtract16,
+    zip_high16,
+    zip_low16,
+)
 
-EDGE: Final = EDGE_FEATURES * SB_SIZE  # the values that describe one edge, or one end's ramps
 MAX_THRESHOLD: Final = 2047  # H32: eight features this large and a sample fit 16 bits
 
 
 @cfunc
 @inline
 @nogil
-def within(value: i16, limit: i16) -> i16:
-    """Every value here is 16 bits wide, so that a vector holds twice as many."""
-    low: i16 = -limit
-    raised: i16 = max(value, low)
-    return min(raised, limit)
+def measure_edges(crossing: Ptr[Vector], thresholds: Vector) -> void:
+    """H32: the two features take the place of the first two samples. With a threshold of 0 they are 0.
 
-
-@cfunc
-@inline
-@nogil
-def scaled(value: i16, ramp: i16) -> i16:
-    """`value` times ramp / 32768, rounded. Spelled so that compilers find the one instruction that does it."""
-    return ((value * ramp >> 14) + 1) >> 1
-
-
-@cfunc
-@inline
-@nogil
-def measure_edge(
-    size: i32, line: Ptr[i16], along: isize, across: isize, known: i32, threshold: i16, out: Ptr[i16]
-) -> void:
-    """H32: two features for each sample on an edge, from the four samples that cross it; zeros past `known`.
-
-    line[0]  line[across]  |  line[2 * across]  line[3 * across]
-                          edge
+    crossing[0]  crossing[1]  |  crossing[2]  crossing[3]
+                             edge
     """
-    for index in range(size):
-        crossing = line + index * along
-        position: i16 = index
-        inside: i16 = -1 if position < cast(i16, known) else 0  # memory past the tile may hold anything
-        # Halving keeps every sum within 16 bits.
-        jump: i16 = ((crossing[across] >> 1) - (crossing[2 * across] >> 1)) & inside
-        outer: i16 = ((crossing[0] >> 1) - (crossing[3 * across] >> 1)) & inside
-        bulge: i16 = jump - outer
-        gap: i16 = jump + (bulge >> 1)
-        negated: i16 = -gap
-        size_of_gap: i16 = max(gap, negated)
-        # A large gap is an edge in the picture, so the first feature falls back to zero.
-        slack: i16 = 2 * threshold - min(size_of_gap, cast(i16, 2 * threshold))
-        out[index] = within(gap, min(slack, threshold))
-        out[SB_SIZE + index] = within(jump, threshold)
+    # Halving keeps every sum within 16 bits.
+    jump = subtract16(shift_right16(crossing[1], 1), shift_right16(crossing[2], 1))
+    outer = subtract16(shift_right16(crossing[0], 1), shift_right16(crossing[3], 1))
+    gap = add16(jump, shift_right16(subtract16(jump, outer), 1))
+    # A large gap is an edge in the picture, so the first feature falls back to zero.
+    slack = max16(subtract16(add16(thresholds, thresholds), magnitudes16(gap)), splat16(0))
+    crossing[0] = within16(gap, min16(slack, thresholds))
+    crossing[1] = within16(jump, thresholds)
 
 
 @cfunc
 @inline
 @nogil
-def measure_column(size: i32, line: Ptr[i16], stride: isize, known: i32, threshold: i16, out: Ptr[i16]) -> void:
-    crossings = declare(array(i16, 4 * SB_SIZE))
-    for index in range(size):
-        memcpy(crossings + 4 * index, line + index * stride, 8)
-    measure_edge(size, crossings, 4, 1, known, threshold, out)
-
-
-@cfunc
-@nogil
-def measure_column_of(log_side: i32, line: Ptr[i16], stride: isize, known: i32, threshold: i16, out: Ptr[i16]) -> void:
-    if log_side <= 3:
-        measure_column(8, line, stride, known, threshold, out)
-    elif log_side == 4:
-        measure_column(16, line, stride, known, threshold, out)
-    elif log_side == 5:
-        measure_column(32, line, stride, known, threshold, out)
-    else:
-        measure_column(64, line, stride, known, threshold, out)
+def measure_ends(top: Ptr[i16], bottom: Ptr[i16], stride: isize, thresholds: Vector, found: Ptr[Vector]) -> void:
+    """Eight places on the top edge in the low halves, and on the bottom one in the high halves."""
+    found[0] = load_halves(top - 2 * stride, bottom - 2 * stride)
+    found[1] = load_halves(top - stride, bottom - stride)
+    found[2] = load_halves(top, bottom)
+    found[3] = load_halves(top + stride, bottom + stride)
+    measure_edges(found, thresholds)
 
 
 @cfunc
 @inline
 @nogil
-def ramps_of(tile: Ref[Tile], smooth: bint, log_side: i32) -> Ptr[i16]:
-    ramps: Ptr[i16] = cast(Ptr[i16], tile.trained + RAMPS_AT)
-    return ramps + ((2 * tile.secondary + smooth) * SIDES + log_side - CELL_LOG) * 2 * EDGE
+def store_doubled(low: Ptr[i32], high: Ptr[i32], values: Vector) -> void:
+    front, back = zip_low16(values, values), zip_high16(values, values)
+    store_vector(low, low_halves(front, back))
+    store_vector(high, high_halves(front, back))
 
 
 @cfunc
 @inline
 @nogil
-def ramped(edges: Ptr[i16], down: Ptr[i16], across: Ptr[i16], x: isize, y: isize, term: isize) -> i16:
-    """What one feature of the top or bottom edge, and of the left or right one, adds to a sample."""
-    return scaled(edges[term + x], down[term + y]) + scaled(edges[2 * EDGE + term + y], across[term + x])
+def measure_sides(left: Ptr[i16], right: Ptr[i16], stride: isize, thresholds: Vector, out: Ptr[i32]) -> void:
+    """Eight rows. `out` is [RAMPS][SB_SIZE], with each feature twice in its word, as for `column_ramps_of`."""
+    found = declare(array(Vector, 4))
+    load_columns(left - 2, right - 2, stride, False, found)
+    measure_edges(found, thresholds)
+    store_doubled(out, out + 2 * SB_SIZE, found[0])
+    store_doubled(out + SB_SIZE, out + 3 * SB_SIZE, found[1])
 
 
 @cfunc
 @inline
 @nogil
-def deblock_block(width: i32, tile: Ref[Tile], block: Ref[Block], smooth: bint, target: Ptr[i16]) -> void:
-    """H33. A ramp is below 1, so no product passes MAX_THRESHOLD."""
-    edges = declare(array(i16, 4 * EDGE))  # top, bottom, left, right
-    row = declare(array(i16, SB_SIZE))
+def ramped(end: Vector, down: Ptr[i32], sides: Ptr[i32], across: Ptr[i16], ramp: isize) -> Vector:
+    """H33: what one feature of the top or bottom edge, and of the left or right one, adds to a row."""
+    sideways = multiply_rounded16(splat32(sides[ramp * SB_SIZE]), load_vector(across + ramp * SB_SIZE))
+    return add16(multiply_rounded16(end, splat32(down[ramp])), sideways)
+
+
+@cfunc
+@inline
+@nogil
+def deblock_block(is_wide: bint, tile: Ref[Tile], block: Ref[Block], smooth: bint, target: Ptr[i16]) -> void:
+    """H33. A ramp is below 1, so no product passes MAX_THRESHOLD. Past the tile, it reads and writes anything."""
+    sides = declare(array(i32, RAMPS * SB_SIZE))
+    front = declare(array(Vector, 4))
+    back = declare(array(Vector, 4))
+    narrowest = declare(array(i16, 8))
+    width: i32 = 1 << block.log_width
     height: i32 = 1 << block.log_height
-    lanes: i32 = max(width, 8)  # the least that fills a vector
     stride = tile.stride
     source = tile.plane + block.y * stride + block.x
     target += block.y * stride + block.x
-    threshold: i16 = clamp(block_step(tile, block) >> 5, 1, MAX_THRESHOLD)  # one step, in halved samples
-    # What is left of the tile, cut to a little more than any side so that it fits 16 bits.
-    columns: i32 = min(tile.width - block.x, SB_SIZE + 2)
-    rows: i32 = min(tile.height - block.y, SB_SIZE + 2)
-    measure_edge(lanes, source - 2 * stride, 1, stride, columns if block.y else 0, threshold, edges)
-    measure_edge(
-        lanes, source + (height - 2) * stride, 1, stride, columns if height < rows else 0, threshold, edges + EDGE
-    )
-    measure_column_of(block.log_height, source - 2, stride, rows if block.x else 0, threshold, edges + 2 * EDGE)
-    measure_column_of(
-        block.log_height, source + width - 2, stride, rows if width < columns else 0, threshold, edges + 3 * EDGE
-    )
-    across = ramps_of(tile, smooth, block.log_width)
-    down = ramps_of(tile, smooth, block.log_height)
-    for y in range(min(height, rows)):
-        for x in range(lanes):
-            value: i16 = source[x] + ramped(edges, down, across, x, y, 0) + ramped(edges, down, across, x, y, SB_SIZE)
-            row[x] = within(
-                value + ramped(edges, down, across, x, y, 2 * SB_SIZE) + ramped(edges, down, across, x, y, 3 * SB_SIZE),
-                PEAK,
-            )
-        for x in range(width):
-            target[x] = row[x]
-        source += stride
-        target += stride
+    threshold = clamp(block_step(tile, block) >> 5, 1, MAX_THRESHOLD)  # one step, in halved samples
+    columns, rows = tile.width - block.x, tile.height - block.y
+    thresholds = splat_halves16(threshold if block.x else 0, threshold if width < columns else 0)
+    for y in range(0, min(height, rows), 8):
+        measure_sides(source + y * stride, source + y * stride + width, stride, thresholds, sides + y)
+    thresholds = splat_halves16(threshold if block.y else 0, threshold if height < rows else 0)
+    across = row_ramps_of(tile.trained, 2 * tile.secondary + smooth, block.log_width)
+    all_down = column_ramps_of(tile.tables, 2 * tile.secondary + smooth, block.log_height)
+    for x in range(0, min(width, columns) if is_wide else 1, 16):
+        measure_ends(source + x, source + x + height * stride, stride, thresholds, front)
+        back[0], back[1] = front[0], front[1]
+        if is_wide:
+            measure_ends(source + x + 8, source + x + 8 + height * stride, stride, thresholds, back)
+        top_gap, top_jump = low_halves(front[0], back[0]), low_halves(front[1], back[1])
+        bottom_gap, bottom_jump = high_halves(front[0], back[0]), high_halves(front[1], back[1])
+        at: isize = x
+        for y in range(min(height, rows)):
+            down, side = all_down + RAMPS * y, sides + y
+            change = add16(ramped(top_gap, down, side, across, 0), ramped(top_jump, down, side, across, 1))
+            later = add16(ramped(bottom_gap, down, side, across, 2), ramped(bottom_jump, down, side, across, 3))
+            row = within16(add16(add16(load_vector(source + at), change), later), splat16(PEAK))
+            if is_wide:
+                store_vector(target + at, row)
+            elif width == 8:
+                store_low(target + at, row)
+            else:
+                store_low(narrowest, row)
+                memcpy(target + at, narrowest, 4 * sizeof(i16))
+            at += stride
+        across += 16
+
+
+@cfunc
+@nogil
+def deblock_node(tile: Ref[Tile], x: i32, y: i32, log_side: i32, target: Ptr[i16]) -> void:
+    """The cells say how the node was split."""
+    block = declare(Block)
+    sides: i32 = cell_at(tile, x, y)[0].sides
+    split = split_shown_by(sides >> 4, sides & 15, log_side)
+    for part in range(parts_of(split)):
+        place_part(address(block), x, y, log_side, split, part)
+        if block.x >= tile.width or block.y >= tile.height:
+            continue
+        smooth: bint = cell_at(tile, block.x, block.y)[0].density < SMOOTH_DENSITY
+        if split == QUARTERS and log_side - 1 > CELL_LOG:
+            deblock_node(tile, block.x, block.y, log_side - 1, target)
+        elif block.log_width > 3:
+            deblock_block(True, tile, address(block), smooth, target)
+        else:
+            deblock_block(False, tile, address(block), smooth, target)
 
 
 @cfunc
 @nogil
 def deblock_plane(tile: Ref[Tile], target: Ptr[i16]) -> void:
-    """H32, H33: write the current plane, deblocked, to `target`. The cells say where its blocks lie."""
-    block = declare(Block)
-    for y in range(0, tile.height, 4):
-        cells = tile.cells + (y >> CELL_LOG) * tile.cell_stride
-        block.y = y
-        block.x = 0
-        while block.x < tile.width:
-            sides: i32 = cells[block.x >> CELL_LOG].sides
-            block.log_width = sides >> 4
-            block.log_height = sides & 15
-            starts_here: bint = y & ((1 << block.log_height) - 1) == 0
-            if starts_here:
-                smooth: bint = cells[block.x >> CELL_LOG].density < SMOOTH_DENSITY
-                if block.log_width == 2:
-                    deblock_block(4, tile, address(block), smooth, target)
-                elif block.log_width == 3:
-                    deblock_block(8, tile, address(block), smooth, target)
-                elif block.log_width == 4:
-                    deblock_block(16, tile, address(block), smooth, target)
-                elif block.log_width == 5:
-                    deblock_block(32, tile, address(block), smooth, target)
-                else:
-                    deblock_block(64, tile, address(block), smooth, target)
-            block.x += 1 << block.log_width
+    """H32, H33: write the current plane, deblocked, to `target`."""
+    for y in range(0, tile.height, SB_SIZE):
+        for x in range(0, tile.width, SB_SIZE):
+            deblock_node(tile, x, y, SB_LOG, target)
 
 
 @cfunc
