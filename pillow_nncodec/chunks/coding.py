@@ -64,7 +64,7 @@ def decode_chunk(
         chunk = chunk.astype(dtype.newbyteorder(">" if stored.shape.is_big_endian else "<"), copy=False)
     else:
         shape, wanted = expected
-        folding = plan_folding(shape, settings.image_axes, settings.format)
+        folding = plan_folding(tuple(shape), settings.image_axes, settings.format)
         is_folded = stored.shape == Shape.of_frame(header) and header.shape == folding.picture_shape
         if dtype != wanted.newbyteorder("=") or not (is_folded or stored.shape.lengths == folding.chunk_shape):
             found = stored.shape.lengths

@@ -1,10 +1,10 @@
 """A chunk as one picture with no array section, and back. Stored arrays depend on these rules, so they never change."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.container.array import checked_axes
@@ -30,7 +30,8 @@ class Folding(NamedTuple):
         return chunk.reshape(self.chunk_shape).transpose(self.order).reshape(self.picture_shape)
 
     def unfold(self, samples: Samples) -> NDArray[Any]:
-        return samples.reshape([self.chunk_shape[axis] for axis in self.order]).transpose(np.argsort(self.order))
+        back = sorted(range(len(self.order)), key=self.order.__getitem__)
+        return samples.reshape([self.chunk_shape[axis] for axis in self.order]).transpose(back)
 
 
 def image_axes_of(shape: Sequence[int], image_axes: Sequence[int] | None) -> tuple[int, int]:
@@ -44,7 +45,8 @@ def at_least_2d(shape: Sequence[int]) -> tuple[int, ...]:
     return (1,) * (2 - len(shape)) + tuple(shape)
 
 
-def plan_folding(shape: Sequence[int], image_axes: Sequence[int] | None, format: str) -> Folding:
+@lru_cache(64)  # the chunks of an array share one
+def plan_folding(shape: tuple[int, ...], image_axes: tuple[int, int] | None, format: str) -> Folding:
     """The axes outside the image become bands, from the last one back while they fit, and otherwise more rows."""
     shape, (rows, columns), max_bands = at_least_2d(shape), image_axes_of(shape, image_axes), _MAX_BANDS[format]
     stacked = [axis for axis in range(len(shape)) if axis not in (rows, columns)]

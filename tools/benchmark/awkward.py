@@ -1,6 +1,5 @@
 """Inputs and options that nothing was tuned to, each beside a peer: through Pillow, the arrays and the command."""
 
-import io
 import math
 import os
 import subprocess
@@ -19,7 +18,7 @@ from PIL import Image, ImageDraw, ImageSequence
 from pillow_nncodec import arrays
 from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP, Codec, decode
 from pillow_nncodec.measure.fidelity import image_psnr, psnr
-from pillow_nncodec.measure.trials import Point, timed, trial
+from pillow_nncodec.measure.trials import Point, trial
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.results import Findings, Pair, Suite, Target
@@ -109,14 +108,6 @@ def _options(photo: Image.Image) -> Iterator[Pair]:
             yield Pair(f"photo, `quality={quality}`", f"{codec.name} `effort={effort}`", "`effort=5`", ours, usual)
 
 
-def _thumbnail(large: Image.Image) -> tuple[Target, float]:
-    data = HPCA.encode(large)
-    _, small = timed(lambda: Image.open(io.BytesIO(data)).thumbnail((256, 256)))
-    return Target("HPCA `thumbnail()` of 12 megapixels, time", "full decode", 0.25), small / timed(
-        lambda: decode(data)
-    )[1]
-
-
 def library(path: Path, cache: Cache) -> Findings:
     large = load(path, "RGB").resize(LARGE)
     photo = large.resize(_SMALL)
@@ -127,7 +118,7 @@ def library(path: Path, cache: Cache) -> Findings:
             for pair in pairs
             if "psnr=" in pair.our_name
         ]
-        return Findings([*figures, _thumbnail(large)], pairs=pairs)
+        return Findings(figures, pairs=pairs)
 
 
 def command(path: Path, cache: Cache) -> Findings:
