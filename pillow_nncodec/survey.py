@@ -98,16 +98,14 @@ class Survey:
         rows = scattered(height, _MASK_ROWS)
         span = min(width, _MASK_COLUMNS)
         lefts = scattered(width - span + 1, len(rows)).take(np.arange(len(rows)), mode="wrap")
-        here, north, south = (
-            _as_items(np.stack([self._samples[y, x : x + span] for y, x in zip(ys, lefts, strict=True)]))
-            for ys in (rows, np.maximum(rows - 2, 0), np.minimum(rows + 2, height - 1))
-        )
+        stretches = np.lib.stride_tricks.sliding_window_view(self._samples, span, axis=1).swapaxes(2, 3)
+        here, north, south = _as_items(stretches[(rows + np.array([[0], [-2], [2]])).clip(0, height - 1), lefts])
         changes = here[:, 1:] != here[:, :-1]
         if width > 1 and changes.mean() <= _MASK_EDGES:
             strays = changes[:, :-2] & (here[:, 1:-2] != here[:, 3:]) & ((here != north) & (here != south))[:, 1:-2]
             if np.count_nonzero(strays) <= _MASK_STRAYS * np.count_nonzero(changes):
                 return True
-        return len(np.unique(here[:, ::16])) <= _FEW_CLASSES and len(np.unique(here)) <= _FEW_CLASSES
+        return _count_distinct(here[:, ::16]) <= _FEW_CLASSES and _count_distinct(here) <= _FEW_CLASSES
 
     @cached_property
     def has_recurring_rows(self) -> bool:
@@ -148,6 +146,12 @@ class Survey:
         height, width, _ = self._samples.shape
         rows, columns = scattered_points(height, width, _SURVEYED_PIXELS)
         return [self._samples[rows - up, columns - left] for left in (0, 1) for up in (0, 1)]
+
+
+def _count_distinct(items: Samples) -> int:
+    """`np.unique` hashes, which takes several times as long."""
+    ordered = np.sort(items, axis=None)
+    return 1 + int(np.count_nonzero(ordered[1:] != ordered[:-1]))
 
 
 def _as_items(pixels: Samples) -> Samples:

@@ -32,6 +32,15 @@ def photo(height, width):
     return data.astronaut()[30 : 30 + height, 120 : 120 + width]
 
 
+def page(height, width):
+    """Lines of made-up letters on white, in a few shades."""
+    random = np.random.default_rng(0)
+    letters = np.full((30, 12, 7), 255, np.uint8)
+    letters[5:, :8, :5] = random.choice([0, 90, 170, 255, 255, 255], (25, 8, 5))
+    lines = letters[random.integers(30, size=(height // 12 + 1, width // 7 + 1))]
+    return np.hstack(np.hstack(lines))[:height, :width, None].repeat(3, axis=2)
+
+
 def largest_error(original, decoded):
     assert decoded.shape == original.shape
     assert decoded.dtype == original.dtype.newbyteorder("=")

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 from typing import IO, Any
@@ -10,6 +11,8 @@ from pillow_nncodec.container.array import Shape, find_arrays, find_nodata
 from pillow_nncodec.container.header import HEADER_BYTES, VERSION
 from pillow_nncodec.container.metadata import Metadata, parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
+from pillow_nncodec.container.regions import split_model
+from pillow_nncodec.container.sections import Section
 from pillow_nncodec.picture import Colour
 
 _COLOUR_NAMES = {Colour.RGB: "RGB", Colour.RGB_ALPHA: "RGBA", Colour.CMYK: "CMYK", Colour.BANDS: "data"}
@@ -22,9 +25,9 @@ def describe(file: IO[bytes]) -> dict[str, Any]:
     frames = []
     for frame in reader.frames():
         reader.check_extent(frame)
-        frames.append(_describe_frame(frame))
+        frames.append(_describe_frame(frame, head := reader.head(frame)))
         for tile in range(-1, frame.header.grid.tiles):
-            sections = [frame.section, *reader.head(frame)] if tile < 0 else reader.tile(frame, tile)
+            sections = [frame.section, *head] if tile < 0 else reader.tile(frame, tile)
             for section in sections:
                 counts[section.name] += 1
                 sizes[section.name] += section.size
@@ -48,12 +51,16 @@ def describe(file: IO[bytes]) -> dict[str, Any]:
     }
 
 
-def _describe_frame(frame: Frame) -> dict[str, Any]:
+def _describe_frame(frame: Frame, head: Sequence[Section]) -> dict[str, Any]:
     header = frame.header
+    moves, regions, _ = split_model(head, header)
     return {
         "width": header.size[0],
         "height": header.size[1],
         "patch": header.patch and header.coded_box,
+        "moves": len(moves),
+        "regions": [region.header.coded_box for region in regions],
+        "stands_alone": not header.builds_on_previous,
         "tile_width": header.grid.tile_width,
         "tile_height": header.grid.tile_height,
         "tiles": header.grid.tiles,

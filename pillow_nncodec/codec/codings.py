@@ -92,7 +92,7 @@ class Codings:
 
     @property
     def _is_plain_photo(self) -> bool:
-        return self.survey.content == Content.PHOTO and bool(self.exact_floor)
+        return not self._builds_on_previous and self.survey.content == Content.PHOTO and bool(self.exact_floor)
 
     def or_exact(self, lossy: Stack) -> Stack:
         """Asking for less never gives more bytes."""

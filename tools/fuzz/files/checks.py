@@ -74,7 +74,8 @@ def _use_pillow(data: bytes, *, valid: bool) -> None:
 
 
 def _compare_box(data: bytes, random: Random) -> None:
-    whole = pillow_nncodec.decode(data, threads=1)
+    number = random.randrange(pillow_nncodec.info(data).n_frames)
+    whole = pillow_nncodec.decode(data, frame=number, threads=1)
     (top, bottom), (left, right) = (sorted(random.sample(range(side + 1), 2)) for side in whole.shape[:2])
-    part = pillow_nncodec.decode(data, box=(left, top, right, bottom), threads=1)
+    part = pillow_nncodec.decode(data, box=(left, top, right, bottom), frame=number, threads=1)
     assert part.tobytes() == whole[top:bottom, left:right].tobytes(), "a box differs from the whole frame"

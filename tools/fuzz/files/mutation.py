@@ -1,5 +1,6 @@
 """Damage that gets past the checksums: a file is taken apart, changed, and put together again."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 from random import Random
@@ -45,7 +46,8 @@ def mutant(seed: Parts, donor: Parts, random: Random) -> bytes:
         row = head if random.random() < (0.4 if head else 0.02) else random.choice(tiles)
         if draw < 0.8 and row:
             place = random.randrange(len(row))
-            row[place] = row[place][0], changed_bytes(row[place][1], random)
+            kind, payload = row[place]
+            row[place] = kind, (_changed_regions if kind == "G" else changed_bytes)(payload, random)
         elif draw < 0.85:
             _change_sections(row, [section for others in donor.rows[0][:2] for section in others], random)
         elif draw < 0.98:
@@ -85,6 +87,19 @@ def changed_bytes(data: bytes, random: Random) -> bytes:
         case 10:
             return data + random.randbytes(random.choice((1, 4, 300)))
     return before + random.randbytes(len(rest))
+
+
+def _changed_regions(payload: bytes, random: Random) -> bytes:
+    """Regions are a row of sections with checksums of their own. All but a frame section keep their length."""
+    with suppress(container.Invalid, IndexError):
+        padded = bytes(15) + payload  # at byte 14 a checksum would cover the header
+        sections = container.read_sections(padded, 15, len(padded))
+        chosen = random.choice(sections)
+        changed, length = changed_bytes(chosen.payload, random), len(chosen.payload)
+        changed = changed if chosen.kind == "F" else changed.ljust(length, b"\0")[:length]
+        if random.random() < 0.9:
+            return b"".join(files.section(one.kind, changed if one is chosen else one.payload) for one in sections)
+    return changed_bytes(payload, random)
 
 
 def _change_sections(row: Row, others: Row, random: Random) -> None:
