@@ -10,6 +10,7 @@ MAX_FRAMES = 1 << 16
 MAX_SECTIONS = 64  # in one frame's head, or in one tile
 MAX_HEAD_BYTES = 1 << 27  # a frame's metadata and model together
 MAX_MOVES = MAX_REGIONS = 1024  # in one frame
+MAX_SHEET_FRAMES = 4  # a sheet's pixels, over its frame's
 MAX_PROPERTIES = 4096
 MAX_METADATA_BYTES = 1 << 24  # one ICC profile, EXIF, XMP or comment, after inflating
 

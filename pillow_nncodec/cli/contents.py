@@ -53,11 +53,12 @@ def describe(file: IO[bytes]) -> dict[str, Any]:
 
 def _describe_frame(frame: Frame, head: Sequence[Section]) -> dict[str, Any]:
     header = frame.header
-    moves, regions, _ = split_model(head, header)
+    (sheet, moves, regions), _ = split_model(head, header)
     return {
         "width": header.size[0],
         "height": header.size[1],
         "patch": header.patch and header.coded_box,
+        "sheet": sheet[0].header.size if sheet else None,
         "moves": len(moves),
         "regions": [region.header.coded_box for region in regions],
         "stands_alone": not header.builds_on_previous,

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
 from pillow_nncodec import limits
+from pillow_nncodec.codec.backlog import Backlog
 from pillow_nncodec.codec.choosing import codings_for, marked
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.keyframes import Chain
@@ -13,6 +14,7 @@ from pillow_nncodec.codec.pages import FileWriter, Page, with_following
 from pillow_nncodec.codec.patches import Before, Changes, find_changes, is_local
 from pillow_nncodec.codec.profiles import main_encoder
 from pillow_nncodec.codec.rebuilding import rebuilt
+from pillow_nncodec.codec.sheets import Strip
 from pillow_nncodec.codec.stack import Stack, regions_of
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Box, Picture, Samples
@@ -34,10 +36,16 @@ class Draft(NamedTuple):
     patch: Box | None
     parts: list[_Part]
     under: Samples | None = None  # `Changes.shown`
+    strip: Strip | None = None
 
     @property
     def stands_alone(self) -> bool:
         return self.patch is None and not self.stack.uses_previous
+
+    def lengthen(self, chain: Chain) -> Chain:
+        if self.stands_alone:
+            return chain.restarted_by(self.stack)
+        return chain.followed_by(self.stack, self.strip.box.area / self.picture.box.area if self.strip else 0)
 
 
 class Assembler:
@@ -47,9 +55,12 @@ class Assembler:
         self._uses_previous = main_encoder(format).traits.uses_previous
         self._chain = Chain(options.kmax)
         self._before: Before | None = None
+        self._backlog: Backlog | None = None
+        self.sheet_bytes = 0
 
     def exact_fork(self) -> "Assembler":
         """One that goes on exactly from here. All frames so far must be exact."""
+        self._write_backlog()
         fork = copy.copy(self)
         fork._options, fork._writer = self._options.made_exact(), self._writer.copy()
         return fork
@@ -59,19 +70,32 @@ class Assembler:
         picture = marked(page.picture, options)
         if self._before and not self._chain.is_full:
             draft = self._after(self._before, picture, options)
-            if draft.stands_alone or not self._chain.followed_by(draft.stack, stands_alone=False).is_slow:
+            if draft.stands_alone or not draft.lengthen(self._chain).is_slow:
                 return draft
         return self._whole(codings_for(picture, self._format, options))
 
-    def write(self, page: Page, draft: Draft, following: Page | None) -> int:
-        """Returns the bytes that the page takes."""
-        if following:
-            self._chain = self._chain.followed_by(draft.stack, stands_alone=draft.stands_alone)
+    def write(self, page: Page, draft: Draft, following: Page | None) -> None:
+        strip, more = draft.strip, following is not None
+        if self._backlog and (draft.stands_alone or (strip and not self._backlog.sheet.take(strip))):
+            self._write_backlog()
+        if strip and not self._backlog:
+            self._backlog = Backlog(page, strip)
+        if self._backlog:
+            self._backlog.add(page, draft.stack, draft.patch, strip, more=more)
+        else:
+            self._writer.write(page, draft.stack, more=more, patch=draft.patch)
+        self._chain = draft.lengthen(self._chain) if more else self._chain
         self._before = _left_by(draft) if following and _alike(draft.picture, following.picture) else None
-        return self._writer.write(page, draft.stack, more=following is not None, patch=draft.patch)
 
     def file(self) -> bytes:
+        self._write_backlog()
         return self._writer.file()
+
+    def _write_backlog(self) -> None:
+        if self._backlog:
+            sheet = self._backlog.write(self._writer, self._format, self._options)
+            self._chain, self.sheet_bytes = self._chain.with_sheet(sheet), self.sheet_bytes + sheet.size
+        self._backlog = None
 
     def _after(self, before: Before, picture: Picture, options: Options) -> Draft:
         codings = codings_for(picture, self._format, options, before.shown() if self._uses_previous else None)
@@ -93,7 +117,8 @@ class Assembler:
         parts = []
         for patch in changes.patches:
             box = patch or picture.box
-            previous = changes.shown[box.slices] if changes.shown is not None and self._uses_previous else None
+            has_context = self._uses_previous and box.area > 1
+            previous = changes.shown[box.slices] if changes.shown is not None and has_context else None
             codings = codings_for(picture.part(box), self._format, options, previous)
             parts.append(_Part(box, codings, choose(codings)))
         own, *others = parts
@@ -105,7 +130,7 @@ class Assembler:
         stack = replace(own.stack, exact=is_exact, moves=changes.moves, regions=regions)
         if stack.regions and stack.size > limits.MAX_HEAD_BYTES // 2:  # they lie in the head, beside the metadata
             return self._whole(codings_for(picture, self._format, options))
-        return Draft(picture, stack, own.box, parts, changes.shown)
+        return Draft(picture, stack, own.box, parts, changes.shown, changes.strip)
 
 
 def assemble(pages: Iterable[Page], format: str, options: Options, choose: Choose) -> bytes:

@@ -11,6 +11,8 @@ _STRIP_BYTES = 1 << 16  # stays in the processor's cache
 class Canvas:
     """A tile sink: memory with any strides for one box of a frame. RGB may have a spare fourth band."""
 
+    sheet: "Canvas | None" = None  # G15: its box lies below this one. It is never changed
+
     def __init__(self, samples: Samples, box: Box) -> None:
         self.samples, self.box = samples, box
 
@@ -18,12 +20,20 @@ class Canvas:
     def blank(cls, frame: FrameHeader, box: Box) -> "Canvas":
         return cls(np.zeros((*box.shape, frame.bands), frame.dtype), box)
 
+    def copy(self) -> "Canvas":
+        other = Canvas(self.samples.copy(), self.box)
+        other.sheet = self.sheet
+        return other
+
     def window(self, box: Box) -> Samples:
         """The memory of a box that lies inside this one."""
         return self.samples if box == self.box else self.samples[box.within(self.box).slices]
 
     def move(self, target: Box, source: Box) -> None:
         """G6. NumPy sets aside a source that overlaps its target, so this goes by strips."""
+        if self.sheet and source.top >= self.box.bottom:
+            self.window(target)[...] = self.sheet.window(source)
+            return
         into, out_of = self.window(target), self.window(source)
         rows = max(_STRIP_BYTES // into[0].nbytes, abs(target.top - source.top), 1)
         tops = range(0, len(into), rows)

@@ -154,19 +154,22 @@ class Cursor:
         """
         header = self.reader.frame(number).header
         is_back = area == header.box and number < max(self._kept, default=0)
-        room = is_back * _CHECKPOINT_BYTES // header.bytes_in(area)
         canvas = self._kept.pop(first, None)  # a fault would leave it half overwritten
         self._kept = {link: kept for link, kept in self._kept.items() if is_back and link < first}
         if canvas is None:
             self._kept = {}
             self._paint(self.head(first), canvas := Canvas.blank(header, area))
         for link in range(first, number):
-            if len(self._kept) < room and (link == first or (number - link).bit_count() == 1):
-                self._kept[link] = Canvas(canvas.samples.copy(), area)
+            if is_back and (link == first or (number - link).bit_count() == 1) and self._has_room_for(canvas):
+                self._kept[link] = canvas.copy()
             self._paint(self.head(link + 1), canvas)
         if area == header.box:
             self._kept[number] = canvas
         return canvas
+
+    def _has_room_for(self, checkpoint: Canvas) -> bool:
+        canvases = {each for canvas in (checkpoint, *self._kept.values()) for each in (canvas, canvas.sheet) if each}
+        return sum(canvas.samples.nbytes for canvas in canvases) <= _CHECKPOINT_BYTES
 
     def _paint(self, head: Head, canvas: Canvas) -> None:
         budget = self._budget_for(head.frame.number)

@@ -45,20 +45,27 @@ def _keep_promise(codings: Codings) -> Stack:
 def _smaller_of(pages: Iterable[Page], format: str, options: Options) -> bytes:
     """Exact frames gain more from the frame before, so their file can be the smaller although its first is not.
 
-    It is tried from the first lossy frame on, if the next resembles that, and given up if the later frames are not the
-    smaller.
+    It is tried from the first frame that moves, as only exact frames have sheets, or that is lossy and resembled by
+    the next. It is given up if the later frames are not the smaller.
     """
     asked, exact, may_race, raced, lead = Assembler(format, options, _keep_promise), None, not options.colors, 0, 0
     for page, following in with_following(pages):
         draft = asked.code(page)
-        if may_race and not draft.stack.exact:
+        if may_race and (not draft.stack.exact or (draft.stack.moves and page.options(options).max_error != 0)):
             may_race = False
-            if following and resembles(following.picture.samples, page.picture.samples):
+            if draft.stack.moves or (following and resembles(following.picture.samples, page.picture.samples)):
                 exact = asked.exact_fork()
-        size = asked.write(page, draft, following)
+        asked.write(page, draft, following)
+        size = draft.stack.size if exact else 0
         del draft  # or its working memory would be held while the next is coded
         if exact:
-            saved = size - exact.write(page, exact.code(page), following)
-            lead += saved if raced else 0
+            lead += (size - _add(exact, page, following)) * bool(raced)
             exact, raced = exact if raced < _TRIAL_FRAMES or lead >= 0 else None, raced + 1
     return min(exact.file(), asked.file(), key=len) if exact else asked.file()
+
+
+def _add(assembler: Assembler, page: Page, following: Page | None) -> int:
+    """Returns the page's bytes, with those of any sheet that it completes."""
+    draft, before = assembler.code(page), assembler.sheet_bytes
+    assembler.write(page, draft, following)
+    return draft.stack.size + assembler.sheet_bytes - before

@@ -25,6 +25,7 @@ class Chain(NamedTuple):
     time: float = 0
     key_time: float = 0
     first_time: float = 0
+    sheet_share: float = 0  # of a frame: what is on the sheet that is still to be coded
 
     @property
     def is_full(self) -> bool:
@@ -33,13 +34,22 @@ class Chain(NamedTuple):
     @property
     def is_slow(self) -> bool:
         longest = max(_LONGEST * self.first_time - _PASSING * self.number, _SHORTEST * self.key_time)
-        return self.kmax is None and self.time > longest
+        return self.kmax is None and self.time + self.sheet_share * self.key_time > longest
 
-    def followed_by(self, stack: Stack, *, stands_alone: bool) -> "Chain":
-        time = _BYTE * stack.size + _MOVED_PIXEL * sum(move.target.area for move in stack.moves)
-        for part in (stack, *(region.stack for region in stack.regions)):
-            time += _PART + part.grid.width * part.grid.height * (_CONTEXT_PIXEL if part.uses_previous else _PIXEL)
-        if not stands_alone:
-            return self._replace(number=self.number + 1, length=self.length + 1, time=self.time + time)
-        time += _OPENING + _SHOWN_PIXEL * stack.grid.width * stack.grid.height
+    def followed_by(self, stack: Stack, sheet_share: float) -> "Chain":
+        counts = {"number": self.number + 1, "length": self.length + 1}
+        return self._replace(time=self.time + _time_of(stack), sheet_share=self.sheet_share + sheet_share, **counts)
+
+    def with_sheet(self, sheet: Stack) -> "Chain":
+        return self._replace(time=self.time + _time_of(sheet), sheet_share=0)
+
+    def restarted_by(self, key: Stack) -> "Chain":
+        time = _time_of(key) + _OPENING + _SHOWN_PIXEL * key.grid.width * key.grid.height
         return Chain(self.kmax, self.number + 1, 1, time, time, self.first_time or time)
+
+
+def _time_of(stack: Stack) -> float:
+    time = _BYTE * stack.size + _MOVED_PIXEL * sum(move.target.area for move in stack.moves)
+    for part in (stack, *(region.stack for region in stack.regions)):
+        time += _PART + part.grid.width * part.grid.height * (_CONTEXT_PIXEL if part.uses_previous else _PIXEL)
+    return time

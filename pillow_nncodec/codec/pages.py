@@ -52,11 +52,10 @@ class FileWriter:
         self._frames = 0
         self._metadata: Sequence[Section] = ()
 
-    def write(self, page: Page, stack: Stack, *, more: bool, patch: Box | None = None) -> int:
-        """Returns the bytes that the page takes."""
+    def write(self, page: Page, stack: Stack, *, more: bool, patch: Box | None = None) -> None:
         if self._frames == limits.MAX_FRAMES:
             raise ValueError(f"more than {limits.MAX_FRAMES:,} frames")
-        picture, start = page.picture, self._written.tell()
+        picture = page.picture
         if not self._frames:
             self._header = Header(self._format, self._profile, picture.width, picture.height)
         frame = stack.header(picture)._replace(
@@ -68,7 +67,6 @@ class FileWriter:
         head = [*(() if frame.same_metadata else page.metadata), *stack.head]
         self._written.writelines(build_frame(self._header, frame, head, stack.tiles, first=not self._frames))
         self._frames, self._metadata = self._frames + 1, page.metadata
-        return self._written.tell() - start
 
     def copy(self) -> "FileWriter":
         other = copy.copy(self)

@@ -1,4 +1,4 @@
-"""One frame onto a canvas: its moves, its tiles and its regions."""
+"""One frame onto a canvas: its sheet, its moves, its tiles and its regions."""
 
 import threading
 from collections.abc import Callable, Sequence
@@ -11,8 +11,8 @@ from pillow_nncodec.codec.layers import Layers
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.metadata import parse_metadata
 from pillow_nncodec.container.reader import Frame, Reader
-from pillow_nncodec.container.regions import split_model
-from pillow_nncodec.container.sections import Section, expect
+from pillow_nncodec.container.regions import Region, split_model
+from pillow_nncodec.container.sections import Kind, Section, expect
 from pillow_nncodec.parallel import map_threads
 
 _MOVED_ROW_WORK = 20  # a narrow move misses the cache in every row
@@ -20,7 +20,7 @@ _MOVED_BYTES_PER_UNIT = 2
 
 
 class Area(NamedTuple):
-    """The tiles of a frame or of a region."""
+    """The tiles of a frame, a region or a sheet."""
 
     header: FrameHeader
     bounds: Sequence[int]
@@ -41,7 +41,7 @@ class Head:
         self._reader, self.frame = reader, frame
         self.sections = sections = reader.head(frame)
         self.metadata = parse_metadata(sections)  # even if nobody asks, so that every route refuses a file alike
-        self.moves, self.regions, self._model = split_model(sections, frame.header)
+        (self._sheet, self.moves, self.regions), self._model = split_model(sections, frame.header)
 
     @property
     def layers(self) -> Layers:
@@ -59,31 +59,53 @@ class Head:
         )
 
     def verify(self) -> None:
-        for number in range(1 + len(self.regions)):
-            self._area(number).verify()
+        self._own_area().verify()
+        for region in (*self._sheet, *self.regions):
+            self._area_of(region).verify()
 
     def paint(self, canvas: Canvas, budget: Budget, threads: int | None) -> None:
         """G2. If the frame builds on the one before, the canvas holds that: all of it, with `reads_canvas`."""
         frame, header = self.frame, self.frame.header
-        for target, source in self.moves:
-            budget.spend(header.bytes_in(target) // _MOVED_BYTES_PER_UNIT + _MOVED_ROW_WORK * target.shape[0])
-            canvas.move(target, source)
+        if self._sheet and canvas.box == header.box:  # otherwise no frame that is played has moves
+            self._paint_sheet(canvas, budget, threads)
+        elif canvas.sheet:
+            budget.hold(canvas.sheet.samples.nbytes)
+        if self.moves:
+            self._move(canvas, budget)
         if header.is_one_tile and canvas.box == header.box:  # a small picture or patch, where every step counts
             layers, out = self.layers, canvas.window(header.coded_box)
             layers.read_models(budget)
             layers.decode_tile(self._reader.tile(frame, 0), out, out, frame.bounds[1], budget)
             canvas.written(header.coded_box)
         else:
-            _paint(self._area(0), canvas, budget, threads, frame.bounds[-1] <= self._reader.size)
-        for number, region in enumerate(self.regions, 1):
+            _paint(self._own_area(), canvas, budget, threads, frame.bounds[-1] <= self._reader.size)
+        for region in self.regions:
             if region.header.tiles_under(canvas.box):
-                _paint(self._area(number), canvas, budget, threads, has_arrived=True)
+                _paint(self._area_of(region), canvas, budget, threads, has_arrived=True)
 
-    def _area(self, number: int) -> Area:
-        """The frame's own, and then each region's, whose working memory is not kept."""
-        if not number:
-            return Area(self.frame.header, self.frame.bounds, self.layers, partial(self._reader.tile, self.frame))
-        region = self.regions[number - 1]
+    def _paint_sheet(self, canvas: Canvas, budget: Budget, threads: int | None) -> None:
+        header, canvas.sheet = self._sheet[0].header, None
+        budget.hold(size := header.bytes_in(header.box))
+        budget.spend(size // _MOVED_BYTES_PER_UNIT)
+        sheet = Canvas.blank(header, header.box)
+        for part in self._sheet:
+            _paint(self._area_of(part), sheet, budget, threads, has_arrived=True)
+        canvas.sheet = Canvas(sheet.samples, header.box.moved(0, canvas.box.bottom))
+
+    def _move(self, canvas: Canvas, budget: Budget) -> None:
+        for target, source in self.moves:
+            if source.top >= canvas.box.bottom and not (canvas.sheet and source.overlap(canvas.sheet.box) == source):
+                section = next(section for section in self.sections if section.kind == Kind.MOVES)
+                raise section.malformed("a move copies from outside the frame and its sheet", "G5")
+            size = self.frame.header.bytes_in(target)
+            budget.spend(size // _MOVED_BYTES_PER_UNIT + _MOVED_ROW_WORK * target.shape[0])
+            canvas.move(target, source)
+
+    def _own_area(self) -> Area:
+        return Area(self.frame.header, self.frame.bounds, self.layers, partial(self._reader.tile, self.frame))
+
+    def _area_of(self, region: Region) -> Area:
+        """Its working memory is not kept."""
         layers = Layers(self._reader.header, region.header, region.model(), region.bounds[0])
         return Area(region.header, region.bounds, layers, region.tile)
 

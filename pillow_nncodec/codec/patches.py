@@ -10,6 +10,7 @@ from pillow_nncodec.codec.canvas import Canvas
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.covering import cover
 from pillow_nncodec.codec.motion import find_moves
+from pillow_nncodec.codec.sheets import Strip, uncovered_strip
 from pillow_nncodec.codec.trails import with_trails
 from pillow_nncodec.container.regions import Move
 from pillow_nncodec.picture import Box, Picture, Samples
@@ -48,6 +49,7 @@ class Changes(NamedTuple):
     moves: list[Move]
     patches: list[Box | None]  # None is the whole frame
     shown: Samples | None  # the frame before after the moves, where that is of use
+    strip: Strip | None = None  # a last move will bring it from a sheet
 
 
 def find_changes(codings: Codings, before: Before) -> Changes | None:
@@ -67,6 +69,11 @@ def find_changes(codings: Codings, before: Before) -> Changes | None:
     shown = before.shown(moves) if codings.uses_previous or may_ring else None
     if may_ring and shown is not None and not before.is_exact:
         changed = with_trails(changed, moves, picture, shown, codings.traits.ringing)
+    is_exact = before.is_exact and options.max_error == 0
+    if strip := uncovered_strip(picture, moves, changed) if moves and is_exact else None:
+        changed[strip.box.slices] = False
+        if shown is not None:
+            shown[strip.box.slices] = strip.samples
     has_context = codings.uses_previous and before.is_exact
     cutting = _IN_CONTEXT if has_context else _EXACT if before.is_exact else _LOSSY
     boxes = cover(changed, *cutting) or [Box(0, 0, 1, 1)]  # a patch cannot be empty
@@ -74,7 +81,7 @@ def find_changes(codings: Codings, before: Before) -> Changes | None:
     is_slight = has_context and changed.size - area < max(_IN_CONTEXT.overhead, area)
     if not moves and (area > _LARGEST_SHARE * changed.size or is_slight):
         return None
-    return Changes(moves, list(boxes), shown)
+    return Changes(moves, list(boxes), shown, strip)
 
 
 def is_local(codings: Codings) -> bool:

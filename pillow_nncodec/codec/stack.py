@@ -38,6 +38,7 @@ class Stack:
     groups: Sequence[CodedGroup]
     exact: bool
     values: "ValueSections | None" = None  # with these, the rest is a stored frame
+    sheet: Sequence[CodedRegion] = ()  # followed by the regions that it holds
     moves: Sequence[Move] = ()
     regions: Sequence[CodedRegion] = ()
 
@@ -56,12 +57,9 @@ class Stack:
 
     @cached_property
     def head(self) -> list[Section]:
-        """G1: the model, after any moves and regions."""
-        head = [build_moves(self.moves)] if self.moves else []
-        if self.regions:
-            built = (build_region(header, stack.model, stack.tiles) for header, stack in self.regions)
-            head.append(Section(Kind.REGIONS, b"".join(built)))
-        return head + self.model
+        """G1: the model, after any sheet, moves and regions."""
+        moves = [build_moves(self.moves)] if self.moves else []
+        return [*_holding(Kind.SHEET, self.sheet), *moves, *_holding(Kind.REGIONS, self.regions), *self.model]
 
     @property
     def tiles(self) -> list[list[Section]]:
@@ -89,6 +87,11 @@ class Stack:
         return FrameHeader(
             self.grid, picture.colour, picture.samples.dtype, picture.bands, self.exact, self.uses_previous
         )
+
+
+def _holding(kind: Kind, regions: Sequence[CodedRegion]) -> list[Section]:
+    built = [build_region(header, stack.model, stack.tiles) for header, stack in regions]
+    return [Section(kind, b"".join(built))] if built else []
 
 
 def regions_of(stack: Stack, box: Box, picture: Picture) -> list[CodedRegion]:

@@ -1,4 +1,4 @@
-"""Moves and regions: rectangles copied within the frame before, and further patches with models of their own."""
+"""Moves, regions and sheets: rectangles to copy, patches with models of their own, and pictures to copy from."""
 
 import io
 from collections.abc import Sequence
@@ -33,20 +33,22 @@ from pillow_nncodec.container.sections import (
     build_sections,
     parse_sections,
 )
-from pillow_nncodec.errors import MalformedError
+from pillow_nncodec.errors import LimitError, MalformedError
 from pillow_nncodec.picture import Box
 
 MOVES = Struct("count" / Uvar, "numbers" / Uvar[6 * this.count])
 _MOVES = compiled(MOVES)
-_MOVES_KIND, _REGIONS_KIND = int(Kind.MOVES), int(Kind.REGIONS)  # an enum's members are slow to reach
+_PARTS = _SHEET, _MOVES_KIND, _REGIONS = int(Kind.SHEET), int(Kind.MOVES), int(Kind.REGIONS)  # enums are slow to reach
 
 
 class Move(NamedTuple):
     target: Box
-    source: Box
+    source: Box  # the sheet lies below the frame
 
 
 class Region(NamedTuple):
+    """Or a sheet."""
+
     header: FrameHeader
     section: Section
     bounds: list[int]  # file offsets: the head, each tile, and the region's end
@@ -68,12 +70,24 @@ class Region(NamedTuple):
         return [section for section in self.span(tile + 1) if not section.skippable]
 
 
-def split_model(head: Sequence[Section], frame: FrameHeader) -> tuple[list[Move], list[Region], list[Section]]:
-    """G1: a frame's moves, its regions, and the model of its own tiles."""
+class Parts(NamedTuple):
+    sheet: Sequence[Region] = ()  # followed by the regions that it holds
+    moves: Sequence[Move] = ()
+    regions: Sequence[Region] = ()
+
+
+_NO_PARTS = Parts()
+
+
+def split_model(head: Sequence[Section], frame: FrameHeader) -> tuple[Parts, list[Section]]:
+    """G1: a frame's other parts, and the model of its own tiles."""
     model = model_of(head)
-    moves = _parse_moves(model.pop(0), frame) if model and model[0].kind == _MOVES_KIND else []
-    regions = _parse_regions(model.pop(0), frame) if model and model[0].kind == _REGIONS_KIND else []
-    return moves, regions, model
+    if not model or model[0].kind not in _PARTS:
+        return _NO_PARTS, model
+    sheet = _parse_regions(model.pop(0), frame) if model[0].kind == _SHEET else ()
+    moves = _parse_moves(model.pop(0), frame) if model and model[0].kind == _MOVES_KIND else ()
+    regions = _parse_regions(model.pop(0), frame) if model and model[0].kind == _REGIONS else ()
+    return Parts(sheet, moves, regions), model
 
 
 def build_moves(moves: Sequence[Move]) -> Section:
@@ -82,8 +96,10 @@ def build_moves(moves: Sequence[Move]) -> Section:
 
 
 def build_region(region: FrameHeader, model: Sequence[Section], tiles: Sequence[Sequence[Section]]) -> bytes:
+    """Or a sheet, which is given a size of its own."""
     spans = list(map(build_sections, (model, *tiles)))
-    return b"".join([build_section(build_frame_section(region, region.size, list(map(len, spans)))), *spans])
+    section = build_frame_section(region, region.size if region.patch else (0, 0), list(map(len, spans)))
+    return b"".join([build_section(section), *spans])
 
 
 def _parse_moves(section: Section, frame: FrameHeader) -> list[Move]:
@@ -91,35 +107,61 @@ def _parse_moves(section: Section, frame: FrameHeader) -> list[Move]:
     is_short = len(section.payload) <= UVAR_BYTES * (1 + 6 * limits.MAX_MOVES)
     if not is_short or not 1 <= (fields := section.parse(_MOVES, "G3")).count <= limits.MAX_MOVES:
         raise section.malformed(f"it must hold from 1 to {limits.MAX_MOVES:,} moves", "G3")
-    if not frame.builds_on_previous:
-        raise section.malformed("the frame does not build on the one before", "G4")
+    _need_previous(section, frame)
     moves, (frame_width, frame_height), numbers = [], frame.size, list(fields.numbers)
     for start in range(0, len(numbers), 6):
         left, top, width, height, from_left, from_top = numbers[start : start + 6]
-        if not (0 < width <= frame_width - max(left, from_left) and 0 < height <= frame_height - max(top, from_top)):
-            raise section.malformed("a move is empty or reaches outside the frame", "G5")
         target = Box(left, top, left + width, top + height)
-        moves.append(Move(target, target.moved(from_left - left, from_top - top)))
+        source = Box(from_left, from_top, from_left + width, from_top + height)
+        inside = (target, source) if from_top < frame_height else (target,)  # only decoding knows the sheet
+        if not (width and height) or any(box.right > frame_width or box.bottom > frame_height for box in inside):
+            raise section.malformed("a move is empty or reaches outside the frame", "G5")
+        moves.append(Move(target, source))
     return moves
 
 
 def _parse_regions(holder: Section, frame: FrameHeader) -> list[Region]:
-    """G7 to G9."""
+    """G7, and the checks of each. What follows a sheet belongs to that."""
     payload, regions = holder.payload, list[Region]()
     at = first = holder.offset + holder.size - CHECKSUM_BYTES - len(payload)
-    barred = MORE | SAME_METADATA | RESIZED | TIMED | USES_PREVIOUS * (not frame.builds_on_previous)
+    if holder.kind == _SHEET:
+        _need_previous(holder, frame)
     while len(regions) < limits.MAX_REGIONS and (section := _frame_section(payload, at - first, at)):
         fields, lengths = parse_frame_section(section)
         header = checked_header(section, fields, len(lengths), frame.size, first=False)
-        if fields.flags & (PATCH | barred) != PATCH:
-            raise section.malformed("a region cannot have these flags", "G9")
-        check_follows(section, header, frame)
+        if holder.kind == _SHEET and not regions:
+            _check_sheet(section, fields.flags, header, frame)
+            frame = header
+        else:
+            _check_region(section, fields.flags, header, frame)
         bounds = list(accumulate([fields.head_length, *lengths], initial=at + section.size))
         at = bounds[-1]
         regions.append(Region(header, section, bounds, memoryview(payload)[bounds[0] - first : at - first]))
         if at - first == len(payload):
             return regions
     raise holder.malformed(f"it must hold from 1 to {limits.MAX_REGIONS:,} whole regions", "G7")
+
+
+def _need_previous(section: Section, frame: FrameHeader) -> None:
+    if not frame.builds_on_previous:
+        raise section.malformed("the frame does not build on the one before", "G4")
+
+
+def _check_region(section: Section, flags: int, region: FrameHeader, frame: FrameHeader) -> None:
+    barred = MORE | SAME_METADATA | RESIZED | TIMED | USES_PREVIOUS * (not frame.builds_on_previous)
+    if flags & (PATCH | barred) != PATCH:
+        raise section.malformed("a region cannot have these flags", "G9")
+    check_follows(section, region, frame)
+
+
+def _check_sheet(section: Section, flags: int, sheet: FrameHeader, frame: FrameHeader) -> None:
+    is_alike = (sheet.bands, sheet.dtype, sheet.colour) == (frame.bands, frame.dtype, frame.colour)
+    if flags & (MORE | USES_PREVIOUS | SAME_METADATA | TIMED | PATCH) or not is_alike or sheet.colour.has_palette:
+        raise section.malformed("a sheet cannot have these flags or this layout", "G12")
+    if sheet.box.area > limits.MAX_SHEET_FRAMES * frame.box.area:
+        raise LimitError(
+            f"a sheet is over {limits.MAX_SHEET_FRAMES} times its frame", rule="G13", offset=section.offset
+        )
 
 
 def _frame_section(payload: bytes, start: int, offset: int) -> Section | None:

@@ -41,6 +41,7 @@ class Kind(IntEnum):
     RESIDUALS = ord("R")
     VALUES = ord("U")
     EXTRAS = ord("X")
+    SHEET = ord("S")
     MOVES = ord("Y")
     REGIONS = ord("G")
     ICC_PROFILE = ord("i")

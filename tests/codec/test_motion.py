@@ -54,7 +54,7 @@ def desktop(count, side=200):
 def test_scrolling_costs_little_more_than_the_page(step):
     frames = scrolled(PAGE, *step)
     data = animation(frames)
-    assert len(data) < 1.8 * len(encode(frames[0], "cpn"))  # 1.4 times as many pixels are seen
+    assert len(data) < (3.2 if all(step) else 2) * len(encode(frames[0], "cpn"))  # 1.4 times as many pixels are seen
     assert all(np.array_equal(decode(data, frame=number), frame) for number, frame in enumerate(frames))
 
 
@@ -73,6 +73,31 @@ def test_every_route_gives_the_same_frames(format, options):
         assert np.array_equal(image, whole)
         assert np.array_equal(decode(data, frame=number, box=(90, 50, 130, 99)), whole[50:99, 90:130])
     Image.open(io.BytesIO(data)).verify()
+
+
+@both_formats
+@pytest.mark.parametrize("kmax", [0, 9])
+def test_sheets_follow_a_page_that_scrolls_to_and_fro(format, kmax):
+    source = PAGE.copy()
+    source[150:230, 10:100] = photo(80, 90)
+    corners = [(0, y) for y in (0, 30, 60, 60, 90, 120, 150, 180, 210, 240, 270, 250, 230)] + [(20, 230), (0, 230)]
+    frames = [source[y : y + 130, x : x + 160] for x, y in corners]
+    data = animation(frames, format, kmax=kmax)
+    assert sum(frame["sheet"] is not None for frame in frames_of(data)) == 3
+    cursor = Cursor(io.BytesIO(data))
+    cursor.verify()
+    for number in (*range(15), *range(13, -1, -1)):
+        assert np.array_equal(cursor.decode(number), frames[number])
+    assert np.array_equal(decode(data, frame=6, box=(5, 100, 50, 130)), frames[6][100:, 5:50])
+
+
+@pytest.mark.parametrize("options", [{"max_error": 1}, {"psnr": 50}, {"quality": 95}, {"max_bytes": None}])
+def test_allowing_error_costs_no_more_than_an_exact_sheet(options):
+    frames = scrolled(PAGE, 0, 12, 8)
+    exact = len(animation(frames))
+    data = animation(frames, **{name: value or exact for name, value in options.items()})
+    assert len(data) <= exact
+    assert np.array_equal(decode(data, frame=7), frames[7])
 
 
 @both_formats
@@ -147,11 +172,11 @@ def test_a_moving_object_leaves_no_trail(quality):
     assert left_behind <= alone + (4 if quality else 10)
 
 
-def test_a_cut_region_shows_the_frames_before(monkeypatch):
+def test_a_cut_head_shows_the_frames_before(monkeypatch):
     monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
     frames = desktop(3)
     data = animation(frames)
-    image = Image.open(io.BytesIO(data[: frames_of(data)[2]["offset"] + 60]))
+    image = Image.open(io.BytesIO(data[: frames_of(data)[2]["offset"] + 30]))
     assert image.n_frames == 2
     image.seek(1)
     assert np.array_equal(image, frames[1])

@@ -126,6 +126,56 @@ def placing() -> Iterator[Vector]:
         yield invalid(name, purpose, "C10 G1", file(WHOLE, frame))
 
 
+def sheets() -> Iterator[Vector]:
+    def sheet(first: Frame, *others: Frame) -> Section:
+        return "S", nested(replace(first, flags=first.flags | container.RESIZED), *others)
+
+    wide, tall = noise(12, 3, (5, 2)), noise(2, 126)
+    corners = moves((0, 0, 4, 2, 8, 8), (5, 4, 3, 3, 0, 7), (1, 1, 5, 5, 0, 0))
+    data = file(WHOLE, holding(SMALL, sheet(wide), corners, regions(DOT)))
+    yield valid("sheet", "Moves from two corners of a sheet that is wider than its frame", "G15 G14 G2 G1", data)
+    later = (
+        holding(DOT, sheet(wide)),
+        SMALL,
+        holding(DOT, corners),
+        holding(DOT, sheet(tall), moves((3, 0, 2, 7, 0, 126))),
+    )
+    yield valid(
+        "sheet-kept", "A sheet serves later frames, until the largest replaces it", "G14 G13", file(WHOLE, *later)
+    )
+    held = replace(noise(4, 2), place=(7, 1, 12, 3))
+    data = file(WHOLE, holding(DOT, sheet(wide, held), corners))
+    yield valid("sheet-with-region", "A region lies on the sheet, and has the sheet's size", "G12 G11", data)
+    data = file(WHOLE, holding(DOT, ("S", nested(noise(9, 7))), moves((0, 0, 9, 7, 0, 7))))
+    yield valid("sheet-of-frame-size", "A sheet without RESIZED", "G12", data)
+    yield invalid("sheet-in-still", "A sheet in a frame that stands alone", "G4", file(holding(WHOLE, sheet(wide))))
+    data = file(WHOLE, later[0], WHOLE, later[2])
+    yield invalid("sheet-gone", "A frame that stands alone has ended the sheet", "G5 G14", data)
+    for name, move in {"right": (0, 0, 2, 2, 11, 7), "below": (0, 0, 2, 2, 0, 9), "across": (0, 0, 2, 2, 0, 6)}.items():
+        data = file(WHOLE, holding(DOT, sheet(wide), moves(move)))
+        yield invalid(f"sheet-source-{name}", "A source that is not inside the sheet", "G5 G15", data)
+    faults = {
+        "too-large": ("A pixel more than four frames", "G13", sheet(noise(11, 23))),
+        "layout": ("An RGB sheet in a grey frame", "G12", sheet(noise(2, 2, bands=3))),
+        "patch": ("PATCH on a sheet", "G12", sheet(SMALL)),
+        "timed": ("A sheet with a duration", "G12", sheet(replace(wide, duration=1))),
+        "region-previous": (
+            "Its region sets USES_PREVIOUS",
+            "G9",
+            sheet(wide, replace(held, flags=container.USES_PREVIOUS)),
+        ),
+        "empty": ("An empty payload", "G7", ("S", b"")),
+    }
+    for name in ("MORE", "USES_PREVIOUS", "SAME_METADATA"):
+        faulty = sheet(replace(WHOLE, flags=getattr(container, name)))
+        faults[name.lower().replace("_", "-")] = f"{name} on a sheet", "G12", faulty
+    for name, (purpose, rule, faulty) in faults.items():
+        yield invalid(f"sheet-{name}", purpose, rule, file(WHOLE, holding(DOT, faulty)))
+    yield invalid(
+        "sheet-late", "A sheet after moves", "C10 G1", file(WHOLE, holding(DOT, moves((0, 0, 1, 1, 1, 1)), sheet(wide)))
+    )
+
+
 def in_context() -> Iterator[Vector]:
     """In CPN's main profile, where any bytes are a stream, and what they decode to depends on the frame before."""
     random = Random("regions")
@@ -144,9 +194,12 @@ def in_context() -> Iterator[Vector]:
     yield valid("palette", "Indices move", "G6 G4", build("cpn", first, holding(second, scroll)))
     data = build("cpn", holding(first, regions(placed(0, 0, first))))
     yield invalid("region-with-palette", "A region in a palette frame", "C29 G8", data)
+    data = build("cpn", first, holding(second, ("S", nested(first))))
+    yield invalid("sheet-with-palette", "A sheet in a palette frame", "G12", data)
 
 
 def vectors() -> Iterator[Vector]:
     yield from moving()
     yield from placing()
+    yield from sheets()
     yield from in_context()

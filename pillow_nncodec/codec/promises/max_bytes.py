@@ -82,7 +82,9 @@ class _Fitter:
 
     @cached_property
     def exact(self) -> bytes:
-        return self._write(lambda codings: codings.exact).data
+        if len(self._pages) == 1:
+            return single_frame(self._pages[0], self._format, self._first.exact)
+        return assemble(self._pages, self._format, self._options.made_exact(), lambda codings: codings.exact)
 
     def filled(self, files: Sequence[_File]) -> list[_File]:
         return [file for file in files if len(file.data) >= _FILLED * self.budget or not file.error]

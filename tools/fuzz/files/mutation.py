@@ -47,7 +47,7 @@ def mutant(seed: Parts, donor: Parts, random: Random) -> bytes:
         if draw < 0.8 and row:
             place = random.randrange(len(row))
             kind, payload = row[place]
-            row[place] = kind, (_changed_regions if kind == "G" else changed_bytes)(payload, random)
+            row[place] = kind, (_changed_regions if kind in "GS" else changed_bytes)(payload, random)
         elif draw < 0.85:
             _change_sections(row, [section for others in donor.rows[0][:2] for section in others], random)
         elif draw < 0.98:
