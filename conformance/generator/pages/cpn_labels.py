@@ -31,7 +31,7 @@ def drawn(drawing: Drawing) -> Steered:
         if decision.inside("read_span"):
             span, west = decision.variable("span"), volume.labels[decision.variable("west")]
             length = next((x for x in range(span) if drawing(volume.x + x, volume.y, volume.z) != west), span)
-            return [1] if length == span else [0, *golomb(length, span - 1)]
+            return [1] if length == span else [0, *golomb(span - 1 - length, span - 1)]
         if decision.inside("read_new_label"):
             return new_label((label - volume.labels[-1] + (1 << 63)) % (1 << 64) - (1 << 63))
         if decision.inside("read_tree"):

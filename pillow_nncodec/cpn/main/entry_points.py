@@ -59,8 +59,6 @@ class TileLayout(Struct):
 @cfunc
 @nogil
 def cpn_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena: Ref[Arena]) -> i32:
-    if model.trained_size != TRAINED_BYTES:
-        return WRONG_TRAINED_TABLE
     if count and sections[0].kind == LABELS_SECTION:
         model.tile_kinds[0], model.tile_sections = INDICES_SECTION, 1
         return check_labels_head(address(model.frame), sections, count)
@@ -70,6 +68,8 @@ def cpn_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32, arena:
     memset(address(head), 0, sizeof(Head))
     if fault := check_head(address(head), address(model.frame), sections, count):
         return fault
+    if model.trained_size != TRAINED_BYTES:
+        return WRONG_TRAINED_TABLE
     model.tile_kinds[0], model.tile_sections = INDICES_SECTION, head.stored.list.count > 1 or model.frame.uses_previous
     state = take(arena, sizeof(Head))
     carve_head(address(head), arena)

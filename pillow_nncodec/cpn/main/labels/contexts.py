@@ -9,8 +9,8 @@ CLOSE_PLACES: Final = 7  # L12
 FAR_PLACES: Final = 40  # L16
 
 # Direct groups, in which a context picks a weight by number.
-SPAN_WHOLE: Final = 0
-SPAN_LENGTH: Final = SPAN_WHOLE + SPAN_SIZES * 2
+LAST_SPAN: Final = 0
+SPAN_LENGTH: Final = LAST_SPAN + SPAN_SIZES * 2
 IS_RIVAL: Final = SPAN_LENGTH + SPAN_SIZES * GOLOMB_CONTEXTS
 IS_NEW: Final = IS_RIVAL + (1 << CLOSE_PLACES)
 IS_FAR: Final = IS_NEW + 64
@@ -21,8 +21,7 @@ DIRECT_WEIGHTS: Final = STEP_SIGN + 1
 # Hashed groups. The first is KEYED, and then there is one for each weight of a flag.
 FIRST_VIEW: Final = 1
 VIEWS: Final = 4
-TALLY: Final = FIRST_VIEW + VIEWS
-PAIR: Final = TALLY + 1
+PAIR: Final = FIRST_VIEW + VIEWS
 LABEL_GROUPS: Final = PAIR + 1
 
 # The steps of `decide_in`, which keep keys of different meaning apart. Those of a Golomb number are below 128.

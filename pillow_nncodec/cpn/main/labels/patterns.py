@@ -10,63 +10,51 @@ two slices before      the slice before                this slice
                        44  45  46  47
 """
 
-from typing import Final
-
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.labels.volume import Rows
-from pillow_nncodec.native.c import Ptr, Ref, cast, i32, isize, table, u32, u64
-
-BIT: Final[Ptr[u32]] = table(1 << bit for bit in range(32))  # from memory, so that four places make one vector
-SLICE_BEFORE: Final = 0xFFFF  # from bit 32
+from pillow_nncodec.native.c import Ptr, Ref, cast, isize, u32, u64
+from pillow_nncodec.native.simd import equal32, load_halves, pack16, sign_bits16, splat32
 
 
 @cfunc
 @inline
 @nogil
-def bit_if(place: Ptr[u32], index: u32, bit: i32) -> u32:
-    is_held: u32 = place[0] == index
-    return BIT[bit] & -is_held
+def holding(index: u32, first: Ptr[u32], second: Ptr[u32], third: Ptr[u32], fourth: Ptr[u32]) -> u32:
+    """A bit for each of four places from each of these on."""
+    wanted = splat32(index)
+    return sign_bits16(pack16(equal32(load_halves(first, third), wanted), equal32(load_halves(second, fourth), wanted)))
 
 
 @cfunc
 @inline
 @nogil
-def pattern_for(rows: Ref[Rows], x: isize, index: u32, past_index: u32) -> u64:
-    """One loop for all rows: gcc would unroll a shorter one before it could make vectors of it."""
-    now: u32 = 0
-    past: u32 = 0
-    for lane in range(4):
-        left, middle, right = x - 3 + lane, x - 1 + lane, x + 1 + lane
-        now += (
-            bit_if(rows.north + left, index, lane)
-            | bit_if(rows.north + right, index, 4 + lane)
-            | bit_if(rows.second + left, index, 8 + lane)
-            | bit_if(rows.second + right, index, 12 + lane)
-            | bit_if(rows.third + left, index, 16 + lane)
-            | bit_if(rows.third + right, index, 20 + lane)
-            | bit_if(rows.fourth + middle, index, 24 + lane)
-        )
-        past += (
-            bit_if(rows.before_north + middle, past_index, lane)
-            | bit_if(rows.before + middle, past_index, 4 + lane)
-            | bit_if(rows.before_south + middle, past_index, 8 + lane)
-            | bit_if(rows.before_far_south + middle, past_index, 12 + lane)
-            | bit_if(rows.earlier + middle, past_index, 16 + lane)
-            | bit_if(rows.earlier_south + middle, past_index, 20 + lane)
-        )
-    for back in range(3):  # singly: a vector would wait for the stores
-        now |= cast(u32, rows.here[x - 1 - back] == index) << 28 + back
-    pattern: u64 = cast(u64, past) << 32 | now
-    return pattern
+def holding_before(rows: Ref[Rows], at: isize, index: u32) -> u32:
+    return holding(index, rows.before_north + at, rows.before + at, rows.before_south + at, rows.before_far_south + at)
+
+
+@cfunc
+@inline
+@nogil
+def outer_pattern(rows: Ref[Rows], x: isize, index: u32, counterparts: Ptr[u32]) -> u64:
+    """L8, less the current row. A region that was numbered anew in this slice still has a shape in the one before."""
+    left, middle, right = x - 3, x - 1, x + 1
+    near = holding(index, rows.north + left, rows.north + right, rows.second + left, rows.second + right)
+    far = holding(index, rows.third + left, rows.third + right, rows.fourth + middle, rows.fourth + middle) & 0xFFF
+    before = holding_before(rows, middle, index)
+    if not before:
+        index = counterparts[index]
+        before = holding_before(rows, middle, index)
+    level, below = rows.earlier + middle, rows.earlier_south + middle
+    past: u64 = (holding(index, level, below, level, below) & 255) << 16 | before
+    return past << 32 | far << 16 | near
 
 
 @cfunc
 @inline
 @nogil
 def label_pattern(rows: Ref[Rows], x: isize, index: u32, counterparts: Ptr[u32]) -> u64:
-    """L8: a region that was numbered anew in this slice still has a shape in the one before."""
-    pattern = pattern_for(rows, x, index, index)
-    if pattern >> 32 & SLICE_BEFORE | (counterparts[index] == index):
-        return pattern
-    return pattern_for(rows, x, index, counterparts[index])
+    pattern = outer_pattern(rows, x, index, counterparts)
+    for back in range(3):  # singly: a vector would wait for the stores
+        pattern |= cast(u32, rows.here[x - 1 - back] == index) << 28 + back
+    return pattern

@@ -20,7 +20,7 @@ from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, i32, i64, i
 KEPT_SLICES: Final = 3  # the current one and the two before
 # L7: a row is stored between copies of its ends. The right margin also takes what a run writes too far.
 REACH: Final = 4  # of neighbours, to either side
-RIGHT_MARGIN: Final = 8
+RIGHT_MARGIN: Final = 32
 
 
 class Rows(Struct):
@@ -55,7 +55,7 @@ class Volume(Struct):
     stride: isize
     slices: Ptr[u32]  # of indices. Slice z is kept at z % KEPT_SLICES
     blank: Ptr[u32]  # every row of the slices before the first
-    busy: Ptr[u8]  # for each column of the current row
+    busy: Ptr[u8]  # a bit for each column of the current row
     weights: Weights
     labels: Ptr[u64]  # by index
     asked: Ptr[u32]  # by index, the last `turn` in which it was a candidate
@@ -79,7 +79,7 @@ def carve_volume(volume: Ref[Volume], arena: Ref[Arena], width: i32, height: i32
     row_bytes: i64 = sizeof(u32) * volume.stride
     volume.slices = cast(Ptr[u32], take(arena, row_bytes * height * min(depth, KEPT_SLICES)))
     volume.blank = cast(Ptr[u32], take(arena, row_bytes))
-    volume.busy = take(arena, width + RIGHT_MARGIN)
+    volume.busy = take(arena, (width >> 3) + 8)  # read a word at a time
     carve_weights(address(volume.weights), arena, DIRECT_WEIGHTS, LABEL_GROUPS, 4 << MOST_HASH_BITS)  # L9
     volume.labels = cast(Ptr[u64], take(arena, sizeof(u64) * cast(i64, room)))
     volume.asked = cast(Ptr[u32], take(arena, sizeof(u32) * cast(i64, room)))
@@ -91,7 +91,7 @@ def carve_volume(volume: Ref[Volume], arena: Ref[Arena], width: i32, height: i32
 def start_volume(volume: Ref[Volume]) -> void:
     """L6, L9."""
     memset(volume.blank, 0, sizeof(u32) * volume.stride)
-    memset(volume.busy + volume.width, 1, RIGHT_MARGIN)  # so that every span ends
+    memset(volume.busy, 0, (volume.width >> 3) + 8)
     start_untrained(address(volume.weights))
     volume.labels[0], volume.asked[0], volume.counterparts[0], volume.known = 0, 0, 0, 1
     volume.turn = volume.latest = volume.novelties = volume.step_length = 0

@@ -5,6 +5,7 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.cpn.main.coding.golomb import decide_in
 from pillow_nncodec.cpn.main.labels.contexts import CLOSE_PLACES, IS_RIVAL, RIVAL_STEP
 from pillow_nncodec.cpn.main.labels.flags import code_label_flag
+from pillow_nncodec.cpn.main.labels.patterns import label_pattern
 from pillow_nncodec.cpn.main.labels.spans import code_span, mark_busy, span_from
 from pillow_nncodec.cpn.main.labels.strangers import code_stranger, is_unasked
 from pillow_nncodec.cpn.main.labels.volume import Rows, Volume, finish_row, start_row
@@ -48,7 +49,8 @@ def code_other_label(
         index = close[place]
         if is_unasked(volume, index):
             rank = min(rank + 1, 3)
-            if code_label_flag(coder, volume, rows, x, index, 4 * broken + rank, west, wanted == index):
+            pattern = label_pattern(rows, x, index, volume.counterparts)
+            if code_label_flag(coder, volume, pattern, index, 4 * broken + rank, west, wanted == index):
                 return index
     return code_stranger(coder, volume, rows, x, broken, wanted)
 
@@ -62,13 +64,13 @@ def code_label_row(coder: Ref[RangeCoder], volume: Ref[Volume], z: i32, y: i32, 
     rows = address(around)
     start_row(volume, rows, z, y)
     here, north = rows.here, rows.north
-    mark_busy(volume.busy, north, rows.before_north, rows.before, rows.before_south, volume.width)
+    mark_busy(volume.busy, north, rows.before_north, rows.before, volume.width)
     x: isize = 0
     while x < volume.width:
         west = here[x - 1]
-        broken: bint = not volume.busy[x] and west == north[x]
+        broken: bint = west == north[x]
         if broken:
-            span = span_from(volume.busy + x)
+            span = 1 + span_from(volume.busy, x + 1)
             length: i32 = 0
             while not coder.decoding and length < span and wanted[x + length] == west:
                 length += 1
@@ -77,8 +79,12 @@ def code_label_row(coder: Ref[RangeCoder], volume: Ref[Volume], z: i32, y: i32, 
             if length == span:
                 continue
         index: u32 = 0 if coder.decoding else wanted[x]
-        rival = north[x] if north[x] != west else north[x + 1] if north[x + 1] != west else rows.before[x]
-        if not broken and code_label_flag(coder, volume, rows, x, west, 0, rival, index == west):
+        rival = north[x]
+        if broken:
+            rival = north[x + 1] if north[x + 1] != west else rows.before[x]
+        if not broken and code_label_flag(
+            coder, volume, label_pattern(rows, x, west, volume.counterparts), west, 0, rival, index == west
+        ):
             here[x] = west
         else:
             here[x] = code_other_label(coder, volume, rows, x, broken, rival, index)
