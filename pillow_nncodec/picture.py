@@ -150,6 +150,12 @@ class Picture:
         padding = None if self.padding is None else self.padding[box.slices].copy()
         return replace(self, samples=self.samples[box.slices].copy(), padding=padding)
 
+    def noting(self, **facts: Any) -> "Picture":
+        """With the same samples, and so the same survey."""
+        other = replace(self, **facts)
+        vars(other)["survey"] = self.survey
+        return other
+
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.samples)

@@ -1,5 +1,6 @@
 """Pick a few pixels that stand for a whole picture, the same ones every time."""
 
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -7,6 +8,7 @@ from numpy.typing import NDArray
 
 Samples: TypeAlias = NDArray[Any]  # (height, width, bands)
 _GOLDEN_SHARE = 40503  # of 65,536
+_FEW_POINTS = 1 << 13
 
 
 def scattered(length: int, count: int) -> NDArray[np.intp]:
@@ -18,8 +20,17 @@ def scattered(length: int, count: int) -> NDArray[np.intp]:
 
 
 def scattered_points(height: int, width: int, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """The rows and columns of up to `count` pixels."""
-    return np.divmod(scattered(height * width, count), width)
+    """The rows and columns of up to `count` pixels. They are read-only, as tiles and small pictures share them."""
+    return (_remembered_points if count <= _FEW_POINTS else _points)(height, width, count)
+
+
+def _points(height: int, width: int, count: int) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    rows, columns = np.divmod(scattered(height * width, count), width)
+    rows.flags.writeable = columns.flags.writeable = False
+    return rows, columns
+
+
+_remembered_points = lru_cache(16)(_points)
 
 
 def scattered_pixels(samples: Samples, count: int) -> Samples:

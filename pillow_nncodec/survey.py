@@ -145,6 +145,10 @@ class Survey:
         """Scattered pixels as (pixels, bands), and those to the north, west and north-west of them."""
         height, width, _ = self._samples.shape
         rows, columns = scattered_points(height, width, _SURVEYED_PIXELS)
+        if self._samples.flags.c_contiguous:  # `take` is several times quicker than indexing
+            pixels, places = self._samples.reshape(height * width, -1), rows * width + columns
+            west = np.where(columns, places, places + width) - 1
+            return [pixels.take(at, axis=0) for at in (places, places - width, west, west - width)]
         return [self._samples[rows - up, columns - left] for left in (0, 1) for up in (0, 1)]
 
 

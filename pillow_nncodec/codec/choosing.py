@@ -1,7 +1,5 @@
 """Whether a picture needs the value layer."""
 
-from dataclasses import replace
-
 from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.distortion import peak_of
 from pillow_nncodec.codec.insets import InsetCodings
@@ -21,7 +19,7 @@ def marked(picture: Picture, options: Options) -> Picture:
             marks = marks[: options.nodata is not None]
     if peak is None and options.max_error is None:
         peak = peak_of(samples if picture.padding is None else samples[~picture.padding], marks)
-    return replace(picture, marks=marks, peak=peak)
+    return picture.noting(marks=marks, peak=peak)
 
 
 def codings_for(picture: Picture, format: str, options: Options, previous: Samples | None = None) -> Codings:

@@ -42,7 +42,7 @@ class Codings:
         previous: Samples | None = None,
         mask: Samples | None = None,
     ) -> None:
-        self.picture = picture if options.max_error is None else replace(picture, keep_hidden=True)
+        self.picture = picture if options.max_error is None else picture.noting(keep_hidden=True)
         self.options, self.previous, self.mask = options, previous, mask
         self.header = Header(format, "main", picture.width, picture.height)
         self.survey = self.picture.survey

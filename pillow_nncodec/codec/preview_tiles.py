@@ -33,7 +33,7 @@ def quick_to_check(page: Page, format: str, options: Options) -> Page:
     elif format == "HPCA" and pixels < _USUAL_TILE * _BASE_TILES[0][1]:
         bits = _likely_bits(page, options)
         base = next((max(pixels // tiles, _LEAST_TILE) for least, tiles in _BASE_TILES if bits >= least), None)
-    return replace(page, picture=replace(picture, base_tile_pixels=base, bound_tile_pixels=alone))
+    return replace(page, picture=picture.noting(base_tile_pixels=base, bound_tile_pixels=alone))
 
 
 def tiles_share(picture: Picture, stack: Stack) -> float:

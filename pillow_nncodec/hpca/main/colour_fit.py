@@ -41,7 +41,7 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
         # Rounding an eigenvector loses a share of its component's energy; this balances that against its bits.
         energies = np.mean(matmul(centred, vectors) ** 2, axis=0) * height * width
         precisions = np.minimum(2.2 * step / np.sqrt(energies + 1e-9), 0.5 / np.sqrt(bands))
-    elif np.ptp(pixels, axis=1).any() or not all(
+    elif (pixels != pixels[:, :1]).any() or not all(
         np.array_equal(samples[..., 0], samples[..., b]) for b in range(1, bands)
     ):
         vectors = _detail_axes(metric.apply(differences), step)

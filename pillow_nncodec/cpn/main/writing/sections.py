@@ -4,6 +4,7 @@ import numpy as np
 from construct import GreedyBytes, Int8ub, Struct
 from numpy.typing import NDArray
 
+from pillow_nncodec.container.compiling import compiled
 from pillow_nncodec.container.fields import Uvar
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
@@ -13,6 +14,7 @@ from pillow_nncodec.picture import Colour
 
 TABLE = Struct("settings" / Int8ub, "count" / Uvar, "entries" / GreedyBytes)
 PALETTE = Struct("last" / Int8ub, "entries" / GreedyBytes)
+_TABLE = compiled(TABLE, is_named=False)
 
 
 def model_sections(entries: Entries, space: ColourSpace, settings: int) -> list[Section]:
@@ -20,7 +22,7 @@ def model_sections(entries: Entries, space: ColourSpace, settings: int) -> list[
     stream = list_stream(entries, space) if len(entries) else b""
     return [
         *palette,
-        Section(Kind.TABLE, TABLE.build({"settings": settings, "count": len(entries), "entries": stream})),
+        Section(Kind.TABLE, _TABLE.build({"settings": settings, "count": len(entries), "entries": stream})),
     ]
 
 
