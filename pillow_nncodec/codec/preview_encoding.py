@@ -44,27 +44,26 @@ class _Previews:
     def at(self, quality: float) -> Section:
         return self._section(self._factors[0], quality)
 
-    def within(self, budget: float) -> Section | None:
+    def within(self, budget: float, start: float = _FIRST_QUALITY) -> Section | None:
         """The largest that looks right at its own size. A thumbnail that it cannot serve comes from the frame."""
         for factor in self._factors if budget > _FRAMING_BYTES else ():
-            quality = self._fit(factor, budget - _FRAMING_BYTES)
+            quality = self._fit(factor, budget - _FRAMING_BYTES, start)
             if quality and self._looks_right(factor, quality):
                 return self._section(factor, quality)
         return None
 
-    def _fit(self, factor: int, budget: float) -> float | None:
+    def _fit(self, factor: int, budget: float, start: float) -> float | None:
         """A rough `max_bytes`. This runs on one thread after the main work, so it settles for very few attempts."""
 
         def attempt(setting: float) -> tuple[float, float]:
             quality = round(setting, 1)
             return self._code(factor, quality)[1].size / budget, quality
 
-        start = next((made[1] for made in self._made if made[0] == factor), _FIRST_QUALITY)
         span, best = (_WORST_QUALITY, _BEST_QUALITY), None
         for share, quality in islice(trials(attempt, start, span, goal=0.95, slope=1.1), 5):
             if share <= 1:
                 best = max(quality, best or 0)
-                if share > 0.85:
+                if share > (0.85 if quality < _FIRST_QUALITY else 0.7):
                     break
         return best
 
@@ -100,18 +99,31 @@ def with_preview(
     """
     tune = "visual" if at_any_cost else "psnr"  # in so few bytes that looks as good, and keeps colours truer
     previews = _Previews(page.picture, reduce, Options(tune=tune, effort=options.effort, threads=options.threads))
+    if at_any_cost:
+        _, stack, section = _beside(page, format, options, coded, lambda: previews.at(_ASKED_QUALITY))
+        return single_frame(_holding(page, section), format, stack, options.profile)
     if options.max_bytes is not None and coded is None:
         return _within_bytes(page, format, options, previews)
+    return _within_share(page, format, options, previews, coded)
+
+
+def _beside(
+    page: Page, format: str, options: Options, coded: Stack | None, preview: Callable[[], Section]
+) -> tuple[Picture, Stack, Section]:
+    """The picture as it was tiled, its frame, and a preview that was made meanwhile."""
     tiled = page if coded else _quick_to_check(page, format, options)
-    quality = _ASKED_QUALITY if at_any_cost else _BEST_QUALITY if options.max_error == 0 else _FIRST_QUALITY
-    stack, first = run_beside(
-        lambda: coded or code_still(tiled, format, options), lambda: previews.at(quality), options.threads
-    )
-    budget = stack.size * ((1 + _SHARE_OF_BYTES) / (1 + tiles_share(tiled.picture, stack)) - 1)
+    return tiled.picture, *run_beside(lambda: coded or code_still(tiled, format, options), preview, options.threads)
+
+
+def _within_share(page: Page, format: str, options: Options, previews: _Previews, coded: Stack | None = None) -> bytes:
+    likely = _BEST_QUALITY if options.max_error == 0 else _FIRST_QUALITY
+    tiled, stack, _ = _beside(page, format, options, coded, lambda: previews.at(likely))
+    budget = stack.size * ((1 + _SHARE_OF_BYTES) / (1 + tiles_share(tiled, stack)) - 1)
     if options.max_bytes is not None:
         budget = min(budget, options.max_bytes - len(single_frame(page, format, stack)))
-    section = first if at_any_cost else previews.within(budget)
-    return single_frame(_holding(page, section), format, stack, options.profile)
+    # An exact frame gets the same preview whichever option led to it, so that none gives more bytes.
+    section = previews.within(budget, _BEST_QUALITY if stack.exact else _FIRST_QUALITY)
+    return single_frame(_holding(page, section), format, stack)
 
 
 def _within_bytes(page: Page, format: str, options: Options, previews: _Previews) -> bytes:
@@ -121,14 +133,12 @@ def _within_bytes(page: Page, format: str, options: Options, previews: _Previews
     if not (section := previews.within(room * _SHARE_OF_BYTES / (1 + _SHARE_OF_BYTES))):
         return encode_pages([page], format, options)
     file = encode_pages([_holding(_quick_to_check(page, format, options), section)], format, options)
-    frame = (reader := Reader(io.BytesIO(file))).frame(0)
-    if frame.header.exact:
-        is_sound = section.size <= _SHARE_OF_BYTES * (len(file) - section.size)
-    else:  # only the error-bound layer comes so near to the exact frame's size
-        is_sound = all(each.kind != Kind.BOUND for each in reader.head(frame))
-    if is_sound:
-        return file
-    exact = encode_pages([page], format, options.made_exact())
+    reader = Reader(io.BytesIO(file))
+    if not reader.first.header.exact and all(each.kind != Kind.BOUND for each in reader.head(reader.first)):
+        return file  # only the error-bound layer comes near to the exact frame's size
+    exact = _within_share(page, format, options.made_exact(), previews)
+    if options.max_bytes < len(exact) <= options.max_bytes * (1 + _SHARE_OF_BYTES):
+        exact = encode_pages([page], format, options.made_exact())
     return exact if len(exact) <= options.max_bytes else file
 
 

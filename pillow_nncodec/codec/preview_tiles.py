@@ -47,13 +47,12 @@ def tiles_share(picture: Picture, stack: Stack) -> float:
 
 def _likely_bits(page: Page, options: Options) -> float:
     """For each pixel, from a row of blocks from all over the picture."""
-    samples = page.picture.samples
-    height, width = (side // _BLOCK for side in samples.shape[:2])
+    samples, height, width = page.picture.samples, page.picture.height // _BLOCK, page.picture.width // _BLOCK
     if options.max_bytes is not None:
-        return 8 * options.max_bytes / (samples.shape[0] * samples.shape[1])
+        return 8 * options.max_bytes / (page.picture.width * page.picture.height)
     if not height or not width:
         return 0
     corners = zip(*(_BLOCK * places for places in scattered_points(height, width, _BLOCKS)), strict=True)
     blocks = np.hstack([samples[top : top + _BLOCK, left : left + _BLOCK] for top, left in corners])
     sample = Page(Picture(blocks, page.picture.colour), is_exact_by_default=False)
-    return 8 * code_still(sample, "HPCA", replace(options, effort=1)).size / (blocks.shape[0] * blocks.shape[1])
+    return 8 * code_still(sample, "HPCA", replace(options, effort=1)).size / (_BLOCK * sample.picture.width)

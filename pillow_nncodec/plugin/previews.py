@@ -35,4 +35,4 @@ def wants_preview(image: Image.Image, picture: Picture, format: str, choice: boo
         return False
     if format == "CPN" and picture.survey.content == Content.GRAPHIC:
         return False
-    return options.max_error is None or not picture.survey.is_label_mask
+    return options.quality is not None or not picture.survey.is_label_mask

@@ -75,6 +75,7 @@ def test_a_preview_counts_toward_max_bytes_and_gives_way_to_the_exact_picture(la
     assert 57_000 <= len(file) <= 60_000
     exact = saved(large_photo, "HPCA", lossless=True, preview=False)
     assert saved(large_photo, "HPCA", max_bytes=len(exact)) == exact
+    assert saved(large_photo, "HPCA", max_bytes=10**7) == saved(large_photo, "HPCA", lossless=True)
 
 
 def test_few_bytes_give_a_smaller_preview_and_then_none(large_photo):
