@@ -5,6 +5,7 @@ By default the cost may grow with the file's size. Real pictures stay far below 
 
 import math
 import os
+import threading
 
 from pillow_nncodec.errors import LimitError
 
@@ -23,6 +24,7 @@ class Budget:
 
     def __init__(self, work: int = _ENDLESS, memory: int = _ENDLESS) -> None:
         self.work_left, self._room = work, memory
+        self._counting = threading.Lock()  # tiles share a budget, and without the GIL a sum could be lost
 
     @classmethod
     def for_file(cls, size: int, max_memory: float | None = None) -> "Budget":
@@ -59,7 +61,8 @@ class Budget:
 
     def hold(self, working: int) -> None:
         """Call before allocating this much working memory."""
-        self._held += working
+        with self._counting:
+            self._held += working
         if self._held > self._room:
             raise self._refusal(f"needs {self._held:,} bytes of memory")
 
@@ -68,7 +71,8 @@ class Budget:
         self._held = self._kept
 
     def spend(self, work: int) -> None:
-        self.work_left -= work
+        with self._counting:
+            self.work_left -= work
         if self.work_left < 0:
             raise self._refusal("takes far longer than a real picture of its size")
 

@@ -17,6 +17,7 @@ from Cython.Build import cythonize
 from Cython.Compiler import Errors
 from link import PACKAGE, ROOT, Unit, write_if_changed
 from setuptools import Distribution, Extension
+from setuptools.command.build_ext import build_ext
 
 BUILD = Path("build") / "kernels"
 
@@ -29,6 +30,7 @@ def compiler_macros() -> set[str]:
 
 
 MSVC = sysconfig.get_platform().startswith("win")
+STABLE_ABI = not sysconfig.get_config_var("Py_GIL_DISABLED")  # a free-threaded Python does not have it
 MACROS = set() if MSVC else compiler_macros()
 FLAGS = ["/O2"] if MSVC else ["-O3", "-g0", "-fwrapv", "-fno-math-errno", "-fno-trapping-math", "-fno-strict-aliasing"]
 # Symbol names and tables for unwinding serve only a debugger, and would add 6% to the wheel.
@@ -60,6 +62,7 @@ DIRECTIVES = {
     "cdivision": True,
     "legacy_implicit_noexcept": True,
     "binding": False,
+    "freethreading_compatible": True,  # no kernel writes to a global
 }
 
 
@@ -92,7 +95,7 @@ def loop_flags(unit: Path, is_gcc: bool) -> list[str]:
     return []
 
 
-def extensions(only: Sequence[str]) -> list[Extension]:
+def extensions(only: Sequence[str], objects: Path) -> list[Extension]:
     found = []
     is_gcc = compiler_is_gcc()
     for unit in sorted((ROOT / PACKAGE).rglob("*_kernels.py")):
@@ -108,47 +111,60 @@ def extensions(only: Sequence[str]) -> list[Extension]:
             flags = FLAGS + NO_UNWINDING + QUIET + loop_flags(unit, is_gcc) + flags
             if unit.stem == "cpu_kernels":
                 flags.append(f"-DNNCODEC_BUILDS={1 + len(VECTOR_VARIANTS)}")
-            write_if_changed(source, f"# {' '.join(flags)}\n{text}")  # so that new flags cause a rebuild
+            # So that new directives or flags cause a rebuild. The C is the same for every compiler.
+            write_if_changed(source, f"# {DIRECTIVES}\n{text}")
+            write_if_changed(note := objects / f"{name}.flags", " ".join(flags))
             found.append(
                 Extension(
                     name,
                     [str(source)],
-                    define_macros=[("Py_LIMITED_API", "0x030B0000")],
+                    depends=[str(note)],
+                    define_macros=[("Py_LIMITED_API", "0x030B0000")] * STABLE_ABI,
+                    libraries=[] if MSVC else ["m"],
                     extra_compile_args=flags,
                     extra_link_args=STRIP,
-                    py_limited_api=True,
+                    py_limited_api=STABLE_ABI,
                 )
             )
     return found
 
 
-def remove_all_but(libraries: list[Path]) -> None:
+class PortableBuild(build_ext):
+    def build_extensions(self) -> None:
+        """Python hands on its own library path, which means nothing on the machine that installs a wheel."""
+        if not MSVC:
+            self.compiler.linker_so = [word for word in self.compiler.linker_so if not word.startswith("-Wl,-rpath,")]
+        super().build_extensions()
+
+
+def remove_all_but(libraries: list[Path], into: Path) -> None:
     """Dispatch would go on loading a build that is no longer made."""
-    for path in Path(PACKAGE).rglob("*_kernels*"):
+    for path in (into / PACKAGE).rglob("*_kernels*"):
         if path.suffix in (".so", ".pyd") and not any(map(path.samefile, libraries)):
             path.unlink()
 
 
-def copy_trained_tables() -> list[Path]:
+def copy_trained_tables(into: Path) -> list[Path]:
     """The specification holds them, and the package a copy."""
-    return [Path(shutil.copy(table, Path(PACKAGE, "core"))) for table in sorted(Path("spec").glob("*.bin"))]
+    return [Path(shutil.copy(table, into / PACKAGE / "core")) for table in sorted(Path("spec").glob("*.bin"))]
 
 
-def compile_kernels(only: Sequence[str] = ()) -> list[Path]:
-    """Return the libraries and the trained tables, relative to the project's root."""
+def compile_kernels(only: Sequence[str] = (), into: Path = Path()) -> list[Path]:
+    """Return the libraries and the trained tables. `into` holds the package, and is relative to the project's root."""
     os.chdir(ROOT)
     Errors.LEVEL = 3  # or every kernel draws a warning about legacy_implicit_noexcept
-    modules = cythonize(extensions(only), compiler_directives=DIRECTIVES, quiet=True)
-    command = Distribution({"ext_modules": modules}).get_command_obj("build_ext")
-    command.build_lib = "."
-    command.build_temp = str(BUILD / "objects")
+    (objects := into / BUILD / "objects").mkdir(parents=True, exist_ok=True)
+    modules = cythonize(extensions(only, objects), compiler_directives=DIRECTIVES, quiet=True)
+    command = PortableBuild(Distribution({"ext_modules": modules}))
+    command.build_lib = str(into)
+    command.build_temp = str(objects)
     command.parallel = os.cpu_count()
     command.ensure_finalized()
     command.run()
     libraries = [Path(command.get_ext_fullpath(module.name)) for module in modules]
     if not only:
-        remove_all_but(libraries)
-    return libraries + copy_trained_tables()
+        remove_all_but(libraries, into)
+    return libraries + copy_trained_tables(into)
 
 
 if __name__ == "__main__":
