@@ -3,6 +3,7 @@
 python3 tools/run.py demo [IMAGE ...]
 python3 tools/run.py test [PYTEST ARGUMENT ...]
 python3 tools/run.py c [--source-only | --gdk-pixbuf]    the C library, in build/c
+python3 tools/run.py platforms [PLATFORM ...]            test on other platforms; --help lists them
 """
 
 import os
@@ -32,6 +33,9 @@ def main(job: str = "", *arguments: str) -> None:
     elif job == "c":
         build_tools()
         python("-m", "tools.c", *arguments, cwd=ROOT)
+    elif job == "platforms":
+        build_tools()
+        python("-m", "tools.platforms", *arguments, cwd=ROOT)
     else:
         sys.exit(__doc__)
 
