@@ -1,7 +1,8 @@
 """The start-up hook: register both formats right after `PIL.Image` is imported, and their extensions with Pillow's own.
 
 The wheel installs a copy of this file as the top-level module `_pillow_nncodec_autoload`, and `autoload.pth` calls
-its `install` in every Python process. So it imports only what the interpreter has loaded already.
+its `install` in every Python process (from Python 3.15, `autoload.start` does). So it imports only what the interpreter
+has loaded already.
 """
 
 import os

@@ -22,7 +22,8 @@ def python(tmp_path_factory):
     venv.create(home, symlinks=os.name != "nt")
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
     (site / "paths.pth").write_text("\n".join([str(PACKAGE.parent), *filter(None, sys.path)]))
-    shutil.copy(PACKAGE / "autoload.pth", site / "pillow_nncodec_autoload.pth")
+    for suffix in (".pth", ".start"):
+        shutil.copy(PACKAGE / f"autoload{suffix}", site / f"pillow_nncodec_autoload{suffix}")
     shutil.copy(PACKAGE / "autoload.py", site / "_pillow_nncodec_autoload.py")
     return shutil.which("python", path=sysconfig.get_path("scripts", "venv", {"base": str(home)}))
 
@@ -55,7 +56,8 @@ def test_importing_the_package_registers_in_any_order(python, imports, autoload)
 
 def test_a_process_without_pillow_loads_only_the_hook(python):
     listing = "import sys; print(*sys.modules)"
-    bare = subprocess.run([python, "-S", "-c", f"import site; {listing}"], capture_output=True, text=True).stdout
+    own = "import pkgutil; pkgutil.resolve_name('os:getpid', strict=True); " * (sys.version_info >= (3, 15))  # PEP 829
+    bare = subprocess.run([python, "-S", "-c", f"import site; {own}{listing}"], capture_output=True, text=True).stdout
     added = set(run(python, listing).split()) - set(bare.split())
     assert {name for name in added if not name.startswith(("encodings", "sitecustomize"))} == {
         "_pillow_nncodec_autoload"

@@ -28,7 +28,7 @@ LAYERS = (
     "plugin",
     "arrays autoload measure",
     "chunks",
-    "cli zarr numcodecs",
+    "cli zarr numcodecs freezing",
     "__init__ __main__",
 )
 # All that decoding may load. Naming the encoders instead would miss a new one.

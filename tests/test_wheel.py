@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import sysconfig
 import venv
 import zipfile
 from pathlib import Path
@@ -36,13 +37,16 @@ def run(*command, cwd):
 
 def test_wheel_from_sdist_runs_the_main_job_outside_the_checkout(tmp_path):
     run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT, cwd=tmp_path)  # the sdist, then the wheel from it
-    (wheel,) = tmp_path.glob("*-cp311-abi3-*.whl")
+    (wheel,) = tmp_path.glob("*t-*.whl" if sysconfig.get_config_var("Py_GIL_DISABLED") else "*-cp311-abi3-*.whl")
     assert wheel.stat().st_size < 3_000_000
     with zipfile.ZipFile(wheel) as archive:
         top_level = {name.split("/")[0] for name in archive.namelist() if ".dist-info/" not in name}
         for table in ("cpn-weights.bin", "hpca-tables.bin"):
             assert archive.read(f"pillow_nncodec/core/{table}") == (ROOT / "spec" / table).read_bytes()
-    assert top_level == {"pillow_nncodec", "_pillow_nncodec_autoload.py", "pillow_nncodec_autoload.pth"}
+        libraries = [archive.read(name) for name in archive.namelist() if name.endswith(".so")]
+    assert not any(os.fsencode(Path(sys.base_prefix, "lib")) in library for library in libraries)
+    hook = {"_pillow_nncodec_autoload.py", "pillow_nncodec_autoload.pth", "pillow_nncodec_autoload.start"}
+    assert top_level == {"pillow_nncodec", *hook}
 
     venv.create(tmp_path / "clean", symlinks=os.name != "nt")
     programs = tmp_path / "clean" / ("Scripts" if os.name == "nt" else "bin")

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from typing import NamedTuple, TypeVar
@@ -10,6 +11,8 @@ from pillow_nncodec.cli.terminal import cause_of
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
+
+_MOST_ON_WINDOWS = 61  # ProcessPoolExecutor refuses more there
 
 
 class Failure(NamedTuple):
@@ -27,7 +30,7 @@ def run_batches(
     work: Callable[[Job], Result], batches: Sequence[Sequence[Job]], processes: int
 ) -> Generator[tuple[Job, Result | Failure], None, None]:
     """Every job with its outcome, as they finish. A batch is handed to a worker in one piece."""
-    processes = min(processes, len(batches))
+    processes = min(processes, len(batches), _MOST_ON_WINDOWS if sys.platform == "win32" else processes)
     if processes <= 1:
         yield from ((job, attempt(work, job)) for batch in batches for job in batch)
         return

@@ -152,7 +152,7 @@ def test_named_pipes_are_neither_replaced_nor_waited_for(nncodec, photo):
         ("a.png a.jpg --lossless", 2, "--lossless does not apply to JPEG"),
         ("a.png a.hpca --dpi 0", 2, "--dpi"),
         ("a.png a.hpca --max-bytes 5", 1, "nncodec: a.png: "),
-        ("missing.png a.cpn", 1, "missing.png: No such file"),
+        ("missing.png a.cpn", 1, "missing.png: " + ("" if os.name == "nt" else "No such file")),
         ("empty.png a.cpn", 1, "empty.png: the file is empty"),
         ("a.png empty.png a.cpn --combine", 1, "empty.png: the file is empty"),
         ("nothing --to cpn", 1, "nothing: holds no file"),

@@ -9,6 +9,7 @@ import sys
 import pytest
 from PIL import Image
 
+from pillow_nncodec.cli import workers
 from pillow_nncodec.cli.workers import Failure, run_batches
 
 COMMAND = [sys.executable, "-m", "pillow_nncodec"]
@@ -76,6 +77,16 @@ def test_a_worker_that_dies_costs_only_its_own_job():
     assert sorted(value for _, value in outcomes if not isinstance(value, Failure)) == list(range(1, 12))
     causes = sorted(value.cause for _, value in outcomes if isinstance(value, Failure))
     assert causes == ["ZeroDivisionError: division by zero", "the process working on it crashed or ran out of memory"]
+
+
+def test_windows_gets_no_more_processes_than_it_allows(monkeypatch):
+    def pool(work, waiting, processes):
+        yield processes, waiting.clear()
+        return []
+
+    monkeypatch.setattr(sys, "platform", "win32")
+    monkeypatch.setattr(workers, "_run_pool", pool)
+    assert list(run_batches(abs, [[1]] * 100, 64)) == [(61, None)]
 
 
 @posix
