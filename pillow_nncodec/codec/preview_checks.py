@@ -90,8 +90,8 @@ def agrees(frame: FrameHeader, samples: Samples, factor: int, small: Samples) ->
 def _difference(frame: FrameHeader, samples: Samples, box: Box, factor: int, small: Samples) -> _Difference:
     """`samples` are this box of the frame, which starts at multiples of `factor`. `small` is the whole preview."""
     part = Box(box.left // factor, box.top // factor, -(-box.right // factor), -(-box.bottom // factor))
-    pairs = (samples, _CELL * factor), (small[part.slices][:, :, : frame.bands], _CELL)
-    means = [_cell_means(frame.colour, *pair) for pair in pairs]
+    pairs = (samples, _CELL * factor), (small[part.slices], _CELL)
+    means = [_cell_means(frame.colour, *pair)[:, :, : frame.bands] for pair in pairs]  # RGB may have a spare band
     span = 1 if frame.colour == Colour.BILEVEL else (1 << 8 * frame.dtype.itemsize) - 1
     differences = np.abs(means[0] - means[1])
     return _Difference(float(differences.max()) / span, float(differences.mean()) / span)
@@ -112,17 +112,21 @@ def _whole_cells(box: Box, factor: int, frame: FrameHeader) -> Box:
 
 
 def _cell_means(colour: Colour, samples: Samples, side: int) -> NDArray[np.float64]:
-    """Colour counts as far as alpha shows it. The cells at the right and the bottom take in what is left over."""
+    """Colour counts as far as alpha shows it. The cells at the right and the bottom may be smaller."""
     height, width = samples.shape[:2]
     tops, lefts = np.arange(0, height, side), np.arange(0, width, side)
-    is_narrow = samples.dtype == np.uint8 and side <= 256 and not colour.has_alpha  # such sums are much quicker
-    rows = np.empty((len(tops), *samples.shape[1:]), np.uint16 if is_narrow else np.float32)
-    for row, top in zip(rows, range(0, height, side), strict=True):
-        strip = samples[top : top + side]
-        if colour.has_alpha:
-            strip = strip.astype(np.float32)
-            strip[:, :, :-1] *= strip[:, :, -1:] / np.iinfo(samples.dtype).max
-        np.add.reduce(np.ascontiguousarray(strip), 0, rows.dtype, row)
+    if colour.has_alpha:
+        rows = np.stack([_premultiplied(strip).sum(0) for strip in np.split(samples, tops[1:])])
+    else:
+        exact = np.uint16 if samples.dtype == np.uint8 and side <= 256 else np.float64  # the first is much quicker
+        whole, rest = np.split(samples, [tops[-1]])
+        rows = np.concatenate([whole.reshape(-1, side, *samples.shape[1:]).sum(1, exact), rest.sum(0, exact)[None]])
     areas = np.outer(np.minimum(height - tops, side), np.minimum(width - lefts, side))
     means: NDArray[np.float64] = np.add.reduceat(rows, lefts, 1, np.float32) / areas[:, :, None]
     return means
+
+
+def _premultiplied(samples: Samples) -> NDArray[np.float32]:
+    shown = samples.astype(np.float32)
+    shown[:, :, :-1] *= shown[:, :, -1:] / np.iinfo(samples.dtype).max
+    return shown
