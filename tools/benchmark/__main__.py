@@ -7,7 +7,20 @@ from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from pathlib import Path
 
-from tools.benchmark import arrays, awkward, cpn, hpca, hpca_visual, paper, report, scale, small_files, thumbnails, vvc
+from tools.benchmark import (
+    arrays,
+    awkward,
+    cpn,
+    hpca,
+    hpca_visual,
+    paper,
+    report,
+    scale,
+    screens,
+    small_files,
+    thumbnails,
+    vvc,
+)
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import find_inputs
 from tools.benchmark.running import run_all, start_workers
@@ -23,6 +36,7 @@ SUITES = (
     | thumbnails.SUITES
     | small_files.SUITES
     | awkward.SUITES
+    | screens.SUITES
 )
 
 

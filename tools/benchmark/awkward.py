@@ -13,17 +13,18 @@ from typing import Any
 import imagecodecs
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageDraw, ImageSequence
+from PIL import Image, ImageDraw
 
 from pillow_nncodec import arrays
-from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP, Codec, decode
-from pillow_nncodec.measure.fidelity import image_psnr, psnr
+from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP, Codec
+from pillow_nncodec.measure.fidelity import psnr
 from pillow_nncodec.measure.trials import Point, trial
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.results import Findings, Pair, Suite, Target
 from tools.benchmark.running import confined
 from tools.benchmark.scale import LARGE, wall_time_of
+from tools.benchmark.screens import played
 
 _SMALL = (960, 640)
 _JPEG_2000 = Codec("lossless JPEG 2000", "JPEG2000")
@@ -74,16 +75,8 @@ def _animation(photo: Image.Image) -> Iterator[Pair]:
         frames[number] = frames[number].copy()
         ImageDraw.Draw(frames[number]).circle((number % 128, number % 96), 8, "red")
 
-    def last_frame(data: bytes) -> Image.Image:
-        *_, last = (frame.copy() for frame in ImageSequence.Iterator(decode(data)))
-        return last
-
-    def point(codec: Codec) -> Point:
-        encode = partial(codec.using(save_all=True, append_images=frames[1:], duration=40).encode, frames[0])
-        return trial(encode, last_frame, partial(image_psnr, frames[-1]))
-
     for ours, peer in ((HPCA, WEBP), (CPN, LOSSLESS_WEBP)):
-        yield Pair("500 frames", ours.name, peer.name, point(ours), point(peer))
+        yield Pair("500 frames", ours.name, peer.name, played(ours, frames), played(peer, frames))
 
 
 def _cube(photo: Image.Image) -> Iterator[Pair]:
