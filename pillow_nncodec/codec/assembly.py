@@ -12,7 +12,6 @@ from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.keyframes import Chain
 from pillow_nncodec.codec.pages import FileWriter, Page, with_following
 from pillow_nncodec.codec.patches import Before, Changes, find_changes, is_local
-from pillow_nncodec.codec.profiles import main_encoder
 from pillow_nncodec.codec.rebuilding import rebuilt
 from pillow_nncodec.codec.sheets import Strip
 from pillow_nncodec.codec.stack import Stack, regions_of
@@ -52,7 +51,6 @@ class Assembler:
     def __init__(self, format: str, options: Options, choose: Choose) -> None:
         self._format, self._options, self._choose = format, options, choose
         self._writer = FileWriter(format, "main")
-        self._uses_previous = main_encoder(format).traits.uses_previous
         self._chain = Chain(options.kmax)
         self._before: Before | None = None
         self._backlog: Backlog | None = None
@@ -98,7 +96,7 @@ class Assembler:
         self._backlog = None
 
     def _after(self, before: Before, picture: Picture, options: Options) -> Draft:
-        codings = codings_for(picture, self._format, options, before.shown() if self._uses_previous else None)
+        codings = codings_for(picture, self._format, options, before.shown() if before.is_context else None)
         if not options.colors and is_local(codings):
             changes = find_changes(codings, before)
             return self._in_parts(changes, before, picture, options, self._choose) if changes else self._whole(codings)
@@ -117,7 +115,7 @@ class Assembler:
         parts = []
         for patch in changes.patches:
             box = patch or picture.box
-            has_context = self._uses_previous and box.area > 1
+            has_context = before.is_context and box.area > 1
             previous = changes.shown[box.slices] if changes.shown is not None and has_context else None
             codings = codings_for(picture.part(box), self._format, options, previous)
             parts.append(_Part(box, codings, choose(codings)))
@@ -128,7 +126,8 @@ class Assembler:
         regions += [region for box, _, stack in others for region in regions_of(stack, box, picture)]
         is_exact = before.is_exact and all(part.stack.exact for part in parts)
         stack = replace(own.stack, exact=is_exact, moves=changes.moves, regions=regions)
-        if stack.regions and stack.size > limits.MAX_HEAD_BYTES // 2:  # they lie in the head, beside the metadata
+        # They lie in the head, beside the metadata and a sheet.
+        if regions and (len(regions) > limits.MAX_REGIONS or stack.size > limits.MAX_HEAD_BYTES // 2):
             return self._whole(codings_for(picture, self._format, options))
         return Draft(picture, stack, own.box, parts, changes.shown, changes.strip)
 
@@ -141,9 +140,9 @@ def assemble(pages: Iterable[Page], format: str, options: Options, choose: Choos
 
 
 def _left_by(draft: Draft) -> Before:
-    picture, stack = draft.picture, draft.stack
-    if stack.exact:
-        return Before(picture, True, lambda: picture.samples)
+    picture, is_context = draft.picture, draft.parts[0].codings.uses_previous
+    if draft.stack.exact:
+        return Before(picture, True, lambda: picture.samples, is_context)
     # Fresh codings, as the draft's hold their encoders' memory.
     parts = [(box, Codings(c.picture, c.header.format, c.options, c.previous), part) for box, c, part in draft.parts]
     under, is_whole = draft.under, draft.patch is None
@@ -156,7 +155,7 @@ def _left_by(draft: Draft) -> Before:
             samples[box.slices] = rebuilt(codings, part)
         return samples
 
-    return Before(picture, False, decode)
+    return Before(picture, False, decode, is_context)
 
 
 def _alike(first: Picture, second: Picture) -> bool:

@@ -3,14 +3,15 @@
 from typing import NamedTuple
 
 from pillow_nncodec.codec.stack import Stack
+from pillow_nncodec.container.sections import Kind
 
 # Decoding times in nanoseconds, as measured. Only their ratios matter.
-_OPENING = 150_000
+_OPENING = 80_000
 _PASSING = 5_000  # each frame before the one that is sought
-_PART = 90_000  # a frame's own tiles, or a region's
-_PIXEL, _CONTEXT_PIXEL, _SHOWN_PIXEL = 2, 5, 3  # coded; also looked up in the frame before; handed to Pillow
-_MOVED_PIXEL = 0.3
-_BYTE = 150
+_PART = 40_000  # a frame's own tiles, a region's or a sheet's
+_PIXEL, _CONTEXT_PIXEL, _SHOWN_PIXEL = 1.5, 4, 1  # coded; also looked up in the frame before; handed to Pillow
+_MOVED_PIXEL = 0.2
+_BYTES: dict[int, int] = {Kind.INDICES: 330, Kind.TABLE: 330, Kind.COEFFICIENTS: 80, Kind.RESIDUALS: 30}  # by section
 
 _LONGEST = 16  # times the first frame. The promise is 30, and these estimates can be off by half
 _SHORTEST = 8  # times the last key frame, where that or passing the frames alone takes most of the time
@@ -49,7 +50,10 @@ class Chain(NamedTuple):
 
 
 def _time_of(stack: Stack) -> float:
-    time = _BYTE * stack.size + _MOVED_PIXEL * sum(move.target.area for move in stack.moves)
+    time = _MOVED_PIXEL * sum(move.target.area for move in stack.moves)
     for part in (stack, *(region.stack for region in stack.regions)):
         time += _PART + part.grid.width * part.grid.height * (_CONTEXT_PIXEL if part.uses_previous else _PIXEL)
+        time += sum(
+            _BYTES.get(kind, 0) * len(payload) for span in (part.model, *part.tiles) for kind, payload, _ in span
+        )
     return time

@@ -13,6 +13,7 @@ from pillow_nncodec.container.regions import Move
 from pillow_nncodec.picture import Box, Samples
 
 _MOST_MOVES = 12
+_MOST_BANDS = 4
 _LEAST_AREA = 32 * 24  # in less, the search takes longer than the coding, and seldom saves a move's 12 bytes
 _LEAST_GAIN = 128  # pixels
 _LEAST_SHARE = 1 / 16  # of the changed pixels. A smaller find is a word that happens to recur
@@ -22,6 +23,9 @@ _TRIED_OFFSETS = 3
 
 def find_moves(samples: Samples, before: Samples) -> tuple[list[Move], Mask]:
     """The moves, and which pixels still differ after them."""
+    if samples.shape[2] > _MOST_BANDS and not samples.flags.c_contiguous:  # slices, which are slow to rearrange
+        patterns = f"u{samples.itemsize}"
+        return [], np.asarray((samples.view(patterns) != before.view(patterns)).any(axis=2))
     samples, before = np.ascontiguousarray(samples), np.ascontiguousarray(before)
     changed, moves = differences(samples, before), list[Move]()
     canvas = Canvas(before, Box(0, 0, *changed.shape[::-1]))

@@ -32,8 +32,9 @@ _EXACT, _LOSSY = _Cutting(512, 0.8), _Cutting(4096, 0.8)
 class Before:
     """What a frame leaves for the next, if that has the same size and layout."""
 
-    def __init__(self, picture: Picture, is_exact: bool, decode: Callable[[], Samples]) -> None:
+    def __init__(self, picture: Picture, is_exact: bool, decode: Callable[[], Samples], is_context: bool) -> None:
         self.picture, self.is_exact, self._decode = picture, is_exact, cache(decode)
+        self.is_context = is_context  # the profile can make use of it
 
     def shown(self, moves: Sequence[Move] = ()) -> Samples:
         """As a decoder has it after these moves. It is decoded only if somebody asks."""
@@ -62,7 +63,7 @@ def find_changes(codings: Codings, before: Before) -> Changes | None:
         return None
     moves, changed = find_moves(picture.samples, before.picture.samples)
     if picture.colour.has_palette:
-        return Changes(moves, [None], before.shown(moves)) if moves else None
+        return Changes(moves, [None], before.shown(moves)) if moves and before.is_context else None
     if not moves and np.count_nonzero(changed) > _LARGEST_SHARE * changed.size:
         return None
     may_ring = bool(codings.traits.ringing) and options.max_error is None and picture.samples.itemsize == 1

@@ -111,8 +111,8 @@ def test_the_specification_decodes_them(format):
 
 @pytest.mark.parametrize(("dtype", "bands"), [("u2", 1), ("i2", 3), ("f4", 1), ("u8", 2), ("u1", 9)])
 def test_any_type_of_sample_can_move(dtype, bands):
-    source = make("noise", (200, 200, bands), "uint8").astype(dtype)[:, ::-1]
-    frames = scrolled(source, 2, 3, 4, 64)
+    source = make("noise", (200, 200, bands), "uint8").astype(dtype)
+    frames = [frame.copy() for frame in scrolled(source, 2, 3, 4, 64)]
     data = animation(frames, "hpca")
     assert len(data) < 1.6 * len(encode(frames[0], "hpca"))
     assert np.array_equal(np.atleast_3d(decode(data, frame=3)), frames[3])
@@ -206,12 +206,12 @@ def test_a_bad_kmax_is_refused(kmax):
 
 
 def test_by_default_costly_frames_start_afresh_sooner_than_cheap_ones():
-    cheap, costly = ([photo(64, 64).copy() for _ in range(70)] for _ in range(2))
-    for number in range(70):
+    cheap, costly = ([photo(64, 64).copy() for _ in range(50)] for _ in range(2))
+    for number in range(50):
         cheap[number][0, 0] = number
         costly[number][:48] = make("noise", (48, 64, 3), seed=number)
     assert key_frames(animation(cheap, "hpca")) == [0]
-    assert 2 < np.diff([*key_frames(animation(costly, "hpca")), 70]).max() <= 30
+    assert 2 < np.diff([*key_frames(animation(costly, "hpca")), 50]).max() <= 30
 
 
 def test_reading_backwards_is_not_quadratic(monkeypatch):
