@@ -31,6 +31,7 @@ from pillow_nncodec.native.c import (
     i16,
     i32,
     isize,
+    memcmp,
     memcpy,
     memset,
     sizeof,
@@ -40,7 +41,7 @@ from pillow_nncodec.native.c import (
     void,
 )
 from pillow_nncodec.native.lanes import pair_of
-from pillow_nncodec.native.simd import Vector, load_halves, shift_left16, store_vector, zip_low16
+from pillow_nncodec.native.simd import Vector, load_halves, shift_left16, store_vector, zip_high16, zip_low16
 
 SCAN_SHIFT: Final = 6  # a scan entry is 64 times the row, plus the column
 SCAN_STRIDE: Final = 1 << SCAN_SHIFT
@@ -48,6 +49,7 @@ LINE_FREQUENCIES: Final = 16  # NEAR_FEATURES, in whole vectors
 ALL_SIDES: Final = 2 * SB_SIZE - (1 << CELL_LOG)  # 4 + 8 + 16 + 32 + 64
 RAMP_KINDS: Final = 4  # [secondary][smooth]
 RAMPS: Final = 2 * EDGE_FEATURES  # of a side: [end][feature]
+KLT_REACH: Final = 16  # a KLT's frequencies are below this
 FIRST_COSINE: Final = 1024  # frequency 0 of a side of 4: one half, times 2**11
 TABLE_COUNTS: Final[Ptr[u8]] = table((16, 32, 16, 28, 16, 16, 12, 6, 4))
 
@@ -76,14 +78,14 @@ class KltColumns(Struct):
     """The coefficients of a shape's KLT, in groups of four columns. Each column has its lowest frequencies:
 
     0 2 5 9  | 12     `depths` is 4, 1
-    1 4 8 11 |        `order` is 0, 2, 5, 9, 1, 4, 8, 11, 3, 7, 10, -, 6, -, -, -, 12, -, -, -
+    1 4 8 11 |        `order` is 0, 2, 5, 9, 1, 4, 8, 11, 3, 7, 10, -, 6, -, -, -, and so on
     3 7 10   |
     6        |
     """
 
     groups: i32
     depths: Annotated[Ptr[u8], FREQUENCIES // 4]
-    order: Annotated[Ptr[u8], 2 * KLT_SIZE]  # positions in the scan, or KLT_SIZE for a gap
+    order: Annotated[Ptr[u8], KLT_REACH * KLT_REACH]  # [group][row][column]: the position, or KLT_SIZE
 
 
 class Tables(Struct):
@@ -117,7 +119,10 @@ def column_cosines_of(tables: Ref[Tables], log_side: i32) -> Ptr[i32]:
 @inline
 @nogil
 def row_cosines_of(tables: Ref[Tables], log_side: i32, x: i32) -> Ptr[i32]:
-    """[group of four frequencies][parity][eight samples from `x`]: the group's two frequencies of that parity."""
+    """[group of four frequencies][parity][16 samples from `x`]: the group's two frequencies of that parity.
+
+    The samples are in the order of a low zip and then a high one. A side of up to 8 is in both halves.
+    """
     return tables.row_cosines + ((log_side - CELL_LOG) * (SB_SIZE // 2) + x) * (FREQUENCIES // 2)
 
 
@@ -210,21 +215,15 @@ def scan_row(entry: isize, turn: i32) -> isize:
 @cfunc
 @nogil
 def fill_klt_columns(scan: Ptr[u16], size: i32, turn: i32, klt: Ref[KltColumns]) -> void:
-    starts = declare(array(i32, FREQUENCIES // 4))
     memset(klt.depths, 0, sizeof(klt.depths))
     memset(klt.order, KLT_SIZE, sizeof(klt.order))
     for position in range(size):
-        group = scan_column(scan[position], turn) >> 2
-        klt.depths[group] = max(klt.depths[group], scan_row(scan[position], turn) + 1)
-    rows: i32 = 0
-    klt.groups = 0
+        column, row = scan_column(scan[position], turn), scan_row(scan[position], turn)
+        klt.order[4 * (KLT_REACH * (column >> 2) + row) + (column & 3)] = position
+        klt.depths[column >> 2] = max(klt.depths[column >> 2], row + 1)
+    klt.groups = 1
     while klt.depths[klt.groups]:
-        starts[klt.groups] = rows
-        rows += klt.depths[klt.groups]
         klt.groups += 1
-    for position in range(size):
-        column = scan_column(scan[position], turn)
-        klt.order[4 * (starts[column >> 2] + scan_row(scan[position], turn)) + (column & 3)] = position
 
 
 @cfunc
@@ -245,11 +244,15 @@ def derive_cosines(stored: Ptr[i16], log_side: i32, tables: Ref[Tables]) -> void
         for y in range(0, side, 8):
             cosines = load_spread(stored + frequency * SB_SIZE + y)
             store_vector(target + frequency * side + y, zip_low16(cosines, shift_left16(cosines, 4)))
-    for x in range(0, side >> 1, 8):
+    apart: isize = 8 if side > 8 else 0
+    for x in range(0, side >> 1, 16):
         target = row_cosines_of(tables, log_side, x)
         for pair in range(min(side, FREQUENCIES) >> 1):
             first = stored + (2 * pair - (pair & 1)) * SB_SIZE + x
-            store_vector(target + 8 * pair, zip_low16(load_spread(first), load_spread(first + 2 * SB_SIZE)))
+            second = first + 2 * SB_SIZE
+            lower, higher = load_halves(first, first + apart), load_halves(second, second + apart)
+            store_vector(target + 16 * pair, zip_low16(lower, higher))
+            store_vector(target + 16 * pair + 8, zip_high16(lower, higher))
     target = line_cosines_of(tables, log_side)
     for sample in range(0, side, 2):
         for frequency in range(LINE_FREQUENCIES):
@@ -274,4 +277,8 @@ def derive_tables(trained: Ptr[u8], tables: Ref[Tables]) -> void:
     for index in range(2 * SHAPES):
         shape: Ref[Shape] = address(tables.shapes[index >> 1])
         scan: Ptr[u16] = cast(Ptr[u16], trained + shape.scan_at)
-        fill_klt_columns(scan, shape.klt_size, SCAN_SHIFT * (index & 1), address(tables.klt_columns[index]))
+        half_sized = tables.shapes[max(shape.number - 2, 0)]
+        if half_sized.klt_size == KLT_SIZE and not memcmp(scan, trained + half_sized.scan_at, KLT_SIZE * sizeof(u16)):
+            tables.klt_columns[index] = tables.klt_columns[index - 4]
+        else:
+            fill_klt_columns(scan, shape.klt_size, SCAN_SHIFT * (index & 1), address(tables.klt_columns[index]))

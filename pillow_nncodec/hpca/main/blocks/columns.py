@@ -11,13 +11,14 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.hpca.main.blocks.klt import TERM_BITS, dequantised, is_transposed, low_frequencies
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, scan_of, shape_of
 from pillow_nncodec.hpca.main.constants import FREQUENCIES, KLT_SIZE, MAX_COEFFICIENTS, SB_SIZE
-from pillow_nncodec.hpca.main.tables import SCAN_SHIFT, KltColumns, column_cosines_of, scan_column, scan_row
+from pillow_nncodec.hpca.main.tables import KLT_REACH, SCAN_SHIFT, KltColumns, column_cosines_of, scan_column, scan_row
 from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, declare, i32, isize, memset, sizeof, u8, u16, void
 from pillow_nncodec.native.lanes import pair_of
 from pillow_nncodec.native.simd import (
     Vector,
     add32,
     and_bits,
+    has_bits,
     load_vector,
     max16,
     multiply_pairs,
@@ -103,9 +104,9 @@ def shed_low_excess(tile: Ref[Tile], block: Ref[Block], low: Ptr[i32], sums: Ptr
 @cfunc
 @inline
 @nogil
-def store_pairs(target: Ptr[i32], first: Vector, second: Vector, shift: i32) -> void:
+def paired(first: Vector, second: Vector, shift: i32) -> Vector:
     first, second = shift_right32(first, shift), shift_right32(second, shift)
-    store_vector(target, max16(pack16(zip_low32(first, second), zip_high32(first, second)), splat16(-32767)))
+    return max16(pack16(zip_low32(first, second), zip_high32(first, second)), splat16(-32767))
 
 
 @cfunc
@@ -142,8 +143,10 @@ def fill_columns(
     waves = column_cosines_of(tile.tables, block.log_height)
     shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)
     order: Ptr[u8] = klt.order
+    used: i32 = 0
     for group in range(groups):
         depth: isize = klt.depths[group]
+        found = splat32(0)
         for y in range(0, height, 8):
             first = second = third = fourth = splat32(1 << shift >> 1)
             if has_sums:
@@ -157,8 +160,11 @@ def fill_columns(
                 second = plus_wave(second, low[order[4 * row + 1]], wave)
                 third = plus_wave(third, low[order[4 * row + 2]], wave)
                 fourth = plus_wave(fourth, low[order[4 * row + 3]], wave)
-            store_pairs(pairs + y, first, third, shift)
-            store_pairs(pairs + SB_SIZE + y, second, fourth, shift)
-        order += 4 * depth
+            even, odd = paired(first, third, shift), paired(second, fourth, shift)
+            store_vector(pairs + y, even)
+            store_vector(pairs + SB_SIZE + y, odd)
+            found = or_bits(found, or_bits(even, odd))
+        used = group + 1 if has_bits(found) else used
+        order += 4 * KLT_REACH
         pairs += 2 * SB_SIZE
-    return groups
+    return used

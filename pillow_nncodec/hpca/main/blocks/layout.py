@@ -61,7 +61,8 @@ def start_tile(tile: Ref[Tile]) -> void:
 
 @cfunc
 @nogil
-def select_component(tile: Ref[Tile], component: i32) -> void:
+def select_plane(tile: Ref[Tile], component: i32) -> void:
+    """Enough for deblocking."""
     tile.component = component
     tile.secondary = component > 0
     tile.plane = tile.first_plane + component * tile.plane_size
@@ -69,7 +70,16 @@ def select_component(tile: Ref[Tile], component: i32) -> void:
     tile.offsets = tile.all_offsets + component * tile.qg_count
     own_steps = tile.parameters.steps + component * STEP_FIELDS
     tile.step, tile.weights = own_steps[0], own_steps + 1
+
+
+@cfunc
+@nogil
+def select_component(tile: Ref[Tile], component: i32) -> void:
+    select_plane(tile, component)
+    weights = tile.weights
     for number in range(SHAPES):
         shape: Ref[Shape] = address(tile.tables.shapes[number])
+        subbands = tile.trained + shape.subbands_at
+        own: Ptr[i32] = tile.klt_weights + number * KLT_SIZE
         for position in range(shape.klt_size):
-            tile.klt_weights[number * KLT_SIZE + position] = tile.weights[tile.trained[shape.subbands_at + position]]
+            own[position] = weights[subbands[position]]

@@ -13,7 +13,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
-from pillow_nncodec.hpca.main.blocks.cdfs import Cdfs, code_symbol
+from pillow_nncodec.hpca.main.blocks.cdfs import NARROW_LOG, Cdfs, code_in_head, code_in_record, is_in_head, use_cdf
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile, scan_of, shape_of, size_group
 from pillow_nncodec.hpca.main.constants import (
     ACTIVITIES,
@@ -63,9 +63,12 @@ SLOTS_BY_SUM: Final[Ptr[u16]] = table(
     for value in [min(total, 255) + 4]
     for quarters in [4 * (value.bit_length() - 4) + (value >> value.bit_length() - 3)]
 )
-# By 2 * state + parity: twice the next state. Then, from 16 on, its quantiser, which is the same for either parity.
-STATE_STEPS: Final[Ptr[u8]] = table(
-    (TRANSITIONS >> 4 * at & 7) * 2 if at < 16 else TRANSITIONS >> 4 * (at - 16) & 1 for at in range(32)
+# A parity flips only the middle bit of the next state. So the levels' loop names a state with that bit lowest, and with
+# the quantiser's bit worth NARROW. AFTER_EVEN leads from name to name.
+AFTER_EVEN: Final[Ptr[u8]] = table(
+    after >> 1 | NARROW * (after & 1)
+    for name in range(NARROW + 4)
+    for after in [TRANSITIONS >> 8 * (2 * (name & 3) + name // NARROW) & 7]
 )
 
 
@@ -88,9 +91,13 @@ def index_symbol(quant_index: i32) -> i32:
 @cfunc
 @inline
 @nogil
-def code_index(coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, quant_index: i32) -> i32:
+def code_index(coder: Ref[RangeCoder], cdfs: Ref[Cdfs], slot: isize, quant_index: i32) -> isize:
     """H13: a quantisation index, or the magnitude of a CCP factor."""
-    symbol = code_symbol(NARROW, coder, cdfs, slot, 16, index_symbol(quant_index))
+    symbol: isize = index_symbol(quant_index)
+    head = use_cdf(NARROW, coder, cdfs, slot, 16, symbol)
+    if is_in_head(coder, head, symbol):
+        return code_in_head(coder, head, 16, symbol)
+    symbol = code_in_record(NARROW, coder, cdfs, slot, 16, symbol)
     if symbol < 8:
         return symbol
     if symbol < 15:
@@ -150,28 +157,25 @@ def code_levels_as(
     last: isize = block.count - 1
     magnitudes: Ptr[u8] = tile.magnitudes
     signs: isize = 0
-    state: isize = 0  # doubled
-    recent: i32 = 0
-    latest: i32 = 0
-    mean: i32 = LAST_COEFFICIENT
-    quantiser: isize = 0
+    state: isize = 0
+    quantiser: isize = 0  # times NARROW
+    recent: u32 = 0
+    mean: u32 = LAST_COEFFICIENT
     for position in range(last, -1, -1):
         around: Ptr[u8] = magnitudes + scan[position]
-        slot: isize = slots + SLOTS_BY_POSITION[position] + activity_slots(around, mean) + NARROW * quantiser
+        slot: isize = slots + SLOTS_BY_POSITION[position] + activity_slots(around, mean) + quantiser
         quant_index: isize = code_index(coder, cdfs, slot, 0 if decoding else (magnitude(levels[position]) + 1) >> 1)
-        coded: isize = quant_index != 0
-        size: u32 = 2 * quant_index - (quantiser & coded)
+        size: isize = max(2 * quant_index - (quantiser >> NARROW_LOG), 0)
         if decoding:
             levels[position] = size
-        # The mean lags by one, so that the next context need not wait for this index.
-        recent = updated_recent(recent, latest)
-        mean = recent >> 4
-        latest = min(size, cast(u32, MAGNITUDE_LIMIT))
-        around[0] = latest
         nonzero[signs] = position
-        signs += coded
-        quantiser = STATE_STEPS[16 + state]
-        state = STATE_STEPS[state + (quant_index & 1)]
+        signs += quant_index != 0
+        around[0] = latest = min(size, MAGNITUDE_LIMIT)
+        # The mean lags by one, and the quantiser is the same for either parity, so neither waits for this index.
+        mean, recent = recent >> 4, updated_recent(recent, latest)
+        state = AFTER_EVEN[state]
+        quantiser = state & NARROW
+        state ^= quant_index & 1
     for row in range(tile.trained[shape.spans_at + 2 * last + 1]):
         memset(magnitudes + row * SCAN_STRIDE, 0, FREQUENCIES)
     done: isize = 0  # H27
@@ -184,7 +188,8 @@ def code_levels_as(
         negative = code_raw(coder, count, negative)
         if decoding:
             for bit in range(count):
-                levels[nonzero[done + bit]] *= 1 - 2 * (negative & 1)
+                sign: i32 = -cast(i32, negative & 1)
+                levels[nonzero[done + bit]] = (levels[nonzero[done + bit]] ^ sign) - sign
                 negative >>= 1
         done += count
     shared[0] = local

@@ -1,5 +1,7 @@
 """H15 to H17: quantiser steps. Each component has one, and each quantisation group an offset from it."""
 
+from typing import Final
+
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.entropy.numbers import NumberModel, code_signed
@@ -8,7 +10,24 @@ from pillow_nncodec.entropy.sequences import INTEGER_WORK
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
 from pillow_nncodec.hpca.main.constants import OFFSET_LIMIT, QG_LOG
 from pillow_nncodec.native.arithmetic import clamp, magnitude
-from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i8, i32, i64, memcpy, memset, sizeof, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    address,
+    array,
+    cast,
+    declare,
+    i8,
+    i32,
+    i64,
+    memcpy,
+    memset,
+    sizeof,
+    table,
+    void,
+)
+
+QUARTER_OCTAVES: Final[Ptr[i32]] = table((256, 304, 362, 431))
 
 
 @cfunc
@@ -16,9 +35,7 @@ from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, i8,
 @nogil
 def scaled_step(step: i32, offset: i32) -> i32:
     """H17: `step` times 2 ** (offset / 4). Steps are in 16ths of a plane's unit, and the result is below 2**23."""
-    quarter = offset & 3
-    multiplier: i64 = 256 if quarter == 0 else 304 if quarter == 1 else 362 if quarter == 2 else 431
-    scaled: i32 = step * multiplier >> (8 - (offset >> 2))
+    scaled: i32 = cast(i64, step) * QUARTER_OCTAVES[offset & 3] >> (8 - (offset >> 2))
     return max(scaled, 1)
 
 
@@ -30,10 +47,11 @@ def block_step(tile: Ref[Tile], block: Ref[Block]) -> i32:
     log_columns = max(block.log_width - QG_LOG, 0)
     log_rows = max(block.log_height - QG_LOG, 0)
     offsets = tile.offsets + (block.y >> QG_LOG) * tile.qg_stride + (block.x >> QG_LOG)
+    if not log_columns | log_rows:
+        return scaled_step(tile.step, offsets[0])
     total: i32 = (1 << (log_columns + log_rows)) >> 1
-    for row in range(1 << log_rows):
-        for column in range(1 << log_columns):
-            total += offsets[row * tile.qg_stride + column]
+    for group in range(1 << (log_columns + log_rows)):
+        total += offsets[(group >> log_columns) * tile.qg_stride + (group & ((1 << log_columns) - 1))]
     return scaled_step(tile.step, total >> (log_columns + log_rows))
 
 

@@ -5,14 +5,13 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.hpca.main.blocks.columns import fill_columns
 from pillow_nncodec.hpca.main.blocks.samples import Ccp, ccp_of, ccp_prediction
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile
-from pillow_nncodec.hpca.main.constants import FREQUENCIES, PEAK, SB_SIZE
+from pillow_nncodec.hpca.main.constants import CELL_LOG, FREQUENCIES, PEAK, SB_SIZE
 from pillow_nncodec.hpca.main.tables import row_cosines_of
 from pillow_nncodec.native.c import Ptr, Ref, array, bint, declare, i16, i32, memcpy, sizeof, void
 from pillow_nncodec.native.lanes import within16
 from pillow_nncodec.native.simd import (
     Vector,
     add32,
-    high_halves,
     load_halves,
     load_vector,
     low_halves,
@@ -34,10 +33,9 @@ from pillow_nncodec.native.simd import (
 @cfunc
 @inline
 @nogil
-def samples_of(ccp: Ccp, low_sums: Vector, high_sums: Vector, low: Ptr[i16], high: Ptr[i16]) -> Vector:
-    """The eight samples at `low` and the eight at `high`, with their cross-component prediction."""
-    front = shift_right32(low_halves(low_sums, high_sums), 10)
-    back = shift_right32(high_halves(low_sums, high_sums), 10)
+def samples_of(ccp: Ccp, front: Vector, back: Vector, low: Ptr[i16], high: Ptr[i16]) -> Vector:
+    """The eight samples at `low` and the eight at `high`. `front` has the sums of the first four of each."""
+    front, back = shift_right32(front, 10), shift_right32(back, 10)
     if ccp.factors:
         first = load_halves(low + ccp.to_first, high + ccp.to_first)
         previous = load_halves(low + ccp.to_previous, high + ccp.to_previous)
@@ -49,70 +47,68 @@ def samples_of(ccp: Ccp, low_sums: Vector, high_sums: Vector, low: Ptr[i16], hig
 @cfunc
 @inline
 @nogil
-def store_mirrored(ccp: Ccp, even: Vector, odd: Vector, left: Ptr[i16], right: Ptr[i16]) -> void:
+def fill_wide_rows(tile: Ref[Tile], block: Ref[Block], pairs: Ptr[i32], groups: i32, start: i32) -> void:
     """Even frequencies are symmetric and odd ones antisymmetric, so their sums give both ends of a row."""
-    samples = samples_of(ccp, add32(even, odd), reverse32(subtract32(even, odd)), left, right)
-    store_low(left, samples)
-    store_high(right, samples)
-
-
-@cfunc
-@inline
-@nogil
-def store_narrow(
-    ccp: Ccp, width: i32, upper_sums: Vector, lower_sums: Vector, upper: Ptr[i16], lower: Ptr[i16]
-) -> void:
-    both = declare(array(i16, 16))
-    samples = samples_of(ccp, upper_sums, lower_sums, upper, lower)
-    if width == 8:
-        store_low(upper, samples)
-        store_high(lower, samples)
-    else:
-        store_vector(both, samples)
-        memcpy(upper, both, 4 * sizeof(i16))
-        memcpy(lower, both + 8, 4 * sizeof(i16))
-
-
-@cfunc
-@inline
-@nogil
-def fill_rows(is_wide: bint, tile: Ref[Tile], block: Ref[Block], pairs: Ptr[i32], groups: i32, mean: i32) -> void:
-    """Eight columns of two rows at a time. The mean and the rounding start each sum, in 1,024ths."""
     width: i32 = 1 << block.log_width
-    height: i32 = 1 << block.log_height
     stride = tile.stride
     ccp = ccp_of(tile, block)
-    corner = tile.plane + block.y * stride + block.x
-    for x in range(0, width >> 1 if is_wide else 1, 8):
+    for x in range(0, width >> 1, 16):
         cosines = row_cosines_of(tile.tables, block.log_width, x)
-        for y in range(0, height, 2):
-            even = lower_even = splat32(1024 * mean + 512)
-            odd = lower_odd = splat32(0)
+        left = tile.plane + block.y * stride + block.x + x
+        for y in range(1 << block.log_height):
+            even = later_even = splat32(start)
+            odd = later_odd = splat32(0)
             waves, amounts = cosines, pairs + y
             for _ in range(groups):
-                wave = load_vector(waves)
-                even = add32(even, multiply_pairs(splat32(amounts[0]), wave))
-                lower_even = add32(lower_even, multiply_pairs(splat32(amounts[1]), wave))
-                wave = load_vector(waves + 8)
-                odd = add32(odd, multiply_pairs(splat32(amounts[SB_SIZE]), wave))
-                lower_odd = add32(lower_odd, multiply_pairs(splat32(amounts[SB_SIZE + 1]), wave))
-                waves += 16
+                even = add32(even, multiply_pairs(splat32(amounts[0]), load_vector(waves)))
+                later_even = add32(later_even, multiply_pairs(splat32(amounts[0]), load_vector(waves + 8)))
+                odd = add32(odd, multiply_pairs(splat32(amounts[SB_SIZE]), load_vector(waves + 16)))
+                later_odd = add32(later_odd, multiply_pairs(splat32(amounts[SB_SIZE]), load_vector(waves + 24)))
+                waves += 32
                 amounts += 2 * SB_SIZE
-            row = corner + y * stride
-            if is_wide:
-                store_mirrored(ccp, even, odd, row + x, row + width - 8 - x)
-                store_mirrored(ccp, lower_even, lower_odd, row + stride + x, row + stride + width - 8 - x)
-            else:
-                store_narrow(ccp, width, add32(even, odd), add32(lower_even, lower_odd), row, row + stride)
+            store_vector(left, samples_of(ccp, add32(even, odd), add32(later_even, later_odd), left, left + 8))
+            if width > 16:
+                right = left + width - 16 - 2 * x
+                front, back = reverse32(subtract32(later_even, later_odd)), reverse32(subtract32(even, odd))
+                store_vector(right, samples_of(ccp, front, back, right, right + 8))
+            left += stride
+
+
+@cfunc
+@inline
+@nogil
+def fill_narrow_rows(tile: Ref[Tile], block: Ref[Block], pairs: Ptr[i32], start: i32) -> void:
+    """Two rows at a time, one in each half."""
+    both = declare(array(i16, 16))
+    stride = tile.stride
+    ccp = ccp_of(tile, block)
+    waves = row_cosines_of(tile.tables, block.log_width, 0)
+    upper = tile.plane + block.y * stride + block.x
+    is_narrowest: bint = block.log_width == CELL_LOG
+    for y in range(0, 1 << block.log_height, 2):
+        front = back = splat32(start)
+        for pair in range(2 if is_narrowest else 4):
+            amounts = low_halves(splat32(pairs[pair * SB_SIZE + y]), splat32(pairs[pair * SB_SIZE + y + 1]))
+            front = add32(front, multiply_pairs(amounts, load_vector(waves + 16 * pair)))
+            back = add32(back, multiply_pairs(amounts, load_vector(waves + 16 * pair + 8)))
+        samples = samples_of(ccp, front, back, upper, upper + stride)
+        if is_narrowest:
+            store_vector(both, samples)
+            memcpy(upper, both, 4 * sizeof(i16))
+            memcpy(upper + stride, both + 8, 4 * sizeof(i16))
+        else:
+            store_low(upper, samples)
+            store_high(upper + stride, samples)
+        upper += 2 * stride
 
 
 @cfunc
 @nogil
 def reconstruct(tile: Ref[Tile], block: Ref[Block], border: Ref[Border], levels: Ptr[i32], step: i32) -> void:
-    """H28 to H31."""
+    """H28 to H31. The mean and the rounding start each sum, in 1,024ths."""
     pairs = declare(array(i32, FREQUENCIES // 2 * SB_SIZE))
     groups = fill_columns(tile, block, border, levels, step, pairs)
     if block.log_width > 3:
-        fill_rows(True, tile, block, pairs, groups, border.mean)
+        fill_wide_rows(tile, block, pairs, groups, 1024 * border.mean + 512)
     else:
-        fill_rows(False, tile, block, pairs, groups, border.mean)
+        fill_narrow_rows(tile, block, pairs, 1024 * border.mean + 512)

@@ -12,12 +12,11 @@ from pillow_nncodec.core.interface import FrameInfo, Surface, highest_sample, sa
 from pillow_nncodec.hpca.main.blocks.state import Tile
 from pillow_nncodec.hpca.main.constants import FEW_BANDS, SB_SIZE
 from pillow_nncodec.hpca.main.parameters import Parameters
-from pillow_nncodec.native.arithmetic import clamp
+from pillow_nncodec.native.arithmetic import clamp, magnitude
 from pillow_nncodec.native.c import Ptr, Ref, Struct, array, bint, cast, declare, i16, i32, isize, memcpy, u8, u16, void
 from pillow_nncodec.native.lanes import pair_of, rounded32, store_zipped
 from pillow_nncodec.native.simd import (
     Vector,
-    add16,
     add32,
     add_saturated16,
     high_halves,
@@ -42,28 +41,26 @@ LARGEST_PART: Final = 32767  # of an eigenvector's entry, which may be twice as 
 
 
 class BandMix(Struct):
-    """How a band of bytes comes from three components. Each entry is split into `2 * half + rest`, of 16 bits each."""
+    """How a band of bytes comes from three components."""
 
-    halves: i32  # a pair, for the first two components
-    rests: i32
-    third: i32  # the third's rest and half
+    first_two: i32  # their entries, as a pair
+    last_two: i32  # the third's entry, and what is left of the first's
     shift: i32
     mean: i32
+    fits: bint  # the pairs hold the entries
 
 
 @cfunc
 @inline
 @nogil
 def band_mix(parameters: Ref[Parameters], band: i32) -> BandMix:
-    halves = declare(array(i32, 3))
-    rests = declare(array(i32, 3))
-    for component in range(3):
-        is_coded: bint = component < parameters.components
-        entry: i32 = parameters.eigenvectors[band * parameters.components + component] if is_coded else 0
-        halves[component] = min(entry >> 1, LARGEST_PART)
-        rests[component] = entry - 2 * halves[component]
-    shift, mean, third = parameters.shifts[band], parameters.means[band], pair_of(rests[2], halves[2])
-    return BandMix(pair_of(halves[0], halves[1]), pair_of(rests[0], rests[1]), third, shift, mean)
+    entries = parameters.eigenvectors + band * parameters.components
+    second: i32 = entries[1] if parameters.components > 1 else 0
+    third: i32 = entries[2] if parameters.components > 2 else 0
+    half: i32 = entries[0] >> 1
+    fits: bint = max(magnitude(half) + 1, magnitude(second), magnitude(third)) <= LARGEST_PART
+    shift, mean = parameters.shifts[band], parameters.means[band]
+    return BandMix(pair_of(half, second), pair_of(third, entries[0] - half), shift, mean, fits)
 
 
 @cfunc
@@ -101,19 +98,17 @@ def mix_band(tile: Ref[Tile], planes: Ptr[i16], band: i32, values: Ptr[i32]) -> 
 @cfunc
 @inline
 @nogil
-def mixed_sums(mix: BandMix, first_two: Vector, third: Vector) -> Vector:
-    """Twice a sample fits 16 bits."""
-    sums = multiply_pairs(add16(first_two, first_two), splat32(mix.halves))
-    sums = add32(sums, multiply_pairs(first_two, splat32(mix.rests)))
-    return rounded32(add32(sums, multiply_pairs(third, splat32(mix.third))), mix.shift)
+def mixed_sums(mix: BandMix, first_two: Vector, last_two: Vector) -> Vector:
+    sums = add32(multiply_pairs(first_two, splat32(mix.first_two)), multiply_pairs(last_two, splat32(mix.last_two)))
+    return rounded32(sums, mix.shift)
 
 
 @cfunc
 @inline
 @nogil
 def mixed_bytes(mix: BandMix, first: Vector, second: Vector, third: Vector, lowest: i32, highest: i32) -> Vector:
-    front = mixed_sums(mix, zip_low16(first, second), zip_low16(third, add16(third, third)))
-    back = mixed_sums(mix, zip_high16(first, second), zip_high16(third, add16(third, third)))
+    front = mixed_sums(mix, zip_low16(first, second), zip_low16(third, first))
+    back = mixed_sums(mix, zip_high16(first, second), zip_high16(third, first))
     return min16(max16(add_saturated16(pack16(front, back), splat16(mix.mean)), splat16(lowest)), splat16(highest))
 
 
@@ -133,10 +128,12 @@ def store_pixels(words: Ptr[i32], left: i32, pixel_bytes: isize, target: Ptr[u8]
 
 @cfunc
 @nogil
-def write_three_bytes(tile: Ref[Tile], deblocked: Ptr[i16], out: Ref[Surface]) -> void:
-    """The usual case, in one pass: adjacent pixels of three bytes, or of four whose last is 255."""
+def write_three_bytes(tile: Ref[Tile], deblocked: Ptr[i16], out: Ref[Surface]) -> bint:
+    """The usual case, in one pass: adjacent pixels of three bytes, or of four whose last is 255. False if it cannot."""
     words = declare(array(i32, 16))
     red, green, blue = band_mix(tile.parameters, 0), band_mix(tile.parameters, 1), band_mix(tile.parameters, 2)
+    if not (red.fits and green.fits and blue.fits):
+        return False
     lowest, highest = tile.parameters.lowest, tile.parameters.highest
     pixel_bytes, width = out.pixel_stride, tile.width
     to_second: isize = min(1, tile.components - 1) * tile.plane_size
@@ -158,6 +155,7 @@ def write_three_bytes(tile: Ref[Tile], deblocked: Ptr[i16], out: Ref[Surface]) -
             else:
                 store_zipped(words, low, high)
                 store_pixels(words, width - x, pixel_bytes, target)
+    return True
 
 
 @cfunc
@@ -199,8 +197,8 @@ def write_samples(tile: Ref[Tile], deblocked: Ptr[i16], frame: Ref[FrameInfo], o
     values = declare(array(i32, BAND_GROUP * SB_SIZE))
     bands, size = tile.parameters.bands, sample_bytes(frame)
     all_bands: i32 = frame.bands + (out.is_padded != 0)
-    if bands == 3 and size == 1 and out.band_stride == 1 and out.pixel_stride == all_bands:
-        write_three_bytes(tile, deblocked, out)
+    is_usual: bint = bands == 3 and size == 1 and out.band_stride == 1 and out.pixel_stride == all_bands
+    if is_usual and write_three_bytes(tile, deblocked, out):
         return
     opaque = highest_sample(frame)
     for y in range(tile.height):

@@ -7,7 +7,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.layout import select_component
+from pillow_nncodec.hpca.main.blocks.layout import select_plane
 from pillow_nncodec.hpca.main.blocks.samples import load_columns
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile, cell_at
 from pillow_nncodec.hpca.main.blocks.steps import block_step
@@ -95,9 +95,9 @@ def measure_sides(left: Ptr[i16], right: Ptr[i16], stride: isize, thresholds: Ve
 @cfunc
 @inline
 @nogil
-def ramped(end: Vector, down: Ptr[i32], sides: Ptr[i32], across: Ptr[i16], ramp: isize) -> Vector:
+def ramped(end: Vector, down: Ptr[i32], sides: Ptr[i32], across: Vector, ramp: isize) -> Vector:
     """H33: what one feature of the top or bottom edge, and of the left or right one, adds to a row."""
-    sideways = multiply_rounded16(splat32(sides[ramp * SB_SIZE]), load_vector(across + ramp * SB_SIZE))
+    sideways = multiply_rounded16(splat32(sides[ramp * SB_SIZE]), across)
     return add16(multiply_rounded16(end, splat32(down[ramp])), sideways)
 
 
@@ -130,11 +130,13 @@ def deblock_block(is_wide: bint, tile: Ref[Tile], block: Ref[Block], smooth: bin
             measure_ends(source + x + 8, source + x + 8 + height * stride, stride, thresholds, back)
         top_gap, top_jump = low_halves(front[0], back[0]), low_halves(front[1], back[1])
         bottom_gap, bottom_jump = high_halves(front[0], back[0]), high_halves(front[1], back[1])
+        left_gap, left_jump = load_vector(across + x), load_vector(across + SB_SIZE + x)
+        right_gap, right_jump = load_vector(across + 2 * SB_SIZE + x), load_vector(across + 3 * SB_SIZE + x)
         at: isize = x
         for y in range(min(height, rows)):
             down, side = all_down + RAMPS * y, sides + y
-            change = add16(ramped(top_gap, down, side, across, 0), ramped(top_jump, down, side, across, 1))
-            later = add16(ramped(bottom_gap, down, side, across, 2), ramped(bottom_jump, down, side, across, 3))
+            change = add16(ramped(top_gap, down, side, left_gap, 0), ramped(top_jump, down, side, left_jump, 1))
+            later = add16(ramped(bottom_gap, down, side, right_gap, 2), ramped(bottom_jump, down, side, right_jump, 3))
             row = within16(add16(add16(load_vector(source + at), change), later), splat16(PEAK))
             if is_wide:
                 store_vector(target + at, row)
@@ -144,7 +146,6 @@ def deblock_block(is_wide: bint, tile: Ref[Tile], block: Ref[Block], smooth: bin
                 store_low(narrowest, row)
                 memcpy(target + at, narrowest, 4 * sizeof(i16))
             at += stride
-        across += 16
 
 
 @cfunc
@@ -181,6 +182,6 @@ def deblock_plane(tile: Ref[Tile], target: Ptr[i16]) -> void:
 def deblock_planes(tile: Ref[Tile]) -> Ptr[i16]:
     """Each deblocked plane takes the place of the one before it. Returns the first, which is in the spare."""
     for component in range(tile.components):
-        select_component(tile, component)
+        select_plane(tile, component)
         deblock_plane(tile, tile.plane - tile.plane_size)
     return tile.first_plane - tile.plane_size
