@@ -52,9 +52,10 @@ def _least_times(*jobs: tuple[Callable[[Any], object], Sequence[Any]]) -> list[f
     least = [math.inf] * len(jobs)
     for _ in range(_ROUNDS):
         for number, (work, inputs) in enumerate(jobs):
-            start = time.process_time()
-            for each in inputs:
-                work(each)
+            for _ in range(2):  # the first fills the processor's caches, which the job before has emptied
+                start = time.process_time()
+                for each in inputs:
+                    work(each)
             least[number] = min(least[number], time.process_time() - start)
     return least
 
