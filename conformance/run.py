@@ -6,6 +6,7 @@ import hashlib
 import io
 import json
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -98,6 +99,8 @@ def command_decoder(command: str, timeout: float) -> Decoder:
                 return Outcome(sha256(target.read_bytes())) if target.exists() else Outcome(error="no output file")
         said = done.stdout.decode(errors="replace").split()
         if done.returncode == 1 and said and said[0] in ERRORS:
+            if place := re.fullmatch(r"([A-Z]+[0-9]+) ([0-9]+)", " ".join(said[1:])):
+                return Outcome(error=said[0], rule=place[1], offset=int(place[2]))
             return Outcome(error=said[0])
         # Escaped, so that a decoder's stray bytes cannot garble the terminal.
         output, errors = done.stdout[:SHOWN_BYTES], done.stderr[-SHOWN_BYTES:]

@@ -1,8 +1,8 @@
 /* The functions of nncodec.h, over the kernels in pillow_nncodec/library. It only translates structs and faults.
-   tools/c pastes it into nncodec.c, and puts the generated code where "kernels.c" is included. */
+   tools/c pastes it into nncodec.c, and puts the generated code where kernels.c is included. */
 #include "nncodec.h"
 
-#include "kernels.c" /* NOLINT(bugprone-suspicious-include) */
+#include <kernels.c> /* NOLINT(bugprone-suspicious-include) */
 
 #ifndef NNCODEC_NO_LIBC
 #include <stdlib.h>

@@ -1,8 +1,9 @@
-/* nncodec-decode: the decoder for the conformance runner, and for programs that read PAM. */
+/* nncodec-decode: the decoder for the conformance runner, and for ImageMagick. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "miff.h"
 #include "nncodec.h"
 #include "threads.h"
 
@@ -110,10 +111,13 @@ static int decode(const void *data, size_t size, const nncodec_options *options,
     nncodec_open(data, size, options, &decoder);
     status = nncodec_describe(decoder, &file);
     for (uint32_t number = 0; !status && number < file.frames && !ferror(out); number++) {
-        status = write_samples(decoder, number, out);
+        status = is_miff ? write_miff(decoder, &file, number, out) : write_samples(decoder, number, out);
     }
-    (void)is_miff;
-    if (status) {
+    if (status != nncodec_last_error(decoder)->status) {
+        (void)fputs("nncodec-decode: ImageMagick cannot hold floats, signed or wide integers, or bands. "
+                    "Use `nncodec convert` to write a TIFF.\n",
+                    stderr);
+    } else if (status) {
         const nncodec_error *error = nncodec_last_error(decoder);
         printf(error->rule[0] ? "%s %s %llu\n" : "%s\n", error->name, error->rule, (unsigned long long)error->offset);
         (void)fprintf(stderr, "nncodec-decode: %s\n", error->message);

@@ -187,7 +187,8 @@ typedef struct {
 NNCODEC_API nncodec_status nncodec_describe_frame(nncodec_decoder *decoder, uint32_t frame, nncodec_frame *description);
 
 /* The array of any rank that a frame is part of. Its slices, with the last of the other axes running fastest, are the
- * bands of its frames. A file that names no arrays has one for each frame: (height, width) or (height, width, bands). */
+ * bands of its frames. A file that names no arrays has one for each frame: (height, width) or (height, width, bands).
+ */
 typedef struct {
     uint32_t first_frame, frames;
     uint32_t rank;

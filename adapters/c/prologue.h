@@ -38,6 +38,14 @@
 #endif
 #endif
 
+#if defined(__clang__)
+#define NNCODEC_ROLLED _Pragma("clang loop unroll(disable)")
+#elif defined(__GNUC__) && __GNUC__ >= 8
+#define NNCODEC_ROLLED _Pragma("GCC unroll 1")
+#else
+#define NNCODEC_ROLLED
+#endif
+
 #if defined(__GNUC__)
 #undef memcpy
 #undef memset

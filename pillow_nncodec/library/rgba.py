@@ -30,7 +30,6 @@ from pillow_nncodec.native.c import (
     address,
     bint,
     cast,
-    declare,
     f64,
     i32,
     i64,
@@ -72,7 +71,7 @@ class Colouring(Struct):
     palette_entries: i32
     colour_ramp: Ramp
     alpha_ramp: Ramp
-    lookup: Annotated[Ptr[u8], 256 * RGBA_BYTES]  # if a pixel has one byte that counts
+    lookup: Annotated[Ptr[u8], 256 * RGBA_BYTES + 64]  # if one byte decides a pixel; then room to build it
 
 
 @cfunc
@@ -219,10 +218,11 @@ def prepare_colouring(colouring: Ref[Colouring], palette: Ptr[u8], palette_entri
     if has_basic_type(frame):
         opaque: i32 = colouring.peak if colouring.peak else highest_sample(frame)
         colouring.alpha_ramp = ramp_between(lowest_sample(frame), opaque)
-    byte = declare(u8)
+    lookup: Ptr[u8] = colouring.lookup
+    sample = lookup + 256 * RGBA_BYTES
     for value in range(256 if is_looked_up(frame) else 0):
-        byte = value
-        convert_pixels(colouring, address(byte), colouring.lookup + RGBA_BYTES * value, 1)
+        sample[0] = value
+        convert_pixels(colouring, sample, lookup + RGBA_BYTES * value, 1)
 
 
 @cfunc

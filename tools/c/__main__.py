@@ -20,7 +20,7 @@ def main() -> None:
     source = write_source(arguments.folder)
     if not arguments.source_only:
         print(f"Compiling {source}, which takes about a minute the first time.", flush=True)
-        built = build_library(source)
+        built = build_library(source, arguments.folder)
         if arguments.gdk_pixbuf:
             build_loader(built, arguments.folder)
     print(f"The C library is in {arguments.folder}")

@@ -14,9 +14,10 @@ SHARED_LIBRARY = {"darwin": "libnncodec.dylib", "win32": "nncodec.dll"}.get(sys.
 LOADER = "libpixbufloader-nncodec.so"
 
 
-def compile_c(target: Path, sources: Sequence[Path], *flags: str) -> Path:
+def compile_c(target: Path, sources: Sequence[Path], *flags: str, compiler: Sequence[str] = ()) -> Path:
     """Only if a source, the header or the command has changed."""
-    compiler, own_flags = shlex.split(os.environ.get("CC") or "cc"), shlex.split(os.environ.get("CFLAGS", ""))
+    compiler = compiler or shlex.split(os.environ.get("CC") or "cc")
+    own_flags = shlex.split(os.environ.get("CFLAGS", ""))
     command = [*compiler, "-O2", *WARNINGS, f"-I{ADAPTERS}", "-o", str(target), *map(str, sources), *flags, *own_flags]
     note = target.with_name(f".{target.name}.command")
     newest = max(source.stat().st_mtime for source in (*sources, ADAPTERS / "nncodec.h"))
@@ -26,12 +27,17 @@ def compile_c(target: Path, sources: Sequence[Path], *flags: str) -> Path:
     return target
 
 
-def build_library(source: Path) -> Path:
-    """The shared library and nncodec-decode, beside nncodec.c. Returns the object file."""
-    folder = source.parent
-    built = compile_c(folder / "parts" / "nncodec.o", [source], "-c", "-fPIC")
-    compile_c(folder / SHARED_LIBRARY, [built], "-shared")
-    compile_c(folder / "nncodec-decode", [ADAPTERS / "decode.c", ADAPTERS / "threads.c", built], "-pthread")
+def build_library(source: Path, folder: Path, compiler: Sequence[str] = ()) -> Path:
+    """The shared library and nncodec-decode. Returns the object file."""
+    (folder / "parts").mkdir(parents=True, exist_ok=True)
+    built = compile_c(folder / "parts" / "nncodec.o", [source], "-c", "-fPIC", compiler=compiler)
+    compile_c(folder / SHARED_LIBRARY, [built], "-shared", compiler=compiler)
+    compile_c(
+        folder / "nncodec-decode",
+        [*(ADAPTERS / f"{name}.c" for name in ("decode", "miff", "threads")), built],
+        "-pthread",
+        compiler=compiler,
+    )
     return built
 
 

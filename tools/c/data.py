@@ -2,12 +2,11 @@
 
 import ast
 import json
-import re
 import struct
 import zlib
 from collections.abc import Iterator
 
-from freestanding import Definitions
+from freestanding import Definitions, constant_value
 
 from tools.c import ROOT
 
@@ -27,7 +26,7 @@ CALLER_STATUSES = {
 
 def wordings_c(definitions: Definitions) -> str:
     def value(name: str) -> int:
-        return int(re.search(r"= (\w+)", definitions[name])[1], 0)
+        return constant_value(definitions[name])
 
     errors = {value(name): name.rpartition("_")[2] for name in ERRORS}
     pages = {value(name): page for name, page in _messages("PAGES")}

@@ -2,18 +2,26 @@
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from compile import AVX2, AVX512, NO_AVX512
-from freestanding import ENTRY_POINTS, LAYERS, Definitions, entry_point_names, is_function
+from compile import AVX2, AVX512, FORK_LOOP_FOLDERS, NO_AVX512
+from freestanding import ENTRY_POINTS, LAYERS, Definitions, constant_value, entry_point_names, is_function
 from link import PACKAGE, ROOT
 
 NATIVE = ROOT / PACKAGE / "native"
 # By their number in `nncodec_instructions`.
 BUILDS = {1: ("baseline", []), 2: ("avx2", AVX2), 3: ("avx512", AVX512)}
+# `range(CONSTANT)`, as Cython writes it.
+COUNTED_LOOP = re.compile(r"t_\d+ = (nncodec_\w+);\n *t_\d+ = t_\d+;\n *(?=for \(t_\d+ = 0;)")
+VECTOR_LOOP_COUNTS = range(7, 17)  # that compilers would unroll, and then fail to vectorise
+
+
+def folder_of(layer: str) -> Path:
+    return ROOT.joinpath(PACKAGE, *LAYERS[layer].split("."))
 
 
 def builds_of(layer: str) -> list[int]:
-    module = ROOT.joinpath(PACKAGE, *LAYERS[layer].split("."), "decode_vector_kernels.py")
+    module = folder_of(layer) / "decode_vector_kernels.py"
     if not module.exists():
         return [1]
     return [1, 2] if any(part in module.as_posix() for part in NO_AVX512) else [1, 2, 3]
@@ -27,6 +35,8 @@ def functions_c(definitions: Definitions) -> str:
 def layer_c(layer: str, definitions: Definitions) -> Iterator[str]:
     """A copy shares no function with another, as one compiled for other instructions could not be inlined."""
     text = functions_c(definitions)
+    if folder_of(layer) in FORK_LOOP_FOLDERS:
+        text = _kept_rolled(text, definitions)
     if re.search(r"\bsimd_", text):
         text = (NATIVE / "simd.h").read_text(encoding="utf-8") + text
     functions = {name for name, definition in definitions.items() if is_function(definition)}
@@ -51,6 +61,15 @@ def choice_c() -> str:
             lines += [f"    {place}.{field} = {name}{suffix};" for field, name in names]
             lines += ["  }", "#endif"]
     return "\n".join([*lines, "}"])
+
+
+def _kept_rolled(text: str, definitions: Definitions) -> str:
+    """The package's build asks for this by a flag, which no pragma can give. So each loop is marked."""
+
+    def marked(loop: re.Match[str]) -> str:
+        return loop[0] + "NNCODEC_ROLLED " * (constant_value(definitions[loop[1]]) in VECTOR_LOOP_COUNTS)
+
+    return COUNTED_LOOP.sub(marked, text)
 
 
 def _suffix(layer: str, build: int) -> str:

@@ -21,11 +21,10 @@ from tools.c.data import tables_c, wordings_c
 from tools.c.instruction_sets import NATIVE, choice_c, functions_c, layer_c
 
 NOTICE = "nncodec: a decoder for CPN and HPCA images. Generated from pillow-nncodec's source: do not edit."
-KERNELS_INCLUDE = re.compile(r'^#include "kernels\.c".*$', re.MULTILINE)
+KERNELS_INCLUDE = re.compile(r"^#include <kernels\.c>.*$", re.MULTILINE)
 SCALARS = {c_type.replace("Py_ssize_t", "ptrdiff_t"): f"nncodec_{name}" for name, c_type in C_TYPES.items()}
 _SCALAR = re.compile(rf"(?<!unsigned )\b(?:{'|'.join(sorted(SCALARS, key=len, reverse=True))})\b")
-# Cython compares an unsigned value with a signed one as C does, and keeps a variable that only a loop or a tuple sets.
-# Its jumps to one exit also hide from GCC that a result is set wherever it is used.
+# The kernels compare unsigned values with signed ones that are never negative.
 QUIET = """\
 #if defined(__GNUC__)
 #pragma GCC diagnostic push

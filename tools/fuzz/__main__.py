@@ -1,4 +1,4 @@
-"""Fuzz the decoders: python -m tools.fuzz core, or python -m tools.fuzz files --sanitize"""
+"""Fuzz the decoders: python -m tools.fuzz core, files --sanitize, or library"""
 
 import argparse
 import sys
@@ -6,13 +6,14 @@ from pathlib import Path
 
 from tools.fuzz.core import command as core
 from tools.fuzz.files import command as files
+from tools.fuzz.library import command as library
 from tools.fuzz.sanitizers import ROOT
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     fuzzers = parser.add_subparsers(required=True)
-    for name, fuzzer in {"core": core, "files": files}.items():
+    for name, fuzzer in {"core": core, "files": files, "library": library}.items():
         own = fuzzers.add_parser(
             name, description=fuzzer.__doc__, help=fuzzer.__doc__.split(".")[0], allow_abbrev=False
         )

@@ -120,6 +120,11 @@ def reached_from(names: Iterable[str], definitions: Definitions) -> Definitions:
     return {name: text for name, text in definitions.items() if name in reached}
 
 
+def constant_value(definition: str) -> int | None:
+    found = re.match(r"enum\W+\w+ = (-?(?:0x[0-9a-fA-F]+|[0-9]+))", definition)
+    return int(found[1], 0) if found else None
+
+
 def is_function(text: str) -> bool:
     return text.endswith("}")
 

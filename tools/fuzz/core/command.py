@@ -66,22 +66,23 @@ def write_seeds(layers: list[str], seed: int, folder: Path) -> dict[str, Path]:
     return folders
 
 
-def fuzz(program: Path, corpus: Path, seeds: list[Path], inputs: int, seed: int) -> bool:
-    """Whether nothing was found."""
+def fuzz(program: Path, corpus: Path, seeds: list[Path], inputs: int, seed: int, *options: str) -> bool:
+    """Whether nothing was found. `options` for libFuzzer override ours."""
     corpus.mkdir(exist_ok=True)
     chosen = [f"-runs={inputs}", f"-seed={seed + 1}", f"-artifact_prefix={program}-"]  # a seed of 0 is the clock
     log, started = program.with_suffix(".log"), getrusage(RUSAGE_CHILDREN)
     with log.open("wb") as file:
-        status = subprocess.run([program, *OPTIONS, *chosen, corpus, *seeds], stderr=file).returncode
+        status = subprocess.run([program, *OPTIONS, *options, *chosen, corpus, *seeds], stderr=file).returncode
     said, seconds = log.read_text(errors="replace"), sum(getrusage(RUSAGE_CHILDREN)[:2]) - sum(started[:2])
     if status:
         print(*(line for line in said.splitlines() if not line.startswith(("#", "stat::"))), sep="\n", file=sys.stderr)
         return False
     counts = {name: int(count) for name, count in re.findall(r"stat::(\w+): *(\d+)", said)}
     tried, edges = counts["number_of_executed_units"], re.findall(r"cov: (\d+)", said)[-1]
+    result = "tile" if "tiles_decoded" in counts else "picture"
     print(
         f"{program.name}: {tried:,} inputs in {seconds:.0f} s, {tried / seconds:,.0f} a second; "
-        f"{counts['tiles_decoded']:,} gave a tile; {edges} edges reached",
+        f"{counts[f'{result}s_decoded']:,} gave a {result}; {edges} edges reached",
         flush=True,
     )
     return True

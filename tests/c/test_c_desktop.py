@@ -1,0 +1,137 @@
+"""The gdk-pixbuf loader, the thumbnailer entry and the ImageMagick delegate, in those programs themselves."""
+
+import configparser
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from PIL import Image, ImageCms, ImageOps, ImageSequence
+from pillow_images import noise, photo, saved
+
+from pillow_nncodec import encode
+from tools.c import ADAPTERS, ROOT
+from tools.c.building import build_loader
+
+PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+TURNED = Image.Exif()
+TURNED[ImageOps.ExifTags.Base.Orientation] = 6
+MAGICK = shutil.which("magick") or shutil.which("convert-im6")
+
+
+@pytest.fixture(scope="module")
+def thumbnail(build, tmp_path_factory):
+    """Runs the entry's command as a file manager does, with the loader and the types installed in a scratch folder."""
+    tools = ("pkg-config", "gdk-pixbuf-thumbnailer", "update-mime-database")
+    if not all(map(shutil.which, tools)) or subprocess.run(["pkg-config", "--exists", "gdk-pixbuf-2.0"]).returncode:
+        pytest.skip("needs gdk-pixbuf with its headers, and shared-mime-info")
+    folder = tmp_path_factory.mktemp("desktop")
+    query = subprocess.check_output(["pkg-config", "--variable=gdk_pixbuf_query_loaders", "gdk-pixbuf-2.0"], text=True)
+    loader = build_loader(build / "parts" / "nncodec.o", folder)
+    (folder / "loaders.cache").write_bytes(subprocess.check_output([query.strip(), loader]))
+    (folder / "mime" / "packages").mkdir(parents=True)
+    shutil.copy(ROOT / "spec" / "nncodec-mime.xml", folder / "mime" / "packages")
+    environment = os.environ | {"GDK_PIXBUF_MODULE_FILE": str(folder / "loaders.cache"), "XDG_DATA_HOME": str(folder)}
+    subprocess.run(["update-mime-database", folder / "mime"], env=environment, check=True)
+    entry = configparser.ConfigParser(interpolation=None)
+    entry.read(ADAPTERS / "gdk-pixbuf" / "nncodec.thumbnailer")
+
+    def run(data, size=256):
+        (source := folder / "a picture").write_bytes(data)
+        codes = {"%s": str(size), "%u": source.as_uri(), "%o": folder / "thumbnail.png"}
+        command = [codes.get(word, word) for word in shlex.split(entry["Thumbnailer Entry"]["Exec"])]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        return done.stderr if done.returncode else Image.open(codes["%o"]).copy()
+
+    return run
+
+
+@pytest.mark.parametrize(("format", "image"), [("HPCA", photo()), ("CPN", noise("RGBA"))], ids=["opaque", "alpha"])
+def test_a_thumbnail_has_the_pixels(thumbnail, format, image):
+    found = thumbnail(saved(image, format, lossless=True), image.width)
+    assert (found.mode, found.tobytes()) == (image.mode, image.tobytes())
+
+
+def test_a_thumbnail_is_reduced_and_upright(thumbnail):
+    found = thumbnail(saved(photo(120, 80), "HPCA", exif=TURNED, icc_profile=PROFILE), 60)
+    assert np.abs(np.asarray(found, int) - photo(120, 80).reduce(2).rotate(-90, expand=True)).mean() < 6
+
+
+def test_the_thumbnailer_is_told_of_damage(thumbnail):
+    assert "truncated: the file ends early" in thumbnail(saved(photo(), "HPCA")[:-1])
+
+
+@pytest.fixture
+def magick(build, tmp_path):
+    if not MAGICK:
+        pytest.skip("needs ImageMagick")
+    (command := tmp_path / "bin" / "nncodec").parent.mkdir()
+    command.write_text(f'#!/bin/sh\nexec {shlex.quote(sys.executable)} -m pillow_nncodec "$@"\n')
+    command.chmod(0o755)
+    environment = os.environ | {
+        "MAGICK_CONFIGURE_PATH": str(ADAPTERS / "imagemagick"),
+        "PATH": os.pathsep.join([str(build), str(command.parent), os.environ["PATH"]]),
+    }
+
+    def run(*arguments):
+        return subprocess.run([MAGICK, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    return run
+
+
+@pytest.mark.parametrize("mode", ["1", "L", "LA", "P", "RGB", "RGBA", "CMYK", "I;16"])
+def test_imagemagick_reads_each_mode(magick, tmp_path, mode):
+    image = photo().convert(mode) if mode in ("1", "P") else noise(mode)
+    image.save(tmp_path / "it's $here.cpn")
+    assert not magick("it's $here.cpn", "x.tif").stderr
+    wide = mode if mode in ("CMYK", "I;16") else "RGBA"
+    assert np.array_equal(Image.open(tmp_path / "x.tif").convert(wide), image.convert(wide))
+
+
+def test_imagemagick_gets_the_metadata_and_the_transparent_colour(magick, tmp_path):
+    image, comment = photo(), "a {b} \\ c}\ncolumns=1"
+    keywords = {"exif": TURNED, "icc_profile": PROFILE, "dpi": (300, 150), "comment": comment}
+    image.save(tmp_path / "x.hpca", lossless=True, transparency=image.getpixel((0, 0)), **keywords)
+    assert magick("x.hpca", "-format", "%[orientation] %x %y %c", "info:").stdout == f"RightTop 300 150 {comment}"
+    magick("x.hpca", "-auto-orient", "x.png")
+    with Image.open(tmp_path / "x.png") as found:
+        assert found.info["icc_profile"] == PROFILE
+        expected = ImageOps.exif_transpose(Image.open(tmp_path / "x.hpca")).convert("RGBA")
+        assert np.array_equal(found.convert("RGBA"), expected)
+
+
+def test_imagemagick_reads_an_animation(magick, tmp_path):
+    frames = [photo().quantize(16).convert("RGB").rotate(turn) for turn in (0, 9, 18)]
+    frames[0].save(tmp_path / "x.cpn", append_images=frames[1:], duration=[40, 70, 100], loop=0)
+    magick("x.cpn", "x.gif")
+    played = [
+        (each.info["duration"], each.convert("RGB").tobytes())
+        for each in ImageSequence.Iterator(Image.open(tmp_path / "x.gif"))
+    ]
+    assert played == [(time, frame.tobytes()) for time, frame in zip((40, 70, 100), frames, strict=True)]
+
+
+@pytest.mark.parametrize("extension", ["cpn", "hpca"])
+def test_imagemagick_writes_through_the_command(magick, tmp_path, extension):
+    image = noise("RGBA") if extension == "cpn" else photo()
+    image.save(tmp_path / "x.png", icc_profile=PROFILE)
+    assert not magick("x.png", f"x.{extension}").returncode
+    with Image.open(tmp_path / f"x.{extension}") as found:
+        assert (found.format, found.size, found.info["icc_profile"]) == (extension.upper(), image.size, PROFILE)
+        assert extension == "hpca" or found.tobytes() == image.tobytes()
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [(encode(np.ones((3, 3), np.float32), "hpca"), "cannot hold floats"), (saved(photo(), "HPCA")[:-1], "ends early")],
+    ids=["floats", "truncated"],
+)
+def test_imagemagick_fails_with_the_cause(magick, tmp_path, data, cause):
+    (tmp_path / "x.hpca").write_bytes(data)
+    done = magick("x.hpca", "x.png")
+    assert done.returncode
+    assert cause in done.stderr
+    assert not list(tmp_path.glob("*.png"))
