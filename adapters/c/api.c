@@ -126,7 +126,7 @@ static int64_t open_kernel(nncodec_decoder *decoder, const void *data, size_t si
     host->release = release_for_kernel;
     host->run = run_for_kernel;
     host->threads = options->run && options->threads ? (int)at_most(options->threads, nncodec_lib_MAX_TILES) : 1;
-    nncodec_choose_layers(host->layers, options->instructions ? options->instructions : NNCODEC_AVX512);
+    nncodec_choose_layers(host->layers, options->instructions ? (int)options->instructions : NNCODEC_AVX512);
     nncodec_built_in_tables(host->tables);
     return nncodec_lib_open_decoder(&decoder->kernel, (unsigned char *)data, (int64_t)size,
                                     at_most(options->max_memory, nncodec_lib_ENDLESS),

@@ -5,7 +5,7 @@ from cython import cfunc, nogil
 from pillow_nncodec.core.faults import OK
 from pillow_nncodec.core.interface import has_palette
 from pillow_nncodec.library.faults import in_section
-from pillow_nncodec.library.frames import bytes_per_pixel
+from pillow_nncodec.library.frames import builds_on_previous, bytes_per_pixel
 from pillow_nncodec.library.host import (
     Block,
     Host,
@@ -15,9 +15,10 @@ from pillow_nncodec.library.host import (
     reserve,
 )
 from pillow_nncodec.library.metadata import KEY_KIND
+from pillow_nncodec.library.moves import MOVES_KIND, make_moves
 from pillow_nncodec.library.painting import Part, paint_part
 from pillow_nncodec.library.reader import Reader, close_reader, open_reader, select_frame
-from pillow_nncodec.library.regions import MOVES_KIND, REGIONS_KIND, Regions, make_moves, paint_regions, take_first
+from pillow_nncodec.library.regions import REGIONS_KIND, SHEET_KIND, Regions, drop_sheet, paint_regions, take_first
 from pillow_nncodec.library.rgba import find_range, prepare_colouring
 from pillow_nncodec.library.sections import Span, keep_critical
 from pillow_nncodec.library.sink import Box, Sink, contains, deliver, stored_sink
@@ -29,12 +30,13 @@ class Cursor(Struct):
     reader: Reader
     stack: Stack
     stacked: i32  # the frame whose models the stack holds, or -1
-    moves_section: Span  # that frame's, if it has one
+    sheet_section: Span  # that frame's, if it has one
+    moves_section: Span
     regions_section: Span
     regions: Regions
     tile_memory: Block
     canvas: Block
-    painted: i32  # the frame on the canvas, or -1
+    painted: i32  # the frame on the canvas, whose sheet is in `regions`, or -1
 
 
 @cfunc
@@ -54,6 +56,7 @@ def close_cursor(cursor: Ref[Cursor]) -> void:
     free_stack(address(cursor.stack), host)
     free_stack(address(cursor.regions.stack), host)
     free_block(host, address(cursor.regions.bounds))
+    drop_sheet(address(cursor.regions), host)
     free_block(host, address(cursor.tile_memory))
     free_block(host, address(cursor.canvas))
 
@@ -68,6 +71,7 @@ def read_models(cursor: Ref[Cursor]) -> i64:
     record, head = address(reader.records[reader.head.number]), address(reader.head)
     model = head.span
     keep_critical(address(model), KEY_KIND)
+    take_first(address(model), SHEET_KIND, address(cursor.sheet_section))
     take_first(address(model), MOVES_KIND, address(cursor.moves_section))
     take_first(address(model), REGIONS_KIND, address(cursor.regions_section))
     opening = open_account(reader.host, record.for_model)
@@ -81,15 +85,18 @@ def read_models(cursor: Ref[Cursor]) -> i64:
 @nogil
 def compose(cursor: Ref[Cursor], sink: Ref[Sink]) -> i64:
     """G2. If the selected frame builds on the one before, the sink is the canvas."""
-    reader, moves, regions = address(cursor.reader), address(cursor.moves_section), address(cursor.regions_section)
+    reader, regions, moves = address(cursor.reader), address(cursor.regions), address(cursor.moves_section)
     frame, bounds = address(reader.head.frame), cast(Ptr[i64], reader.bounds.data)
-    if moves.count and (code := make_moves(address(moves.sections[0]), frame, sink, reader.host)):
-        return in_section(code, moves.offsets[0])
     part = Part(reader.host, address(reader.file), frame, bounds, address(cursor.stack), address(cursor.tile_memory))
-    fault = paint_part(part, sink)
-    if fault or not regions.count:
+    if not builds_on_previous(frame):
+        drop_sheet(regions, reader.host)
+    if cursor.sheet_section.count and (fault := paint_regions(regions, address(cursor.sheet_section), part, sink)):
         return fault
-    return paint_regions(address(cursor.regions), address(regions.sections[0]), regions.offsets[0], part, sink)
+    if moves.count and (code := make_moves(address(moves.sections[0]), frame, sink, address(regions.sheet), part.host)):
+        return in_section(code, moves.offsets[0])
+    if fault := paint_part(part, sink):
+        return fault
+    return paint_regions(regions, address(cursor.regions_section), part, sink) if cursor.regions_section.count else OK
 
 
 @cfunc

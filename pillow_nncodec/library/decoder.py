@@ -18,6 +18,7 @@ from pillow_nncodec.library.metadata import EXIF_KIND
 from pillow_nncodec.library.orientation import orientation_in
 from pillow_nncodec.library.preview import preview_box
 from pillow_nncodec.library.reader import select_frame, select_with_notes
+from pillow_nncodec.library.rgba import Colouring
 from pillow_nncodec.library.sections import Span, read_span
 from pillow_nncodec.library.sink import Box
 from pillow_nncodec.library.stack import BASE
@@ -45,6 +46,7 @@ class Decoder(Struct):
     nested: Cursor  # for a preview, and open only while that is decoded
     blobs: Blobs
     arrays: i32  # as `describe_array` keeps it
+    colouring: Colouring
     picture: Block
 
 

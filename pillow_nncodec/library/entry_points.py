@@ -130,12 +130,12 @@ def decode_preview(decoder: Ref[Decoder], sink: Ref[Sink], finds_range: bint) ->
 @nogil
 def decode_into(decoder: Ref[Decoder], request: Ref[Request], sink: Ref[Sink], lent: Ref[Block]) -> i64:
     """A request that has been measured. `lent` gets the picture, unless the request has memory for it."""
-    host, colouring = address(decoder.host), declare(Colouring)
+    host, colouring = address(decoder.host), address(decoder.colouring)
     finds_range: bint = False
     if request.is_rgba:
-        if fault := read_colouring(address(colouring), decoder, request):
+        if fault := read_colouring(colouring, decoder, request):
             return fault
-        sink.colouring, finds_range = address(colouring), not choose_range(address(colouring))
+        sink.colouring, finds_range = colouring, not choose_range(colouring)
     if fault := pay_for_picture(decoder, sink, finds_range):
         return fault
     borrowed: i64 = 0
@@ -153,7 +153,7 @@ def decode_into(decoder: Ref[Decoder], request: Ref[Request], sink: Ref[Sink], l
         fault = fill_sink(address(decoder.cursor), sink, finds_range)
     host.room += borrowed
     if request.is_rgba:
-        request.low, request.high, sink.colouring = colouring.low, colouring.high, NULL
+        request.low, request.high = colouring.low, colouring.high
     return fault
 
 

@@ -113,6 +113,14 @@ def have_like_pixels(one: Ref[FrameInfo], other: Ref[FrameInfo]) -> bint:
 
 @cfunc
 @nogil
+def have_like_form(one: Ref[Frame], other: Ref[Frame]) -> bint:
+    """C21."""
+    is_as_large: bint = one.width == other.width and one.height == other.height
+    return is_as_large and have_like_pixels(address(one.coded), address(other.coded))
+
+
+@cfunc
+@nogil
 def read_header(file: Ref[File]) -> i64:
     """C1 to C4."""
     known = min(file.size, 4)

@@ -50,7 +50,9 @@ CAUSES = {
     faults.UNKNOWN_PREVIEW: "the preview",
     faults.BAD_MOVES_FIELDS: "it is not from 1 to 1,024 moves",
     faults.NOTHING_TO_MOVE: "its frame does not build on the one before",
-    faults.BAD_MOVE: "a move is empty or reaches outside the frame",
+    faults.BAD_MOVE: "a move is empty or reaches outside the frame or the sheet",
     faults.BAD_REGIONS: "it is not from 1 to 1,024 whole regions",
     faults.BAD_REGION_FLAGS: "a region is no patch, or has a flag that only a frame may have",
+    faults.BAD_SHEET: "a sheet has a palette, a flag that it may not have, or other pixels than its frame",
+    faults.SHEET_TOO_LARGE: "a sheet is over four times as large as its frame",
 }

@@ -21,7 +21,7 @@ from pillow_nncodec.library.frames import (
     File,
     Frame,
     builds_on_previous,
-    have_like_pixels,
+    have_like_form,
     read_frame,
     read_header,
 )
@@ -77,11 +77,7 @@ def walk_frames(reader: Ref[Reader]) -> i64:
             return fault
         if not builds_on_previous(address(frame)):
             record.keyframe = number
-        elif (
-            frame.width != before.width
-            or frame.height != before.height
-            or not have_like_pixels(address(frame.coded), address(before.coded))
-        ):
+        elif not have_like_form(address(frame), address(before)):
             return in_section(UNLIKE_PREVIOUS, record.start)
         if not frame.flags & SAME_METADATA:
             record.owner = number

@@ -1,20 +1,18 @@
-"""Moves and regions (spec/regions.md)."""
+"""Regions and sheets, which are laid out as frames inside a section (spec/regions.md)."""
 
 from typing import Final
 
 from cython import cfunc, nogil
 
 from pillow_nncodec.core.faults import OK
-from pillow_nncodec.core.fields import Fields, fields_of, read_uvar
-from pillow_nncodec.core.interface import Payload
+from pillow_nncodec.core.interface import has_palette
 from pillow_nncodec.library.faults import (
-    BAD_MOVE,
-    BAD_MOVES_FIELDS,
     BAD_REGION_FLAGS,
     BAD_REGIONS,
+    BAD_SHEET,
     ERROR_BITS,
     NOTHING_TO_MOVE,
-    TOO_MUCH_WORK,
+    SHEET_TOO_LARGE,
     TRUNCATED,
     UNLIKE_PREVIOUS,
     in_section,
@@ -29,46 +27,45 @@ from pillow_nncodec.library.frames import (
     File,
     Frame,
     builds_on_previous,
+    bytes_per_pixel,
+    have_like_form,
     have_like_pixels,
     read_frame,
 )
-from pillow_nncodec.library.host import BYTES_PER_UNIT, Block, Host, spend
+from pillow_nncodec.library.host import BYTES_PER_UNIT, Block, Host, free_block, reserve, spend
 from pillow_nncodec.library.painting import Part, coded_box, paint_part
 from pillow_nncodec.library.reader import read_bounds
-from pillow_nncodec.library.sections import Span, append, is_used_up, keep_critical, payload_start, read_span
-from pillow_nncodec.library.sink import Sink, overlap, pixel_in
+from pillow_nncodec.library.sections import Span, append, keep_critical, payload_start, read_span
+from pillow_nncodec.library.sink import Box, Sink, overlap, stored_sink
 from pillow_nncodec.library.stack import Stack, read_stack
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
     Struct,
     address,
-    array,
     bint,
     cast,
     declare,
     i32,
     i64,
-    isize,
     memcpy,
-    u8,
+    sizeof,
     void,
 )
 
-MOVES_KIND: Final = ord("Y")
+SHEET_KIND: Final = ord("S")
 REGIONS_KIND: Final = ord("G")
-MAX_MOVES: Final = 1024
 MAX_REGIONS: Final = 1024
-NUMBERS_OF_MOVE: Final = 6
-MOVED_ROW_WORK: Final = 20
-MOVED_BYTES: Final = 2048  # at a time, within a row
+MOST_FRAMES_IN_SHEET: Final = 4
 
 
 class Regions(Struct):
-    """Memory for one region after another."""
+    """Memory for one region after another, and for the sheet."""
 
     stack: Stack
     bounds: Block
+    sheet: Sink
+    sheet_memory: Block
 
 
 @cfunc
@@ -84,77 +81,43 @@ def take_first(model: Ref[Span], kind: i32, taken: Ref[Span]) -> void:
 
 @cfunc
 @nogil
-def move_row(target: Ptr[u8], source: Ptr[u8], size: isize, is_rightward: bint) -> void:
-    """Where the two overlap."""
-    held = declare(array(u8, MOVED_BYTES))
-    for done in range(0, size, MOVED_BYTES):
-        count: isize = min(size - done, MOVED_BYTES)
-        at: isize = size - done - count if is_rightward else done
-        memcpy(held, source + at, count)
-        memcpy(target + at, held, count)
+def drop_sheet(regions: Ref[Regions], host: Ref[Host]) -> void:
+    regions.sheet.box = Box(0, 0, 0, 0)
+    free_block(host, address(regions.sheet_memory))
 
 
 @cfunc
 @nogil
-def make_move(fields: Ref[Fields], canvas: Ref[Sink], host: Ref[Host]) -> i32:
-    """G5 and G6."""
-    left = read_uvar(fields)
-    top = read_uvar(fields)
-    width = read_uvar(fields)
-    height = read_uvar(fields)
-    from_left = read_uvar(fields)
-    from_top = read_uvar(fields)
-    if not 1 <= width <= canvas.box.right - max(left, from_left):
-        return BAD_MOVE
-    if not 1 <= height <= canvas.box.bottom - max(top, from_top):
-        return BAD_MOVE
-    size: isize = width * canvas.pixel_size
-    if spend(host, height * (size // BYTES_PER_UNIT + MOVED_ROW_WORK)):
-        return TOO_MUCH_WORK
-    for row in range(height):
-        y = height - 1 - row if top > from_top else row
-        target, source = pixel_in(canvas, left, top + y), pixel_in(canvas, from_left, from_top + y)
-        if top == from_top:
-            move_row(target, source, size, left > from_left)
-        else:
-            memcpy(target, source, size)
-    return OK
+def check_sheet(sheet: Ref[Frame], frame: Ref[Frame]) -> i32:
+    """G12 and G13."""
+    if sheet.flags & (MORE | USES_PREVIOUS | SAME_METADATA | TIMED | PATCH) or has_palette(address(sheet.coded)):
+        return BAD_SHEET
+    if not have_like_pixels(address(sheet.coded), address(frame.coded)):
+        return BAD_SHEET
+    return SHEET_TOO_LARGE if sheet.width * sheet.height > MOST_FRAMES_IN_SHEET * frame.width * frame.height else OK
 
 
 @cfunc
 @nogil
-def make_moves(section: Ref[Payload], frame: Ref[Frame], canvas: Ref[Sink], host: Ref[Host]) -> i32:
-    """G3 and G4."""
-    fields = fields_of(section)
-    count = read_uvar(address(fields))
-    if not 1 <= count <= MAX_MOVES:
-        return BAD_MOVES_FIELDS
-    moves = fields
-    for _ in range(NUMBERS_OF_MOVE * count):
-        read_uvar(address(fields))
-    if not is_used_up(address(fields)):
-        return BAD_MOVES_FIELDS
-    if not builds_on_previous(frame):
-        return NOTHING_TO_MOVE
-    for _ in range(count):
-        if fault := make_move(address(moves), canvas, host):
-            return fault
-    return OK
-
-
-@cfunc
-@nogil
-def read_region(region: Ref[Frame], payload: Ref[File], start: i64, holder: Ref[Frame], offset: i64) -> i64:
-    """G7 to G9. `payload` is the file as far as the end of the regions' section, which is at `offset`."""
-    if fault := read_frame(region, payload, start):
-        return in_section(BAD_REGIONS, offset) if fault & ERROR_BITS == TRUNCATED else fault
-    is_alike: bint = region.width == holder.width and region.height == holder.height
-    if builds_on_previous(region) and not (is_alike and have_like_pixels(address(region.coded), address(holder.coded))):
-        return in_section(UNLIKE_PREVIOUS, start)
+def check_region(region: Ref[Frame], holder: Ref[Frame], is_sheet: bint) -> i32:
+    """G8 and G9."""
+    if builds_on_previous(region) and not have_like_form(region, holder):
+        return UNLIKE_PREVIOUS
+    if is_sheet:
+        return check_sheet(region, holder)
     barred: i32 = MORE | SAME_METADATA | RESIZED | TIMED | (0 if builds_on_previous(holder) else USES_PREVIOUS)
-    if region.flags & (PATCH | barred) != PATCH:
-        return in_section(BAD_REGION_FLAGS, start)
-    return in_section(BAD_REGIONS, offset) if region.end > payload.size else OK
+    return OK if region.flags & (PATCH | barred) == PATCH else BAD_REGION_FLAGS
+
+
+@cfunc
+@nogil
+def start_sheet(regions: Ref[Regions], host: Ref[Host], sheet: Ref[Frame]) -> i64:
+    """G14."""
+    size: i64 = cast(i64, sheet.width) * sheet.height * bytes_per_pixel(sheet)
+    if fault := reserve(host, address(regions.sheet_memory), size):
+        return fault
+    regions.sheet = stored_sink(sheet, Box(0, 0, sheet.width, sheet.height), regions.sheet_memory.data)
+    return spend(host, size // BYTES_PER_UNIT)
 
 
 @cfunc
@@ -177,15 +140,29 @@ def paint_region(regions: Ref[Regions], region: Ref[Frame], part: Part, sink: Re
 
 @cfunc
 @nogil
-def paint_regions(regions: Ref[Regions], section: Ref[Payload], offset: i64, holder: Part, sink: Ref[Sink]) -> i64:
-    """G11."""
-    file, region = holder.file, declare(Frame)
-    start: i64 = payload_start(offset, section.size)
-    payload = File(file.data, start + section.size, file.format, file.profile, holder.frame.width, holder.frame.height)
+def paint_regions(regions: Ref[Regions], section: Ref[Span], part: Part, sink: Ref[Sink]) -> i64:
+    """G4, G7 and G11, for a `G` or an `S` section of the frame whose part this is."""
+    offset, size = section.offsets[0], section.sections[0].size
+    is_sheet: bint = section.sections[0].kind == SHEET_KIND
+    holder, region = declare(Frame), declare(Frame)
+    memcpy(address(holder), part.frame, sizeof(Frame))
+    if is_sheet and not builds_on_previous(address(holder)):
+        return in_section(NOTHING_TO_MOVE, offset)
+    start: i64 = payload_start(offset, size)
+    payload = File(part.file.data, start + size, part.file.format, part.file.profile, 0, 0)
     for _ in range(MAX_REGIONS):
-        if fault := read_region(address(region), address(payload), start, holder.frame, offset):
-            return fault
-        if fault := paint_region(regions, address(region), holder, sink):
+        payload.width, payload.height = holder.width, holder.height
+        if fault := read_frame(address(region), address(payload), start):
+            return in_section(BAD_REGIONS, offset) if fault & ERROR_BITS == TRUNCATED else fault
+        if code := check_region(address(region), address(holder), is_sheet):
+            return in_section(code, start)
+        if region.end > payload.size:
+            break
+        if is_sheet:
+            if fault := start_sheet(regions, part.host, address(region)):
+                return fault
+            holder, sink, is_sheet = region, address(regions.sheet), False
+        if fault := paint_region(regions, address(region), part, sink):
             return fault
         if region.end == payload.size:
             return OK

@@ -24,7 +24,7 @@ HEADER_BYTES: Final = 14
 CHECKSUM_BYTES: Final = 4
 MAX_SECTIONS: Final = 64
 SKIPPABLE_BIT: Final = 32
-IS_KNOWN: Final[Ptr[u8]] = table(kind in b"FHTPLVMOICBRUXYGK" for kind in range(256))
+IS_KNOWN: Final[Ptr[u8]] = table(kind in b"FHTPLVMOICBRUXSYGK" for kind in range(256))
 
 
 class Span(Struct):

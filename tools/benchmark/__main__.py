@@ -10,6 +10,7 @@ from pathlib import Path
 from tools.benchmark import (
     arrays,
     awkward,
+    c_library,
     cpn,
     hpca,
     hpca_visual,
@@ -36,6 +37,7 @@ SUITES = (
     | thumbnails.SUITES
     | small_files.SUITES
     | awkward.SUITES
+    | c_library.SUITES
     | screens.SUITES
 )
 

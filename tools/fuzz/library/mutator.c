@@ -18,13 +18,13 @@ static int find_section(Section *section, uint8_t *data, size_t start, size_t en
     return !fields.failed && length + nncodec_lib_CHECKSUM_BYTES <= fields.left;
 }
 
-/* Every byte after a header is in a section. Previews and regions hold more. */
+/* Every byte after a header is in a section. Previews, regions and sheets hold more. */
 static void repair_checksums(uint8_t *data, size_t start, size_t end, int depth) {
     for (Section section; start < end && find_section(&section, data, start, end);) {
         size_t stop = section.payload + section.size, first = start == nncodec_lib_HEADER_BYTES ? 0 : start;
         if (depth < 3 && data[start] == 'p' && section.size) {
             repair_checksums(data + section.payload + 1, nncodec_lib_HEADER_BYTES, section.size - 1, depth + 1);
-        } else if (depth < 3 && data[start] == 'G') {
+        } else if (depth < 3 && (data[start] == 'G' || data[start] == 'S')) {
             repair_checksums(data, section.payload, stop, depth + 1);
         }
         uint32_t checksum = __builtin_bswap32(nncodec_lib_crc32(data + first, (ptrdiff_t)(stop - first)));
