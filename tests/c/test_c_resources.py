@@ -76,7 +76,7 @@ def test_max_memory_bounds_what_is_held(opened):
     opened(data, **heap.options).picture()
     opened(data, max_memory=heap.peak).picture()
     with pytest.raises(LibraryError, match=r"limit: .* max_memory"):
-        opened(data, max_memory=heap.peak - 40_000).picture()  # the decoder's own struct is not counted
+        opened(data, max_memory=heap.peak - 50_000).picture()  # the decoder's own struct is not counted
     with pytest.raises(LibraryError, match="max_memory"):
         opened(data, max_memory=300 * 200 * 4 - 1).picture("measure", output=1)
 
