@@ -156,6 +156,11 @@ class Picture:
         vars(other)["survey"] = self.survey
         return other
 
+    def is_like(self, other: "Picture") -> bool:
+        """C21: whether one can build on the other."""
+        mine, its = self.samples, other.samples
+        return (self.colour, mine.shape, mine.dtype) == (other.colour, its.shape, its.dtype)
+
     @cached_property
     def survey(self) -> Survey:
         return Survey(self.samples)

@@ -83,7 +83,7 @@ class Assembler:
         else:
             self._writer.write(page, draft.stack, more=more, patch=draft.patch)
         self._chain = draft.lengthen(self._chain) if more else self._chain
-        self._before = _left_by(draft) if following and _alike(draft.picture, following.picture) else None
+        self._before = _left_by(draft) if following and draft.picture.is_like(following.picture) else None
 
     def file(self) -> bytes:
         self._write_backlog()
@@ -156,11 +156,3 @@ def _left_by(draft: Draft) -> Before:
         return samples
 
     return Before(picture, False, decode, is_context)
-
-
-def _alike(first: Picture, second: Picture) -> bool:
-    return (
-        first.colour == second.colour
-        and first.samples.shape == second.samples.shape
-        and first.samples.dtype == second.samples.dtype
-    )

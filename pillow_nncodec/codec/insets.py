@@ -8,6 +8,7 @@ from pillow_nncodec.codec.codings import Codings
 from pillow_nncodec.codec.photos import find_photos
 from pillow_nncodec.codec.stack import Stack, regions_of, smallest
 from pillow_nncodec.picture import Box, Samples
+from pillow_nncodec.survey import Content
 
 _MOST_BANDS = 4
 _QUICK_PIXELS = 1 << 17  # so few are coded both ways, as a region's own bytes may count
@@ -20,7 +21,7 @@ class InsetCodings(Codings):
     def exact(self) -> Stack:
         picture = self.picture
         may_hold_photos = not picture.is_discrete and picture.bands <= _MOST_BANDS
-        boxes = find_photos(picture.samples) if may_hold_photos else []
+        boxes = _unique(picture.samples, find_photos(picture.samples)) if may_hold_photos else []
         if not boxes or sum(picture.samples[box.slices].nbytes for box in boxes) > _MOST_BYTES:
             return self._undivided()
         photos = [Codings(picture.part(box), self.header.format, self.options) for box in boxes]
@@ -31,7 +32,7 @@ class InsetCodings(Codings):
             replace(picture, samples=_without(picture.samples, boxes)), self.header.format, self.options, self.previous
         )
         divided = replace(rest.exact, regions=regions)
-        is_sure = not any(photo.exact.base for photo in photos) and not _recur(picture.samples, boxes)
+        is_sure = all(photo.survey.content == Content.PHOTO and not photo.exact.base for photo in photos)
         if is_sure and picture.box.area > _QUICK_PIXELS and not (self._is_thorough or self._builds_on_previous):
             return divided
         return smallest([self._undivided(), divided])
@@ -45,8 +46,11 @@ def _without(samples: Samples, boxes: list[Box]) -> Samples:
     return samples
 
 
-def _recur(samples: Samples, boxes: list[Box]) -> bool:
-    """Whether a photograph is there twice, which only one model for both would gain from."""
-    pixels = b"".join(samples[box.slices].tobytes() for box in boxes)
-    middles = (samples[(box.top + box.bottom) // 2, (box.left + box.right) // 2 :][:_STRETCH] for box in boxes)
-    return len(boxes) > 1 and any(pixels.count(middle.tobytes()) > 1 for middle in middles)
+def _unique(samples: Samples, boxes: list[Box]) -> list[Box]:
+    """Without the photographs that are there twice, which only one model for both would gain from."""
+    if len(boxes) < 2:
+        return boxes
+    photos = [samples[box.slices].tobytes() for box in boxes]
+    middles = [samples[(box.top + box.bottom) // 2, (box.left + box.right) // 2 :][:_STRETCH] for box in boxes]
+    counts = [sum(middle.tobytes() in photo for photo in photos) for middle in middles]
+    return [box for box, count in zip(boxes, counts, strict=True) if count < 2]

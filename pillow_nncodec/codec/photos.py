@@ -7,7 +7,7 @@ from pillow_nncodec.codec.grain_kernels import grain
 from pillow_nncodec.picture import Box, Samples
 from pillow_nncodec.survey import Survey
 
-_STEP = 8  # between the pixels of the first look
+_STEP = 7  # between the pixels of the first look. Tiles and sprites have their edges at multiples of 8
 _SEED = 4  # of those, along each side of the smallest photograph
 # Shares of grainy pixels. Text has 0.02 to 0.05, a sky from a JPEG about 0.2, and most of a photograph over 0.7.
 _IN_SEED, _IN_LINE, _IN_REST = 0.75, 0.1, 0.08
