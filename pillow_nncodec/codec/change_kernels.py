@@ -26,8 +26,6 @@ from pillow_nncodec.native.c import (
 )
 
 GROUP: Final = 32  # pixels that are first compared as one
-BLOCK_WIDTH: Final = 8  # so that even a row of single bytes fills a word
-BLOCK_HEIGHT: Final = 4
 SIDE: Final = 16  # blocks along each side of the picture
 MOST_FINDS: Final = 8  # a block that is found more often is a common letter or a pattern, and says little
 SLOT_BITS: Final = 14  # few enough to stay in the cache, and so many that most places find an empty slot
@@ -39,6 +37,13 @@ class Plane(Struct):
     stride: isize
     pixel: isize  # bytes
     width: isize
+    height: isize
+
+
+class Shape(Struct):
+    """Of a block."""
+
+    width: isize  # at least 8, so that a row of single bytes fills a word
     height: isize
 
 
@@ -100,24 +105,42 @@ def differences(first: Any, second: Any) -> Any:
 @cfunc
 @inline
 @nogil
-def slot_of(at: Ptr[u8], stride: isize) -> u64:
-    upper: u64 = 0
-    lower: u64 = 0
-    memcpy(address(upper), at, 8)
-    memcpy(address(lower), at + 2 * stride, 8)
-    return (upper * MIXER + lower) * MIXER >> 64 - SLOT_BITS
+def word_at(at: Ptr[u8]) -> u64:
+    word: u64 = 0
+    memcpy(address(word), at, 8)
+    return word
+
+
+@cfunc
+@inline
+@nogil
+def slot_of(at: Ptr[u8], plane: Ref[Plane], shape: Shape) -> u64:
+    """A hash of five words: those at the block's corners and in its middle."""
+    right, bottom = shape.width * plane.pixel - 8, (shape.height - 1) * plane.stride
+    key = (word_at(at) * MIXER + word_at(at + right)) * MIXER + word_at(at + bottom)
+    key = (key * MIXER + word_at(at + bottom + right)) * MIXER
+    return (key + word_at(at + (shape.height >> 1) * plane.stride + (right >> 1))) * MIXER >> 64 - SLOT_BITS
+
+
+@cfunc
+@inline
+@nogil
+def starts_at_edge(at: Ptr[u8], pixel: isize) -> bint:
+    """Whether a word differs from that one pixel on, which spares flat places all other work."""
+    return word_at(at) != word_at(at + pixel)
 
 
 @cfunc
 @nogil
-def pick_block(block: Ref[Block], new: Ref[Plane], changed: Ref[Plane], column: isize, row: isize) -> bint:
+def pick_block(block: Ref[Block], new: Ref[Plane], changed: Ref[Plane], shape: Shape, cell: isize) -> bint:
     """The first place in this cell that has changed, and has an edge in both directions."""
-    width, height = new.width - BLOCK_WIDTH + 1, new.height - BLOCK_HEIGHT + 1
+    width, height = new.width - shape.width, new.height - shape.height + 1
+    column, row = cell % SIDE, cell // SIDE
     for y in range(row * height // SIDE, (row + 1) * height // SIDE):
         for x in range(column * width // SIDE, (column + 1) * width // SIDE):
             at = new.data + y * new.stride + x * new.pixel
             is_changed = changed.data[y * changed.stride + x]
-            if is_changed and memcmp(at, at + new.pixel, new.pixel) and memcmp(at, at + 2 * new.stride, 8):
+            if is_changed and starts_at_edge(at, new.pixel) and word_at(at) != word_at(at + 2 * new.stride):
                 block.x, block.y = x, y
                 return True
     return False
@@ -126,15 +149,15 @@ def pick_block(block: Ref[Block], new: Ref[Plane], changed: Ref[Plane], column: 
 @cfunc
 @inline
 @nogil
-def shows(at: Ptr[u8], stride: isize, new: Ref[Plane], block: Ref[Block]) -> bint:
+def shows(at: Ptr[u8], stride: isize, new: Ref[Plane], block: Ref[Block], shape: Shape) -> bint:
     wanted = new.data + block.y * new.stride + block.x * new.pixel
-    for y in range(BLOCK_HEIGHT):
-        if memcmp(at + y * stride, wanted + y * new.stride, BLOCK_WIDTH * new.pixel):
+    for y in range(shape.height):
+        if memcmp(at + y * stride, wanted + y * new.stride, shape.width * new.pixel):
             return False
     return True
 
 
-def find_blocks(samples: Any, before: Any, mask: Any) -> Any:
+def find_blocks(samples: Any, before: Any, mask: Any, width: isize, height: isize) -> Any:
     """Where scattered blocks that have changed were before: rows of x, y, and the offset to that place in x and y."""
     if (samples.shape, samples.dtype, samples.shape[:2]) != (before.shape, before.dtype, mask.shape):
         raise ValueError("the frames differ in shape or type")
@@ -144,6 +167,10 @@ def find_blocks(samples: Any, before: Any, mask: Any) -> Any:
     describe(address(new), samples)
     describe(address(old), before)
     describe(address(changed), mask)
+    if not (8 <= width < new.width and 3 <= height <= new.height):
+        return np.empty((0, 4), np.int32)
+    shape = declare(Shape)
+    shape.width, shape.height = width, height
     chosen, table = np.zeros((SIDE * SIDE, 3), np.int32), np.zeros(1 << SLOT_BITS, np.uint8)
     found = np.empty((SIDE * SIDE, MOST_FINDS, 4), np.int32)
     blocks = cast(Ptr[Block], writable(chosen, SIDE * SIDE * sizeof(Block)))
@@ -151,14 +178,16 @@ def find_blocks(samples: Any, before: Any, mask: Any) -> Any:
     with nogil:
         for cell in range(1, SIDE * SIDE):  # 0 marks an empty slot
             block = address(blocks[cell])
-            if pick_block(block, address(new), address(changed), cell % SIDE, cell // SIDE):
-                slots[slot_of(new.data + block.y * new.stride + block.x * new.pixel, new.stride)] = cell
-        for y in range(old.height - BLOCK_HEIGHT + 1):
-            for x in range(old.width - BLOCK_WIDTH + 1):
+            if pick_block(block, address(new), address(changed), shape, cell):
+                slots[slot_of(new.data + block.y * new.stride + block.x * new.pixel, address(new), shape)] = cell
+        for y in range(old.height - shape.height + 1):
+            for x in range(old.width - shape.width):
                 at = old.data + y * old.stride + x * old.pixel
-                slot = slot_of(at, old.stride)
+                if not starts_at_edge(at, old.pixel):
+                    continue
+                slot = slot_of(at, address(old), shape)
                 block = address(blocks[slots[slot]])
-                if slots[slot] and shows(at, old.stride, address(new), block):
+                if slots[slot] and shows(at, old.stride, address(new), block, shape):
                     if block.finds == MOST_FINDS:
                         block.finds = slots[slot] = 0
                         continue

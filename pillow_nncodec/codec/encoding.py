@@ -62,7 +62,7 @@ def _smaller_of(pages: Iterable[Page], format: str, options: Options) -> bytes:
         del draft  # or its working memory would be held while the next is coded
         if exact:
             exact_size = _add(exact, page, following)
-            lead += size - exact_size if raced else exact_size // 2  # a start that outlasts a key frame or a sheet
+            lead += size - exact_size if raced else size // 2  # a start that outlasts a key frame or a sheet
             exact, raced = exact if raced < _TRIAL_FRAMES or lead >= 0 else None, raced + 1
     return min(exact.file(), asked.file(), key=len) if exact else asked.file()
 

@@ -5,6 +5,7 @@ from typing import Any, Final
 import numpy as np
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.core.interface import INT16, UINT8, UINT16
 from pillow_nncodec.native.arithmetic import magnitude
 from pillow_nncodec.native.c import Ptr, bint, cast, i16, i32, isize, strided, u8, u16, writable
 
@@ -14,12 +15,22 @@ CLOSE: Final = 24  # of 255. The smoothed edges of letters mostly take larger st
 @cfunc
 @inline
 @nogil
-def distance(at: Ptr[u8], other: Ptr[u8], bands: isize, band_stride: isize, is_wide: bint) -> i32:
-    """The largest in any band. That of wide samples wraps, so that it holds for signed ones too."""
+def sample_at(at: Ptr[u8], sample_type: i32) -> i32:
+    if sample_type == UINT8:
+        return at[0]
+    if sample_type == UINT16:
+        return cast(Ptr[u16], at)[0]
+    return cast(Ptr[i16], at)[0]
+
+
+@cfunc
+@inline
+@nogil
+def distance(at: Ptr[u8], other: Ptr[u8], bands: isize, band_stride: isize, sample_type: i32) -> i32:
+    """The largest in any band."""
     most: i32 = 0
     for band in range(bands):
-        first, second = at + band * band_stride, other + band * band_stride
-        step: i32 = cast(i16, cast(Ptr[u16], first)[0] - cast(Ptr[u16], second)[0]) if is_wide else first[0] - second[0]
+        step = sample_at(at + band * band_stride, sample_type) - sample_at(other + band * band_stride, sample_type)
         most = max(most, magnitude(step))
     return most
 
@@ -27,9 +38,10 @@ def distance(at: Ptr[u8], other: Ptr[u8], bands: isize, band_stride: isize, is_w
 @cfunc
 @inline
 @nogil
-def is_grainy(at: Ptr[u8], down: isize, across: isize, bands: isize, band_stride: isize, is_wide: bint) -> bint:
-    west = distance(at, at - across, bands, band_stride, is_wide)
-    return west > 0 and 0 < min(west, distance(at, at - down, bands, band_stride, is_wide)) <= CLOSE << 8 * is_wide
+def is_grainy(at: Ptr[u8], down: isize, across: isize, bands: isize, band_stride: isize, sample_type: i32) -> bint:
+    west = distance(at, at - across, bands, band_stride, sample_type)
+    close: i32 = CLOSE if sample_type == UINT8 else CLOSE << 8
+    return west > 0 and 0 < min(west, distance(at, at - down, bands, band_stride, sample_type)) <= close
 
 
 def grain(samples: Any, step: isize) -> Any:
@@ -40,7 +52,7 @@ def grain(samples: Any, step: isize) -> Any:
     down: isize = samples.strides[0]
     across: isize = samples.strides[1]
     band_stride: isize = samples.strides[2]
-    is_wide: bint = samples.itemsize == 2
+    sample_type: i32 = UINT8 if samples.itemsize == 1 else UINT16 if samples.dtype.kind == "u" else INT16
     if min(samples.shape[:2]) < 2 or samples.itemsize > 2:
         raise ValueError("it needs two rows and two columns, of 8 or 16 bits")
     data, mask = cast(Ptr[u8], strided(samples, False)), np.empty((height, width), bool)
@@ -49,8 +61,10 @@ def grain(samples: Any, step: isize) -> Any:
         for y in range(height):
             for x in range(width):
                 at = data + max(y * step, 1) * down + max(x * step, 1) * across
-                if bands >= 3 and band_stride == 1 and not is_wide:  # the usual case, with constants. Alpha says little
-                    marks[y * width + x] = is_grainy(at, down, across, 3, 1, False)
+                if (
+                    bands >= 3 and band_stride == 1 and sample_type == UINT8
+                ):  # the usual case, with constants. Alpha says little
+                    marks[y * width + x] = is_grainy(at, down, across, 3, 1, UINT8)
                 else:
-                    marks[y * width + x] = is_grainy(at, down, across, bands, band_stride, is_wide)
+                    marks[y * width + x] = is_grainy(at, down, across, bands, band_stride, sample_type)
     return mask

@@ -32,7 +32,9 @@ class InsetCodings(Codings):
             replace(picture, samples=_without(picture.samples, boxes)), self.header.format, self.options, self.previous
         )
         divided = replace(rest.exact, regions=regions)
-        is_sure = all(photo.survey.content == Content.PHOTO and not photo.exact.base for photo in photos)
+        is_sure = divided.size > 2 * rest.exact.size and all(
+            photo.survey.content == Content.PHOTO and not photo.exact.base for photo in photos
+        )
         if is_sure and picture.box.area > _QUICK_PIXELS and not (self._is_thorough or self._builds_on_previous):
             return divided
         return smallest([self._undivided(), divided])

@@ -14,7 +14,7 @@ _MOVED_PIXEL = 0.2
 _BYTES: dict[int, int] = {Kind.INDICES: 330, Kind.TABLE: 330, Kind.COEFFICIENTS: 80, Kind.RESIDUALS: 30}  # by section
 
 _LONGEST = 16  # times the first frame. The promise is 30, and these estimates can be off by half
-_SHORTEST = 8  # times the last key frame, where that or passing the frames alone takes most of the time
+_SHORTEST = 5  # times the last key frame, where that or passing the frames alone takes most of the time
 
 
 class Chain(NamedTuple):

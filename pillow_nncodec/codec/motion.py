@@ -15,6 +15,8 @@ from pillow_nncodec.picture import Box, Samples
 _MOST_MOVES = 12
 _MOST_BANDS = 4
 _LEAST_AREA = 32 * 24  # in less, the search takes longer than the coding, and seldom saves a move's 12 bytes
+# Widths and heights. On a page of two tones only a large block is unlike all others; in a sprite only a small one fits.
+_BLOCKS, _LARGE_AREA = ((24, 12), (8, 4)), 128 * 128
 _LEAST_GAIN = 128  # pixels
 _LEAST_SHARE = 1 / 16  # of the changed pixels. A smaller find is a word that happens to recur
 _LEAST_VOTES = 3
@@ -43,7 +45,12 @@ def _best_move(samples: Samples, canvas: Canvas, changed: Mask) -> Move | None:
     box = bounding_box(changed)
     if box is None or box.area < _LEAST_AREA:
         return None
-    finds = find_blocks(samples[box.slices], canvas.window(box), changed[box.slices]).tolist()
+    blocks = (block for block in _BLOCKS if block == _BLOCKS[-1] or box.area >= _LARGE_AREA)
+    return next(filter(None, (_search(samples, canvas, changed, box, block) for block in blocks)), None)
+
+
+def _search(samples: Samples, canvas: Canvas, changed: Mask, box: Box, block: tuple[int, int]) -> Move | None:
+    finds = find_blocks(samples[box.slices], canvas.window(box), changed[box.slices], *block).tolist()
     votes = Counter((across, down) for _, _, across, down in finds).most_common(_TRIED_OFFSETS)
     best, most = None, max(_LEAST_GAIN, _LEAST_SHARE * np.count_nonzero(changed[box.slices]))
     for (across, down), count in votes:

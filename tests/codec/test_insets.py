@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 from reference_decoder import assert_decoders_agree
-from sample_arrays import page, photo
+from sample_arrays import make, page, photo
 
 from pillow_nncodec import decode, encode
 from pillow_nncodec.cli.contents import describe
@@ -43,7 +43,7 @@ def test_other_layouts_have_regions_too(kind):
     samples = {
         "grey": samples[:, :, 1],
         "alpha": np.dstack([samples, np.full(PAGE.shape[:2], 255, np.uint8)]),
-        "16 bits": samples * np.uint16(257),
+        "16 bits": samples * np.uint16(256) + (samples != PAGE) * make("noise", PAGE.shape),
         "signed": samples[:, :, 0] * np.int16(100) - np.int16(9000),
     }[kind]
     assert regions(data := encode(samples, "cpn"))

@@ -91,10 +91,12 @@ def test_sheets_follow_a_page_that_scrolls_to_and_fro(format, kmax):
     assert np.array_equal(decode(data, frame=6, box=(5, 100, 50, 130)), frames[6][100:, 5:50])
 
 
-@pytest.mark.parametrize("options", [{"max_error": 1}, {"psnr": 50}, {"quality": 95}, {"max_bytes": None}])
+@pytest.mark.parametrize(
+    "options", [{"max_error": 1}, {"max_error": 1, "kmax": 2}, {"psnr": 50}, {"quality": 95}, {"max_bytes": None}]
+)
 def test_allowing_error_costs_no_more_than_an_exact_sheet(options):
     frames = scrolled(PAGE, 0, 12, 8)
-    exact = len(animation(frames))
+    exact = len(animation(frames, kmax=options.get("kmax")))
     data = animation(frames, **{name: value or exact for name, value in options.items()})
     assert len(data) <= exact
     assert np.array_equal(decode(data, frame=7), frames[7])
@@ -126,6 +128,12 @@ def test_indices_and_bits_can_move(mode):
     assert frames_of(file.getvalue())[4]["bytes"] < 0.2 * frames_of(file.getvalue())[0]["bytes"]
     (image := Image.open(file)).seek(4)
     assert image.convert("RGB").tobytes() == frames[4].convert("RGB").tobytes()
+
+
+def test_a_page_of_two_tones_moves_in_rgb_too():
+    ink = np.kron(make("noise", (90, 60)) > 170, np.ones((4, 4), np.uint8))
+    frames = [(255 * ink[5 * n :][:240, :, None]).repeat(3, axis=2) for n in range(8)]
+    assert all(frame["moves"] for frame in frames_of(animation(frames))[1:])
 
 
 @both_formats
