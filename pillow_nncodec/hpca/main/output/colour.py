@@ -28,6 +28,8 @@ from pillow_nncodec.native.simd import (
     or_bits,
     pack16,
     shift_left16,
+    shift_left32,
+    shift_right32,
     splat16,
     splat32,
     store_vector,
@@ -37,7 +39,6 @@ from pillow_nncodec.native.simd import (
 
 OPAQUE: Final = -256  # the high byte of a 16-bit lane
 BAND_GROUP: Final = 32  # 16-bit samples in a cache line
-LARGEST_PART: Final = 32767  # of an eigenvector's entry, which may be twice as large
 
 
 class BandMix(Struct):
@@ -58,7 +59,7 @@ def band_mix(parameters: Ref[Parameters], band: i32) -> BandMix:
     second: i32 = entries[1] if parameters.components > 1 else 0
     third: i32 = entries[2] if parameters.components > 2 else 0
     half: i32 = entries[0] >> 1
-    fits: bint = max(magnitude(half) + 1, magnitude(second), magnitude(third)) <= LARGEST_PART
+    fits: bint = max(magnitude(half) + 1, magnitude(second), magnitude(third)) < 1 << 15
     shift, mean = parameters.shifts[band], parameters.means[band]
     return BandMix(pair_of(half, second), pair_of(third, entries[0] - half), shift, mean, fits)
 
@@ -66,31 +67,46 @@ def band_mix(parameters: Ref[Parameters], band: i32) -> BandMix:
 @cfunc
 @inline
 @nogil
+def add_products(sums: Ptr[Vector], own: Ptr[i16], other: Ptr[i16], pair: i32, shift: i32) -> void:
+    first, second = load_vector(own), load_vector(other)
+    sums[0] = add32(sums[0], shift_left32(multiply_pairs(zip_low16(first, second), splat32(pair)), shift))
+    sums[1] = add32(sums[1], shift_left32(multiply_pairs(zip_high16(first, second), splat32(pair)), shift))
+
+
+@cfunc
+@inline
+@nogil
+def add_to_run(sums: Ptr[Vector], own: Ptr[i16], other: Ptr[i16], pair: i32, shift: i32) -> void:
+    add_products(sums, own, other, pair, shift)
+    add_products(sums + 2, own + 16, other + 16, pair, shift)
+    add_products(sums + 4, own + 32, other + 32, pair, shift)
+    add_products(sums + 6, own + 48, other + 48, pair, shift)
+
+
+@cfunc
+@inline
+@nogil
 def mix_band(tile: Ref[Tile], planes: Ptr[i16], band: i32, values: Ptr[i32]) -> void:
     """One band of the run that starts at `planes`, from two components at a time."""
+    sums = declare(array(Vector, 8))
     parameters, components, plane_size = tile.parameters, tile.components, tile.plane_size
     entries = parameters.eigenvectors + band * components
     shift, mean = parameters.shifts[band], parameters.means[band]
     lowest, highest = parameters.lowest - mean, parameters.highest - mean
-    for x in range(0, SB_SIZE, 32):
-        first = second = third = fourth = splat32(0)
-        for component in range(0, components, 2):
-            has_next: bint = component + 1 < components
-            own = planes + component * plane_size + x
-            other = own + has_next * plane_size
-            entry: i32 = entries[component]
-            next_entry: i32 = entries[component + 1] if has_next else 0
-            while entry or next_entry:
-                part = clamp(entry, -LARGEST_PART, LARGEST_PART)
-                next_part = clamp(next_entry, -LARGEST_PART, LARGEST_PART)
-                entry, next_entry = entry - part, next_entry - next_part
-                pair = splat32(pair_of(part, next_part))
-                first = add32(first, multiply_pairs(zip_low16(load_vector(own), load_vector(other)), pair))
-                second = add32(second, multiply_pairs(zip_high16(load_vector(own), load_vector(other)), pair))
-                third = add32(third, multiply_pairs(zip_low16(load_vector(own + 16), load_vector(other + 16)), pair))
-                fourth = add32(fourth, multiply_pairs(zip_high16(load_vector(own + 16), load_vector(other + 16)), pair))
-        store_zipped(values + x, rounded32(first, shift), rounded32(second, shift))
-        store_zipped(values + x + 16, rounded32(third, shift), rounded32(fourth, shift))
+    sums[0] = sums[1] = sums[2] = sums[3] = sums[4] = sums[5] = sums[6] = sums[7] = splat32(1 << shift >> 1)
+    for component in range(0, components, 2):
+        has_next: bint = component + 1 < components
+        own = planes + component * plane_size
+        other = own + plane_size if has_next else own
+        entry: i32 = entries[component]
+        next_entry: i32 = entries[component + 1] if has_next else 0
+        add_to_run(sums, own, other, pair_of(entry, next_entry), 0)
+        if (entry + 32768 | next_entry + 32768) >> 16:  # that took only their low 16 bits, with a sign
+            add_to_run(sums, own, other, pair_of((entry + 32768) >> 16, (next_entry + 32768) >> 16), 16)
+    store_zipped(values, shift_right32(sums[0], shift), shift_right32(sums[1], shift))
+    store_zipped(values + 16, shift_right32(sums[2], shift), shift_right32(sums[3], shift))
+    store_zipped(values + 32, shift_right32(sums[4], shift), shift_right32(sums[5], shift))
+    store_zipped(values + 48, shift_right32(sums[6], shift), shift_right32(sums[7], shift))
     for x in range(SB_SIZE):
         values[x] = clamp(values[x], lowest, highest) + mean
 
