@@ -14,7 +14,7 @@ from pathlib import Path
 import numpy as np
 
 from pillow_nncodec.hpca.main import constants as k
-from pillow_nncodec.hpca.main.efforts import THOROUGH
+from pillow_nncodec.hpca.main.efforts import PLAIN
 from pillow_nncodec.hpca.main.search_tables import HINTS_FILE, Hints
 from pillow_nncodec.hpca.main.table_views import SHAPES, TableViews
 from pillow_nncodec.hpca.main.tile_encoder import TileEncoder
@@ -29,8 +29,8 @@ from .watching import watched
 
 TABLES_FILE = Path(__file__).parents[2] / "spec" / "hpca-tables.bin"
 PREDICTOR_ROUNDS = (5, 16)
-PRUNED = dict(THOROUGH, shortlist=4, finalists=1, split_margin=1.3, block_penalty=1)
-EXHAUSTIVE = dict(THOROUGH, shortlist=2, finalists=1, split_margin=100, halves_margin=100, split_threshold=2.5)
+PRUNED = dict(PLAIN, shortlist=4, finalists=1, split_margin=1.3, block_penalty=1)
+EXHAUSTIVE = dict(PLAIN, shortlist=2, finalists=1, split_margin=100, halves_margin=100, split_threshold=2.5)
 
 
 def survey(jobs: Iterable[TileEncoder]) -> tuple[list[np.ndarray], np.ndarray]:

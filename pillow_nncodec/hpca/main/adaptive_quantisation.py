@@ -41,8 +41,8 @@ def step_table(components: int, step: float, visual: bool) -> NDArray[np.int32]:
 
 
 def visual_effort(effort: Mapping[str, float]) -> dict[str, float]:
-    """Bits buy less in colour than in brightness."""
-    return dict(effort, rd_lambda=1.15 * effort["rd_lambda"], secondary_lambda=1.28 * effort["rd_lambda"])
+    """The same lambdas at every effort, so that a `quality` keeps its look. Bits buy less in colour."""
+    return dict(effort, rd_lambda=0.357, secondary_lambda=0.397)
 
 
 def masking(variances: Cells, details: Cells) -> tuple[NDArray[np.int8], Cells]:
@@ -65,7 +65,7 @@ def emphasis(details: Cells, offsets: NDArray[np.int8], step: float) -> Cells:
     nearby = details
     for _ in range(2):
         padded = np.concatenate([nearby[:1], nearby, nearby[-1:]])
-        nearby = ((padded[:-2] + padded[1:-1] + padded[2:]) / np.float32(3)).T
+        nearby = np.asarray((padded[:-2] + padded[1:-1] + padded[2:]).T / 3, np.float32)
     fading = 1 / (_NOISE_DETAIL * step**2 * np.exp2(offsets / np.float32(2))) + 1 / _BOLD_DETAIL
     return np.ascontiguousarray(_EMPHASIS / (1 + nearby * fading.repeat(4, axis=1).repeat(4, axis=0)), np.float32)
 

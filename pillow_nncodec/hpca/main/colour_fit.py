@@ -16,6 +16,7 @@ from pillow_nncodec.picture import Box, Grid, Samples
 from pillow_nncodec.sampling import scattered_points
 
 _SAMPLED_PIXELS = 1 << 12
+_DAMPING = 8  # in steps: a longer difference is an edge
 _NO_DAMPING = 1000  # among many bands, length says little about whether a difference is an edge
 _LONE_COST = 5  # of a coefficient among zeros: about 16 bits, at lambda
 _SPAN = 13800  # of a plane. With the overshoot at both ends, a jump across it stays below the peak.
@@ -44,7 +45,7 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
     elif (pixels != pixels[:, :1]).any() or not all(
         np.array_equal(samples[..., 0], samples[..., b]) for b in range(1, bands)
     ):
-        vectors = _detail_axes(metric.apply(differences), step)
+        vectors = _detail_axes(metric.apply(differences), _DAMPING * step)
         precisions = np.full(bands, 1 / 32)
     else:
         grey = metric.apply(np.ones((1, bands))).T

@@ -22,6 +22,7 @@ from pillow_nncodec.entropy.packing import unpack_integers
 from pillow_nncodec.hpca.main import constants
 from pillow_nncodec.hpca.main.encoder import Encoder, tile_grid
 from pillow_nncodec.hpca.main.hidden import fill_hidden
+from pillow_nncodec.hpca.main.search.constants import FULL_AMOUNT, RANKER_INPUTS, STRIP
 from pillow_nncodec.hpca.main.search_tables import trained_search_tables
 from pillow_nncodec.hpca.main.table_views import TABLE_BYTES
 from pillow_nncodec.native.cpu_kernels import instruction_sets
@@ -256,6 +257,8 @@ def test_very_many_bands_keep_every_component_that_pays(sources):
     assert components_of(cube, quality=95, tune="psnr") == sources
 
 
-def test_no_weight_that_ranks_classes_is_subnormal():
-    weights = trained_search_tables().rankers.view(np.float32)
-    assert np.abs(weights[weights != 0]).min() >= np.finfo(np.float32).smallest_normal
+@pytest.mark.parametrize("name", ["rankers", "forward_klts"])
+def test_no_sum_of_the_search_can_pass_32_bits(name):
+    inputs = RANKER_INPUTS if name == "rankers" else constants.KLT_SIZE
+    columns = getattr(trained_search_tables(), name).reshape(-1, inputs // 2, STRIP, 2).astype(int)
+    assert np.abs(columns).sum(axis=(1, 3)).max() * FULL_AMOUNT < 2**31

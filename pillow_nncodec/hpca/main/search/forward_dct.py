@@ -1,12 +1,17 @@
-"""The forward DCT, in floating point."""
+"""The forward DCT, in floating point.
+
+Even frequencies are symmetric and odd ones antisymmetric. So a side is folded into sums and differences, which halves
+the products.
+"""
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.hpca.main.blocks.state import Block, scan_of, shape_of
+from pillow_nncodec.hpca.main.blocks.state import Block, shape_of
 from pillow_nncodec.hpca.main.constants import CELL_LOG, FREQUENCIES, SB_SIZE
+from pillow_nncodec.hpca.main.search.constants import FOLDED_WIDTH
 from pillow_nncodec.hpca.main.search.scratch import Spectrum
 from pillow_nncodec.hpca.main.search.state import Search
-from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, i16, i32, void
+from pillow_nncodec.native.c import Ptr, Ref, array, declare, f32, i16, i32, u16, void
 
 
 @cfunc
@@ -41,24 +46,47 @@ def multiply(
     out: Ptr[f32],
     out_pitch: i32,
 ) -> void:
-    """A matrix product with `width` columns, four rows at a time."""
-    sums = declare(array(f32, 4 * SB_SIZE))
+    """A matrix product with `width` columns, in pieces of four rows that AVX2's registers hold."""
+    sums = declare(array(f32, 4 * 16))
+    piece: i32 = min(width, 16)
     for _ in range(rows >> 2):
-        for x in range(4 * width):
-            sums[x] = 0
-        line = right
-        for term in range(inner):
-            for x in range(width):
-                sums[x] += left[term] * line[x]
-                sums[width + x] += left[pitch + term] * line[x]
-                sums[2 * width + x] += left[2 * pitch + term] * line[x]
-                sums[3 * width + x] += left[3 * pitch + term] * line[x]
-            line += right_pitch
-        for row in range(4):
-            for x in range(width):
-                out[row * out_pitch + x] = sums[row * width + x]
+        for start in range(0, width, 16):
+            line = right + start
+            for x in range(4 * piece):
+                sums[x] = 0
+            for term in range(inner):
+                for x in range(piece):
+                    sums[x] += left[term] * line[x]
+                    sums[piece + x] += left[pitch + term] * line[x]
+                    sums[2 * piece + x] += left[2 * pitch + term] * line[x]
+                    sums[3 * piece + x] += left[3 * pitch + term] * line[x]
+                line += right_pitch
+            for x in range(piece):
+                out[start + x] = sums[x]
+            for x in range(piece):
+                out[out_pitch + start + x] = sums[piece + x]
+            for x in range(piece):
+                out[2 * out_pitch + start + x] = sums[2 * piece + x]
+            for x in range(piece):
+                out[3 * out_pitch + start + x] = sums[3 * piece + x]
         left += 4 * pitch
         out += 4 * out_pitch
+
+
+@cfunc
+@inline
+@nogil
+def read_row(width: i32, source: Ptr[i16], mean: i32, out: Ptr[f32]) -> void:
+    plain = declare(array(f32, SB_SIZE))
+    half: i32 = width >> 1
+    for x in range(width):
+        plain[x] = source[x] - mean
+    if width < FOLDED_WIDTH:
+        for x in range(width):
+            out[x] = plain[x]
+    else:
+        for x in range(half):
+            out[x], out[half + x] = plain[x] + plain[width - 1 - x], plain[x] - plain[width - 1 - x]
 
 
 @cfunc
@@ -67,34 +95,48 @@ def multiply(
 def transform_of(width: i32, search: Ref[Search], block: Ref[Block], source: Ptr[i16], spectrum: Ref[Spectrum]) -> void:
     samples = declare(array(f32, SB_SIZE * SB_SIZE))
     vertical = declare(array(f32, FREQUENCIES * SB_SIZE))
-    both = declare(array(f32, FREQUENCIES * SB_SIZE))
-    tile = search.tile
+    both = declare(array(f32, FREQUENCIES * FREQUENCIES))
+    upper = declare(array(f32, SB_SIZE))
+    lower = declare(array(f32, SB_SIZE))
+    stride = search.tile.stride
     height: i32 = 1 << block.log_height
+    half: i32 = height >> 1
     rows = min(height, FREQUENCIES)
-    mean: i32 = source[(height >> 1) * tile.stride + (width >> 1)]
-    for y in range(height):
-        for x in range(width):
-            samples[y * width + x] = source[x] - mean
-        source += tile.stride
+    mean: i32 = source[half * stride + (width >> 1)]
     cosines = search.cosines + (block.log_height - CELL_LOG) * FREQUENCIES * SB_SIZE
-    multiply(width, cosines, SB_SIZE, rows, height, samples, width, vertical, width)
-    cosines = search.transposed_cosines + (block.log_width - CELL_LOG) * FREQUENCIES * SB_SIZE
-    multiply(min(width, FREQUENCIES), vertical, width, rows, width, cosines, FREQUENCIES, both, SB_SIZE)
-
-    shape = shape_of(tile, block)
-    scan = scan_of(tile, shape)
-    if width >= height:
-        for index in range(shape.coefficients):
-            spectrum.values[index] = both[scan[index]]
+    if width <= 8 and height == 4:
+        for y in range(4):
+            read_row(width, source + y * stride, mean, samples + y * width)
+        multiply(width, cosines, SB_SIZE, 4, 4, samples, width, vertical, width)
     else:
-        for index in range(shape.coefficients):
-            spectrum.values[index] = both[(scan[index] & 63) << 6 | scan[index] >> 6]
+        for y in range(half):
+            read_row(width, source + y * stride, mean, upper)
+            read_row(width, source + (height - 1 - y) * stride, mean, lower)
+            for x in range(width):
+                samples[y * width + x] = upper[x] + lower[x]
+            for x in range(width):
+                samples[(half + y) * width + x] = upper[x] - lower[x]
+        for odd in range(2):
+            folded, found = samples + odd * half * width, vertical + odd * width
+            multiply(width, cosines + odd * SB_SIZE, 2 * SB_SIZE, rows >> 1, half, folded, width, found, 2 * width)
+    cosines = search.transposed_cosines + (block.log_width - CELL_LOG) * FREQUENCIES * SB_SIZE
+    folds: i32 = width >= FOLDED_WIDTH
+    inner, columns = width >> folds, min(width, FREQUENCIES) >> folds
+    for odd in range(1 + folds):
+        waves, found = cosines + odd * columns, both + odd * columns
+        multiply(columns, vertical + odd * inner, width, rows, inner, waves, FREQUENCIES, found, FREQUENCIES)
+
+    shape = shape_of(search.tile, block)
+    count = shape.coefficients
+    places: Ptr[u16] = search.gathers + 2 * shape.first_coefficient + (count if width < height else 0)
+    for index in range(count):
+        spectrum.values[index] = both[places[index]]
     spectrum.mean = mean
     spectrum.dropped = 0
-    if width * height > shape.coefficients:
+    if width * height > count:
         for index in range(width * height):
-            samples[index] *= samples[index]
-        for index in range(shape.coefficients):
+            samples[index] *= samples[index] / 4  # each fold has doubled the energy
+        for index in range(count):
             samples[index] -= spectrum.values[index] * spectrum.values[index]
         spectrum.dropped = max(total_of(samples, width * height), 0)
 

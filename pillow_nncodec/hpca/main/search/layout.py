@@ -9,7 +9,7 @@ from pillow_nncodec.core.interface import Model
 from pillow_nncodec.hpca.main.blocks.layout import carve_tile, first_sample, select_component, start_tile, take_planes
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile
 from pillow_nncodec.hpca.main.blocks.tree import count_bits, count_symbol
-from pillow_nncodec.hpca.main.constants import CELL_LOG, EVEN_WEIGHT, MAX_COEFFICIENTS, SB_SIZE, SHAPES, SLOTS
+from pillow_nncodec.hpca.main.constants import CELL_LOG, EVEN_WEIGHT, SB_SIZE, SHAPES, SLOTS
 from pillow_nncodec.hpca.main.search.scratch import Scratch
 from pillow_nncodec.hpca.main.search.state import Search, TrainingRows
 from pillow_nncodec.hpca.main.tables import Shape
@@ -66,9 +66,14 @@ def start_search(search: Ref[Search], starting_rates: Ptr[u16]) -> void:
     memcpy(search.rates, starting_rates, SLOTS * sizeof(u16))
     search.has_offsets = False
     search.seam_tries = 0
+    search.barred.x = search.barred.y = search.barred.log_width = search.barred.log_height = -1
     search.block_rows = search.split_rows = TrainingRows(NULL, 0, 0)
-    for position in range(MAX_COEFFICIENTS):
-        search.count_codes[position] = 256 * count_bits(count_symbol(position + 1)) + count_symbol(position + 1)
+    for number in range(SHAPES):
+        shape: Ref[Shape] = address(search.tile.tables.shapes[number])
+        for count in range(1, shape.coefficients + 1):
+            symbol = count_symbol(count)
+            bits: i32 = count_bits(symbol) if count < shape.coefficients else 0
+            search.count_codes[shape.first_coefficient + count - 1] = 256 * bits + symbol
 
 
 @cfunc

@@ -15,6 +15,7 @@ from pillow_nncodec.hpca.main.search.constants import (
     RANKING_FEATURES,
     SPLIT_PREDICTOR_WORDS,
     SPLIT_PREDICTORS,
+    TEMPLATE_WORDS,
 )
 from pillow_nncodec.hpca.main.search.layout import carve_search
 from pillow_nncodec.hpca.main.search.state import Search, TrainingRows
@@ -33,7 +34,7 @@ from pillow_nncodec.native.c import (
     readable,
     sizeof,
     u8,
-    u32,
+    u16,
     void,
     writable,
 )
@@ -81,9 +82,12 @@ def point_at_tables(search: Ref[Search], tables: Any) -> void:
     search.cosines = cast(Ptr[f32], readable(tables.cosines, cosine_bytes))
     search.transposed_cosines = cast(Ptr[f32], readable(tables.transposed_cosines, cosine_bytes))
     search.forward_klts = cast(Ptr[i16], readable(tables.forward_klts, klt_bytes))
-    search.rankers = cast(Ptr[u32], readable(tables.rankers, SHAPES * RANKER_WORDS * sizeof(u32)))
+    search.rankers = cast(Ptr[i16], readable(tables.rankers, SHAPES * RANKER_WORDS * sizeof(i16)))
     search.ranking_features = cast(Ptr[i32], readable(tables.ranking_features, SHAPES * RANKING_FEATURES * sizeof(i32)))
     search.mirrors = cast(Ptr[i32], readable(tables.mirrors, SIDES * KLT_SIZE * sizeof(i32)))
+    word_bytes: isize = (last.first_coefficient + last.coefficients) * sizeof(u16)  # one for each coefficient
+    search.gathers = cast(Ptr[u16], readable(tables.gathers, 2 * word_bytes))
+    search.templates = cast(Ptr[u16], readable(tables.templates, TEMPLATE_WORDS * word_bytes))
     search.split_predictors = cast(Ptr[f32], readable(tables.split_predictors, predictor_bytes))
 
 

@@ -170,12 +170,29 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
             latest = split
     if node.split != WHOLE and node.split != latest:
         copy_snapshot(search, node, False)
+    if effort.second_look and node.split != WHOLE and (node.split != QUARTERS or node.log_side <= effort.second_look):
+        look_again(search, node, address(border))
     if search.split_rows.count < search.split_rows.room:
         row = search.split_rows.rows + search.split_rows.count * SPLIT_ROW_WORDS
         search.split_rows.count += 1
         row[0] = split_predictor_number(search, node.log_side)
         memcpy(row + 1, inputs, sizeof(inputs))
         memcpy(row + 1 + SPLIT_INPUTS, costs, sizeof(costs))
+
+
+@cfunc
+@nogil
+def look_again(search: Ref[Search], node: Ref[Node], border: Ref[Border]) -> void:
+    """Plan the best split once more, with its first block's class barred: the runner-up may suit the rest better."""
+    if search.barred.x >= 0:  # looks within looks would take exponential time
+        return
+    copy_snapshot(search, node, True)
+    search.barred = cast(Ptr[Block], node.plan)[0]
+    before = node.cost
+    try_split(search, node, node.split, before, border)
+    search.barred.x = -1
+    if node.cost == before:
+        copy_snapshot(search, node, False)
 
 
 @cfunc

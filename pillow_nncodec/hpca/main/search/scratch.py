@@ -4,9 +4,11 @@ from typing import Annotated, Final
 
 from pillow_nncodec.hpca.main.blocks.state import Cell
 from pillow_nncodec.hpca.main.constants import CELL_LOG, KLT_SIZE, MAX_CLASSES, MAX_COEFFICIENTS, SB_SIZE, SIDES
-from pillow_nncodec.native.c import Ptr, Struct, f32, i16, i32
+from pillow_nncodec.native.c import Ptr, Struct, f32, i16, i32, u8
 
 ROW: Final = MAX_COEFFICIENTS
+FRESH: Final = 8  # stands for a state: that of a path on which nothing is coded yet
+HISTORY: Final = ROW + 64  # as they are copied in whole vectors
 CANDIDATES: Final = 5  # an index for each 2 * quantiser + parity, and one for the coefficient as its block's last
 
 
@@ -33,6 +35,11 @@ class Trellis(Struct):
     count_slot: i32
 
 
+class Survivors(Struct):
+    histories: Annotated[Ptr[u8], 2 * (FRESH + 1) * HISTORY]  # each path's magnitudes, before and after a step
+    steps: Annotated[Ptr[i32], 8 * ROW]  # [position][state]: 16 times the level, plus the state before
+
+
 class Snapshot(Struct):
     """What a node's best plan so far decodes to."""
 
@@ -43,6 +50,7 @@ class Snapshot(Struct):
 class Scratch(Struct):
     """Whole vectors come first, so that they are aligned."""
 
+    residual: Annotated[Ptr[f32], MAX_COEFFICIENTS]  # the block's spectrum, less cross-component prediction
     coefficients: Annotated[Ptr[f32], MAX_COEFFICIENTS]  # the block's, in steps, as the trellis takes them
     projections: Annotated[Ptr[f32], MAX_CLASSES * KLT_SIZE]  # its lowest ones, through each class's KLT
     own: Annotated[Ptr[f32], MAX_COEFFICIENTS]  # for cross-component prediction: the block in three planes, in steps
@@ -51,4 +59,5 @@ class Scratch(Struct):
     kept_levels: Annotated[Ptr[i32], MAX_COEFFICIENTS]  # of the best try at a seam
     snapshots: Annotated[Ptr[Snapshot], SIDES - 1]  # one for each size of node
     spectra: Annotated[Ptr[Spectrum], 3]  # the block in its own plane, the first, and the one before its own
+    survivors: Survivors
     trellis: Trellis

@@ -60,12 +60,11 @@ def weigh_seam(search: Ref[Search], block: Ref[Block], side: i32, errors: Ptr[f3
     log_across: i32 = block.log_height if side & 1 else block.log_width
     log_along: i32 = block.log_width + block.log_height - log_across
     turn: i32 = SCAN_SHIFT * ((block.log_width < block.log_height) ^ side & 1)  # so that a column is a frequency across
-    waves = search.transposed_cosines + (log_across - CELL_LOG) * FREQUENCIES * SB_SIZE
-    waves += (side >> 1) * ((1 << log_across) - 1) * FREQUENCIES
+    waves = search.cosines + (log_across - CELL_LOG) * FREQUENCIES * SB_SIZE + (side >> 1) * ((1 << log_across) - 1)
     for frequency in range(FREQUENCIES):
         line[frequency] = 0
     for index in range(shape.coefficients):
-        line[scan_row(scan[index], turn)] += errors[index] * waves[scan_column(scan[index], turn)]
+        line[scan_row(scan[index], turn)] += errors[index] * waves[scan_column(scan[index], turn) * SB_SIZE]
     total: f32 = 0
     for frequency in range(FREQUENCIES):
         # The eye finds a seam where the jump keeps its sign for some way.
@@ -77,7 +76,7 @@ def weigh_seam(search: Ref[Search], block: Ref[Block], side: i32, errors: Ptr[f3
         # Along a smooth ramp, as the higher frequencies would not be coded.
         across: i32 = scan_column(scan[index], turn)
         amount: f32 = SEAM_GAIN * (1 << log_across) / (1 + 0.25 * across * across)
-        push[index] += amount * waves[across] * line[scan_row(scan[index], turn)]
+        push[index] += amount * waves[across * SB_SIZE] * line[scan_row(scan[index], turn)]
     return total
 
 

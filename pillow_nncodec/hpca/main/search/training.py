@@ -8,10 +8,10 @@ from pillow_nncodec.hpca.main.blocks.state import FEATURE_ROOM, Block, Border, c
 from pillow_nncodec.hpca.main.blocks.steps import block_step
 from pillow_nncodec.hpca.main.constants import CELL_LOG, KLT_SIZE, MAX_FEATURES, SB_SIZE, SMOOTH_DENSITY
 from pillow_nncodec.hpca.main.output.deblocking import deblock_plane
-from pillow_nncodec.hpca.main.search.block import analyse
 from pillow_nncodec.hpca.main.search.constants import BLOCK_ROW_WORDS
+from pillow_nncodec.hpca.main.search.cross_component import find_residual, transform_earlier
+from pillow_nncodec.hpca.main.search.forward_dct import transform
 from pillow_nncodec.hpca.main.search.layout import select_source
-from pillow_nncodec.hpca.main.search.scratch import Spectrum
 from pillow_nncodec.hpca.main.search.state import Search, TrainingRows
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, declare, f32, i16, i32, isize, void
 
@@ -24,7 +24,6 @@ def add_block_rows(search: Ref[Search], plan: Ptr[i32], words: i32) -> void:
     shape, table, count, component, then features and coefficients in steps.
     """
     border = declare(Border)
-    spectrum = declare(Spectrum)
     tile = search.tile
     block_rows: Ref[TrainingRows] = address(search.block_rows)
     first: Ref[Block] = cast(Ref[Block], plan)
@@ -35,7 +34,10 @@ def add_block_rows(search: Ref[Search], plan: Ptr[i32], words: i32) -> void:
         at += words_of(address(block))
         shape = shape_of(tile, address(block))
         scale: f32 = cast(f32, 16) / block_step(tile, address(block))
-        analyse(search, address(block), scale, address(border), address(spectrum))
+        transform(search, address(block), search.source, address(search.scratch.spectra[0]))
+        if tile.secondary:
+            transform_earlier(search, address(block))
+        find_residual(search, address(block), address(border))
         record_block(tile, address(block))
         row = block_rows.rows + block_rows.count * BLOCK_ROW_WORDS
         block_rows.count += 1
@@ -51,7 +53,7 @@ def add_block_rows(search: Ref[Search], plan: Ptr[i32], words: i32) -> void:
         mirrored: bint = transposed and block.log_width == block.log_height
         for index in range(shape.klt_size):
             place = search.mirrors[(block.log_width - CELL_LOG) * KLT_SIZE + index] if mirrored else index
-            row[4 + MAX_FEATURES + index] = spectrum.values[place] * scale
+            row[4 + MAX_FEATURES + index] = search.scratch.residual[place] * scale
 
 
 @cfunc

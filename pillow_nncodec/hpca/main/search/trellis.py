@@ -1,6 +1,6 @@
 """RDO of dependent quantisation: the cheapest path through its trellis, by the Viterbi algorithm.
 
-Contexts are taken from the coefficients rounded one by one, so that all eight states share them. The loops have
+Contexts are taken from the coefficients rounded down one by one, so that all eight states share them. The loops have
 no branches that depend on the data, which would be mispredicted half of the time.
 """
 
@@ -26,6 +26,7 @@ from pillow_nncodec.native.arithmetic import clamp, float_bits
 from pillow_nncodec.native.c import Ptr, Ref, array, cast, declare, f32, fabsf, i32, isize, u8, u64, void
 
 SOURCES: Final[u64] = 0x5173153726046240  # for each 2 * state + parity, the state that leads there
+CONTEXT_COST: Final[f32] = 0.03  # of each of a level's first steps, which make the zeros around it dearer
 LAST: Final = 4  # the fifth candidate: the coefficient as a block's last
 
 
@@ -39,10 +40,11 @@ def note_candidate(
     half_octaves: i32 = (float_bits(quant_index) >> 22) - 254
     symbol: i32 = quant_index if quant_index < 8 else half_octaves + 2
     raw_bits: i32 = clamp(quant_index, 0, 1) + (0 if quant_index < 8 else (half_octaves >> 1) - 1)
-    error: f32 = size - clamp(2 * quant_index - quantiser, 0, 2 * MAX_INDEX)
+    level: i32 = clamp(2 * quant_index - quantiser, 0, 2 * MAX_INDEX)
+    error: f32 = size - level
     trellis.quant_indices[at] = quant_index
     trellis.symbols[at] = clamp(symbol, 0, 15)
-    trellis.errors[at] = error * error + rd_lambda * raw_bits
+    trellis.errors[at] = error * error + rd_lambda * raw_bits + CONTEXT_COST * clamp(level, 0, 3)
 
 
 @cfunc
@@ -67,7 +69,7 @@ def list_candidates(trellis: Ref[Trellis], coefficients: Ptr[f32], start: isize,
         note_candidate(trellis, 3 * ROW + at, size, odd_below | 1, 1, rd_lambda)
         # A block ends in the even quantiser, on an index that is not 0. It is rounded a little down, to save bits.
         note_candidate(trellis, LAST * ROW + at, size, clamp(cast(i32, size * 0.5 + 0.45), 1, MAX_INDEX), 0, rd_lambda)
-        trellis.rounded[at] = clamp(cast(i32, size + 0.5), 0, MAGNITUDE_LIMIT)
+        trellis.rounded[at] = clamp(cast(i32, size + 0.1), 0, MAGNITUDE_LIMIT)
 
 
 @cfunc
@@ -100,6 +102,7 @@ def advance(
     tile = search.tile
     scan = scan_of(tile, shape_of(tile, block))
     all_rates = search.rates + index_slots(tile, block)
+    count_codes: Ptr[i32] = search.count_codes + shape_of(tile, block).first_coefficient
     count_rates = search.rates + trellis.count_slot
     rd_lambda = search.rd_lambda
     unit: f32 = rd_lambda / 256
@@ -124,7 +127,7 @@ def advance(
         branches: Ptr[f32] = trellis.branches + 4 * position
         branches[0], branches[1], branches[2], branches[3] = even_even, even_odd, odd_even, odd_odd
 
-        count_code: i32 = search.count_codes[position]
+        count_code: i32 = count_codes[position]
         last_rate: i32 = (
             here[ACTIVITY_SLOTS * (ACTIVITIES - 1) + symbols[LAST * ROW]]
             + count_rates[count_code & 255]
