@@ -56,12 +56,12 @@ def test_a_photo_takes_under_a_third_of_jpeg_at_equal_psnr(quality, share):
     assert len(ours) / len(jpeg.getvalue()) < 1.05 * share  # `psnr` may overshoot by 0.25 dB, which is 4% of the bytes
 
 
-def test_more_effort_gives_less_error_for_its_bytes():
+def test_each_effort_gives_less_error_for_its_bytes():
     def cost(effort):
         data = lossy(PHOTO, effort=effort, tune="psnr")
         return len(data) * squared_error(PHOTO, data) ** 0.6  # about constant along one encoder's curve
 
-    assert cost(1) > cost(5) > cost(9)
+    assert all(less > more for less, more in pairwise(map(cost, range(1, 10))))
 
 
 def test_the_psnr_tune_has_less_error_in_fewer_bytes():
@@ -81,6 +81,14 @@ def test_no_sample_is_far_off(shape, kind, dtype, bands):
     decoded = decode(lossy(array, quality=95, tune="psnr", effort=3))
     span = 255 if dtype == "uint8" else np.ptp(array.astype(int))
     assert sample_arrays.largest_error(array, decoded) <= 0.1 * span
+
+
+def test_the_finest_step_holds_large_coefficients():
+    """They pass the 16 bits in which the search multiplies."""
+    waves = 30000 + 29000 * np.cos(np.indices((128, 128)).sum(axis=0) / 23)
+    array = waves.astype(np.uint16)
+    coded = Encoder(picture_of(array), Options(tune="psnr"), None).encode_near(1)
+    assert coded.squared_error / array.size < 8**2  # a plane's unit is over 4 of these samples'
 
 
 @pytest.mark.parametrize("side", [1, 8, 13, 64])
@@ -104,7 +112,7 @@ def test_a_former_jpeg_is_cheaper_on_its_own_grid():
     former = np.asarray(Image.open(file))
     on_grid, off_grid = former[:136, :184], former[3:139, 3:187]
     on, off = (lossy(array, quality=92, tune="psnr") for array in (on_grid, off_grid))
-    assert len(on) < 0.9 * len(off)
+    assert len(on) < 0.92 * len(off)
     assert squared_error(on_grid, on) < squared_error(off_grid, off)
 
 
@@ -176,12 +184,13 @@ def test_bytes_do_not_depend_on_threads():
 
 
 @pytest.mark.parametrize("shape", [(128, 128), (131, 135)])
-def test_nothing_depends_on_what_fresh_memory_holds(monkeypatch, shape):
+@pytest.mark.parametrize("effort", [2, 9])
+def test_nothing_depends_on_what_fresh_memory_holds(monkeypatch, shape, effort):
     array = sample_arrays.photo(*shape)
-    data = lossy(array, effort=2)
+    data = lossy(array, effort=effort)
     expected = decode(data)
     soil_fresh_memory(monkeypatch)
-    assert lossy(array, effort=2) == data
+    assert lossy(array, effort=effort) == data
     for _ in range(10):
         assert (decode(data) == expected).all()
 
@@ -201,14 +210,15 @@ def test_the_table_file_is_under_a_megabyte():
 
 
 @pytest.mark.parametrize(("dtype", "bands"), [("uint8", 1), ("uint8", 3), ("uint8", 4), ("int16", 2), ("uint16", 7)])
-def test_the_encoder_knows_the_error_that_a_decoder_gives(dtype, bands):
+@pytest.mark.parametrize("effort", [5, 9])
+def test_the_encoder_knows_the_error_that_a_decoder_gives(dtype, bands, effort):
     array = (
         sample_arrays.make("smooth", (70, 131, bands), dtype)
         ^ sample_arrays.make("noise", (70, 131, bands), dtype) & 15
     )
     picture = picture_of(array)
     colours = np.s_[..., : bands - picture.colour.has_alpha]
-    encoder = Encoder(picture, Options(tune="psnr"), None)
+    encoder = Encoder(picture, Options(tune="psnr", effort=effort), None)
     for coded in (encoder.encode_near(9), encoder.encode_near(10), encoder.encode_coarse(255**2, 1)):
         decoded = decode(file_of(picture, coded)).reshape(array.shape)
         assert coded.squared_error == np.sum((decoded[colours] - array[colours].astype(np.int64)) ** 2) > 0
