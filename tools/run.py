@@ -1,6 +1,6 @@
 """Set up .venv with a development install, then show both formats at work or run the tests (Python 3.11 or later).
 
-python3 tools/run.py demo [IMAGE ...]
+python3 tools/run.py demo [IMAGE ...]                    two pictures, or yours, beside the usual formats
 python3 tools/run.py test [PYTEST ARGUMENT ...]
 python3 tools/run.py c [--source-only | --gdk-pixbuf]    the C library, in build/c
 python3 tools/run.py platforms [PLATFORM ...]            test on other platforms; --help lists them
@@ -24,9 +24,10 @@ OUTPUT = ROOT / "build" / "demo"
 def main(job: str = "", *arguments: str) -> None:
     if job == "demo":
         install(".[formats]")
-        python(__file__, "installed-demo", *arguments)
-    elif job == "installed-demo":
-        demo(arguments)
+        if arguments:
+            python("-m", "pillow_nncodec", "compare", "--overwrite", "--output", str(OUTPUT), *arguments)
+        else:
+            python("-m", "tools.demo", cwd=ROOT)
     elif job == "test":
         install(".[test]")
         python("-m", "pytest", "--numprocesses=auto", "--dist=worksteal", *arguments, cwd=ROOT)
@@ -57,26 +58,6 @@ def install(requirement: str) -> None:
 def python(*arguments: str, cwd: Path | None = None) -> None:
     if status := subprocess.run([PYTHON, *arguments], cwd=cwd, check=False).returncode:
         sys.exit(status)
-
-
-def demo(paths: tuple[str, ...]) -> None:
-    """Only Pillow is imported: the install has registered the formats."""
-    from PIL import Image, ImageOps
-
-    if paths:
-        images = [(Path(path).name, Image.open(path)) for path in paths]
-    else:
-        fractal = Image.effect_mandelbrot((1024, 768), (-0.76, 0.09, -0.72, 0.12), 200)
-        images = [("mandelbrot", ImageOps.colorize(ImageOps.equalize(fractal), "navy", "white", "orange"))]
-    OUTPUT.mkdir(parents=True, exist_ok=True)
-    for name, image in images:
-        for extension in ("cpn", "hpca"):
-            path = OUTPUT / f"{name}.{extension}"
-            image.save(path)
-            with Image.open(path) as reopened:
-                reopened.load()
-            fidelity = "exact" if reopened.info["lossless"] else "lossy"
-            print(f"{path}: {reopened.mode} {reopened.size}, {path.stat().st_size:,} bytes, {fidelity}")
 
 
 if __name__ == "__main__":

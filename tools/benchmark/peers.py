@@ -8,11 +8,10 @@ import numpy as np
 import oxipng
 from PIL import Image
 
-from pillow_nncodec.measure.codecs import AVIF, LOSSLESS_WEBP, PNG
+from pillow_nncodec.measure.codecs import AVIF_PSNR, LOSSLESS_WEBP, PNG
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import plain
 
-AVIF_PSNR = AVIF.using("AVIF-PSNR", subsampling="4:4:4", advanced={"tune": "psnr"}, speed=6)
 FAST_AVIF_PSNR = AVIF_PSNR.using("AVIF-PSNR speed 9", speed=9)
 
 decode_jpeg_xl = partial(imagecodecs.jpegxl_decode, numthreads=1)
