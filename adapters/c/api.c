@@ -161,9 +161,15 @@ NNCODEC_API void nncodec_close(nncodec_decoder *decoder) {
     }
 }
 
+#ifdef NNCODEC_TRUST_TABLES
+#define NNCODEC_CHECKS_TABLES 0
+#else
+#define NNCODEC_CHECKS_TABLES 1
+#endif
+
 static int64_t set_table(nncodec_decoder *decoder, unsigned format, unsigned char *table, size_t size) {
     if (format > NNCODEC_HPCA || !table || (uintptr_t)table % 8 || size != nncodec_table_sizes[format] ||
-        nncodec_lib_crc32(table, (ptrdiff_t)size) != nncodec_table_checksums[format]) {
+        (NNCODEC_CHECKS_TABLES && nncodec_lib_crc32(table, (ptrdiff_t)size) != nncodec_table_checksums[format])) {
         return nncodec_lib_NOT_THE_TABLE;
     }
     decoder->kernel.host.tables[format].data = table;

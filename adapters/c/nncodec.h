@@ -19,6 +19,7 @@
  *     NNCODEC_NO_LIBC      No malloc or free, so the options must have an allocator. Only memcpy, memmove, memset and
  *                          memcmp are called
  *     NNCODEC_NO_TABLES    Leave out the trained tables, 1.4 MB. See nncodec_set_table
+ *     NNCODEC_TRUST_TABLES nncodec_set_table checks only the size. A wrong table could then corrupt memory
  *     NNCODEC_NO_AVX512, NNCODEC_NO_AVX2
  *                          Leave out the code for that instruction set and any wider one
  *     NNCODEC_NO_CPN, NNCODEC_NO_CPN_PAPER, NNCODEC_NO_HPCA, NNCODEC_NO_HPCA_PAPER, NNCODEC_NO_BOUND, NNCODEC_NO_VALUES

@@ -35,6 +35,7 @@
 #pragma GCC optimize("no-strict-aliasing")
 #if !defined(__OPTIMIZE_SIZE__)
 #pragma GCC optimize("O3", "no-strict-aliasing", "no-math-errno", "no-trapping-math")
+#define NNCODEC_GCC_FOR_SPEED
 #endif
 #endif
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from compile import AVX2, AVX512, FORK_LOOP_FOLDERS, NO_AVX512
+from compile import AVX2, AVX512, FORK_LOOP_FOLDERS, NO_AVX512, SHORT_LOOP_FOLDER
 from freestanding import ENTRY_POINTS, LAYERS, Definitions, constant_value, entry_point_names, is_function
 from link import PACKAGE, ROOT
 
@@ -14,6 +14,16 @@ BUILDS = {1: ("baseline", []), 2: ("avx2", AVX2), 3: ("avx512", AVX512)}
 # `range(CONSTANT)`, as Cython writes it.
 COUNTED_LOOP = re.compile(r"t_\d+ = (nncodec_\w+);\n *t_\d+ = t_\d+;\n *(?=for \(t_\d+ = 0;)")
 VECTOR_LOOP_COUNTS = range(7, 17)  # that compilers would unroll, and then fail to vectorise
+# As in the package's build. Nothing overflows, but GCC makes quicker loops of these layers.
+WRAPPING = """\
+#if defined(NNCODEC_GCC_FOR_SPEED)
+#pragma GCC push_options
+#pragma GCC optimize("wrapv")
+#endif
+{}
+#if defined(NNCODEC_GCC_FOR_SPEED)
+#pragma GCC pop_options
+#endif"""
 
 
 def folder_of(layer: str) -> Path:
@@ -39,6 +49,8 @@ def layer_c(layer: str, definitions: Definitions) -> Iterator[str]:
         text = _kept_rolled(text, definitions)
     if re.search(r"\bsimd_", text):
         text = (NATIVE / "simd.h").read_text(encoding="utf-8") + text
+    if folder_of(layer) != SHORT_LOOP_FOLDER:
+        text = WRAPPING.format(text)
     functions = {name for name, definition in definitions.items() if is_function(definition)}
     for build in builds_of(layer):
         suffix = _suffix(layer, build)
