@@ -4,6 +4,7 @@ python3 tools/run.py demo [IMAGE ...]                    two pictures, or yours,
 python3 tools/run.py test [PYTEST ARGUMENT ...]
 python3 tools/run.py c [--source-only | --gdk-pixbuf]    the C library, in build/c
 python3 tools/run.py platforms [PLATFORM ...]            test on other platforms; --help lists them
+python3 tools/run.py web                                 the npm package and the viewer, in build/web
 """
 
 import os
@@ -37,6 +38,9 @@ def main(job: str = "", *arguments: str) -> None:
     elif job == "platforms":
         build_tools()
         python("-m", "tools.platforms", *arguments, cwd=ROOT)
+    elif job == "web":
+        install(".[web]")  # the package writes the viewer's samples
+        python("-m", "tools.web", cwd=ROOT)
     else:
         sys.exit(__doc__)
 

@@ -1,0 +1,128 @@
+// How a file looks on a screen: upright, in its own colours, and with its own timing.
+
+import { cmykToRgba } from "./cmyk.js";
+import { FormatError } from "./errors.js";
+import { kibibytes } from "./file.js";
+import { upright } from "./orientation.js";
+import { animatedPng, stillPng } from "./png.js";
+
+/** @import { ImageFile } from "./file.js" */
+/** @import { Style } from "./png.js" */
+/** @import { Frame, Rgba } from "./types.js" */
+
+// Showing costs more than decoding: a pixel is held five times on its way to the screen, and every frame of an animation
+// is compared with the one before. Like the decoder's limits, these are for each KiB of the file.
+const FRAME_PIXELS = 2 ** 25;
+const ANIMATION_PIXELS = 2 ** 28;
+
+// Browsers play a frame of 10 ms or less for 100 ms. Old GIFs rely on that where they give no time at all.
+const SHORTEST_DURATION = 11;
+const DEFAULT_DURATION = 100;
+
+/** @param {Frame} frame */
+export const durationOf = (frame) => frame.duration || DEFAULT_DURATION;
+
+/** @param {ImageFile} file */
+export const isAnimation = (file) => file.frames > 1 && file.frame().duration !== undefined;
+
+/**
+ * @param {ImageFile} file
+ * @param {number} pixels
+ */
+export function admit(file, pixels, limit = FRAME_PIXELS) {
+  if (pixels <= limit * kibibytes(file.size)) return;
+  const [shown, size] = [pixels, file.size].map((count) => count.toLocaleString("en"));
+  throw new FormatError("limit", `limit: ${shown} pixels are too many to show for a file of ${size} bytes`);
+}
+
+/**
+ * What a PNG of the frame needs beside its pixels.
+ * @param {ImageFile} file
+ * @param {number} number
+ * @returns {Style}
+ */
+export function styleOf(file, number) {
+  const frame = file.frame(number);
+  const isGrey = ["bilevel", "grey", "grey-alpha", "bands"].includes(frame.layout);
+  const icc = file.metadata("icc", number);
+  const fits = icc && frame.layout !== "cmyk" && profileSpace(icc) === (isGrey ? "GRAY" : "RGB ");
+  return {
+    // A grey picture may have a profile for RGB, which only an RGB PNG can hold.
+    isGrey: isGrey && (!icc || Boolean(fits)),
+    hasAlpha: frame.layout !== "cmyk" && (frame.layout !== "rgb" || frame.colourKey !== undefined),
+    colours: { ...frame.colourSpace, icc: fits || (isGrey && icc && profileSpace(icc) === "RGB ") ? icc : undefined },
+    dpi: frame.orientation < 5 ? frame.dpi : frame.dpi?.reverse(),
+  };
+}
+
+/** @param {Uint8Array} icc */
+export const profileSpace = (icc) => String.fromCharCode(...icc.subarray(16, 20));
+
+/**
+ * The frame upright, for a PNG of `styleOf`.
+ * @param {ImageFile} file
+ * @param {number} frame
+ * @param {[number, number]} [range]
+ * @returns {Promise<Rgba>}
+ */
+export async function pictureOf(file, frame, range) {
+  const { width, height, layout, orientation } = file.frame(frame);
+  admit(file, width * height);
+  const convert = layout === "cmyk" && !range ? cmykToRgba(file.metadata("icc", frame)) : undefined;
+  return upright(convert ? convert(await file.samples({ frame })) : await file.rgba({ frame, range }), orientation);
+}
+
+/**
+ * The file as a PNG of 8 bits, or an APNG: upright, with its colour profile, timing and number of plays.
+ * @param {ImageFile} file
+ * @param {object} [options]
+ * @param {number} [options.frame] Only this frame. By default an animation is whole, and of pages it is the first.
+ * @param {boolean} [options.compress] `false` is much quicker for a still picture that is only to be shown.
+ */
+export async function toPng(file, { frame, compress = true } = {}) {
+  if (frame !== undefined || !isAnimation(file)) {
+    return stillPng(await pictureOf(file, frame ?? 0), styleOf(file, frame ?? 0), compress);
+  }
+  const frames = Array.from({ length: file.frames }, (_, number) => file.frame(number));
+  const least = file.width * file.height;
+  const pixels = frames.reduce((sum, { width, height }) => sum + Math.max(width * height, least), 0);
+  admit(file, pixels, ANIMATION_PIXELS);
+  const style = { ...styleOf(file, 0), hasAlpha: true };
+  if (style.isGrey && frames.some(({ layout }) => layout !== frames[0].layout)) {
+    Object.assign(style, { isGrey: false, colours: frames[0].colourSpace });
+  }
+  return animatedPng(timedPictures(file, frames.map(durationOf)), style, file.plays);
+}
+
+/**
+ * A frame too short for a browser gives its time to the next, so that the whole takes as long.
+ * @param {ImageFile} file
+ * @param {number[]} durations
+ */
+async function* timedPictures(file, durations) {
+  /** @type {Rgba | undefined} */
+  let first;
+  let duration = 0;
+  for (const [frame, own] of durations.entries()) {
+    duration += own;
+    if (duration < SHORTEST_DURATION && frame < durations.length - 1) continue;
+    const picture = await pictureOf(file, frame);
+    yield { picture: fitted(picture, (first ??= picture)), duration: Math.max(duration, SHORTEST_DURATION) };
+    duration = 0;
+  }
+}
+
+/**
+ * Cut or padded at the right and the bottom.
+ * @param {Rgba} picture
+ * @param {Rgba} like
+ */
+function fitted(picture, { width, height }) {
+  if (picture.width === width && picture.height === height) return picture;
+  const data = new Uint8ClampedArray(4 * width * height);
+  for (let y = 0; y < Math.min(height, picture.height); y++) {
+    const start = 4 * y * picture.width;
+    data.set(picture.data.subarray(start, start + 4 * Math.min(width, picture.width)), 4 * y * width);
+  }
+  return { width, height, data };
+}

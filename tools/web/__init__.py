@@ -1,0 +1,1 @@
+"""Building the npm package and the viewer from adapters/web."""
