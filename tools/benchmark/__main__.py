@@ -21,6 +21,7 @@ from tools.benchmark import (
     small_files,
     thumbnails,
     vvc,
+    web,
 )
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import find_inputs
@@ -39,6 +40,7 @@ SUITES = (
     | awkward.SUITES
     | c_library.SUITES
     | screens.SUITES
+    | web.SUITES
 )
 
 

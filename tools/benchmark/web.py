@@ -52,5 +52,5 @@ def _measured(file: bytes, speed: Target, format: str, kilobytes: int) -> Findin
 
 SUITES = {
     "web-hpca": Suite(("kodak", "clic"), is_still, photos),
-    "web-cpn": Suite(("graphics-test", "graphics"), has_few_colours, graphics),
+    "web-cpn": Suite(("graphics-test",), has_few_colours, graphics),
 }

@@ -18,7 +18,7 @@ MODULES = {
 }
 # Only features that every browser with SIMD has.
 TARGET = ["-target", "wasm32-freestanding", "-mcpu=mvp+simd128+bulk_memory+nontrapping_fptoint+sign_ext"]
-FLAGS = ["-O2", "-s", "-Wall", "-Wextra", "-DNNCODEC_NO_LIBC", "-DNNCODEC_NO_TABLES"]
+FLAGS = ["-O2", "-s", "-Wall", "-Wextra", "-DNNCODEC_NO_LIBC", "-DNNCODEC_NO_TABLES", "-DNNCODEC_TRUST_TABLES"]
 LINKING = ["-Wl,--no-entry", f"-Wl,-z,stack-size={128 << 10}"]
 
 

@@ -3,19 +3,24 @@
 import { bytesOf, once, successful } from "../src/assets.js";
 import { open } from "../src/file.js";
 import { Remote, scriptUrl } from "../src/remote.js";
-import { toPng } from "../src/showing.js";
+import { isAnimation, toPng } from "../src/showing.js";
 
 /** @import { Asset, Bytes } from "../src/types.js" */
 
 const MOST_WORKERS = 4;
+const POSTER_ABOVE = 2 ** 25; // pixels in all frames, which take about a second
 const IDLE_MILLISECONDS = 5000; // then the workers end, which frees their memory
 
 export const methods = {
-  /** @param {Blob} blob */
-  async png(blob) {
+  /**
+   * @param {Blob} blob
+   * @param {boolean} mayBePoster
+   */
+  async png(blob, mayBePoster) {
     const file = await open(blob);
     try {
-      return await toPng(file, { compress: false });
+      const isPoster = mayBePoster && isAnimation(file) && file.frames * file.width * file.height > POSTER_ABOVE;
+      return { png: await toPng(file, { frame: isPoster ? 0 : undefined, compress: false }), isPoster };
     } finally {
       file.close();
     }
@@ -54,16 +59,26 @@ function newWorker() {
 }
 
 /**
+ * A long animation gives its first frame as `first`, and goes on to make `whole`.
  * @param {string} url
  * @param {RequestInit & { signal: AbortSignal }} request
  */
 export async function fetchAsPng(url, request) {
   const blob = await successful(await fetch(url, request)).blob();
+  const { png, isPoster } = await inTurn(() => convert(blob, true, request.signal));
+  const whole = isPoster ? inTurn(() => convert(blob, false, request.signal)).then(({ png }) => png) : undefined;
+  return { first: png, whole };
+}
+
+/**
+ * @template T
+ * @param {() => Promise<T>} work
+ */
+async function inTurn(work) {
   if (vacancies) vacancies--;
   else await new Promise((start) => queue.push(/** @type {() => void} */ (start)));
   try {
-    request.signal.throwIfAborted();
-    return await convert(blob, request.signal);
+    return await work();
   } finally {
     const next = queue.shift();
     if (next) next();
@@ -73,17 +88,19 @@ export async function fetchAsPng(url, request) {
 
 /**
  * @param {Blob} blob
+ * @param {boolean} mayBePoster
  * @param {AbortSignal} signal
  */
-async function convert(blob, signal) {
+async function convert(blob, mayBePoster, signal) {
+  signal.throwIfAborted();
   const worker = idle.pop() ?? newWorker();
   signal.onabort = () => {
     worker.stop();
   };
   try {
-    const png = await worker.call("png", blob);
+    const result = await worker.call("png", blob, mayBePoster);
     idle.push(worker);
-    return png;
+    return result;
   } catch (error) {
     worker.stop();
     throw error;

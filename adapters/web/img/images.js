@@ -109,18 +109,22 @@ function take(image) {
 async function show(image, url, use) {
   const isWanted = () => uses.get(image)?.get(url) === use;
   try {
-    const blobUrl = await acquire(image, url);
-    unobserved(() => {
-      if (isWanted()) standIn(image, url, (use.blobUrl = blobUrl));
-    });
+    for (const made of acquire(image, url)) {
+      const blobUrl = await made;
+      unobserved(() => {
+        if (!blobUrl || !isWanted()) return;
+        standIn(image, url, blobUrl, use.blobUrl);
+        use.blobUrl = blobUrl;
+      });
+      use.hiding?.cancel();
+    }
   } catch (error) {
     if (!isWanted()) return;
     use.hasFailed = true;
+    use.hiding?.cancel();
     release(image, url);
     console.error("nncodec:", image, messageOf(error));
     image.dispatchEvent(new ErrorEvent("error", { message: messageOf(error), error }));
-  } finally {
-    use.hiding?.cancel();
   }
 }
 

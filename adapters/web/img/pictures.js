@@ -2,12 +2,18 @@
 
 import { fetchAsPng } from "./decoders.js";
 
-/** @typedef {{ users: Set<HTMLImageElement>, blobUrl: Promise<string>, stopping: AbortController }} Picture */
+/** @typedef {{ users: Set<HTMLImageElement>, blobUrls: Promise<string | undefined>[], stopping: AbortController }} Picture */
 
 /** @type {Map<string, Picture>} */
 const pictures = new Map();
 
+const ignore = () => undefined;
+
+/** @param {Blob | undefined} blob */
+const blobUrlOf = (blob) => blob && URL.createObjectURL(blob);
+
 /**
+ * What to show first, and then what to show in its place, if anything.
  * @param {HTMLImageElement} image
  * @param {string} url
  */
@@ -20,11 +26,14 @@ export function acquire(image, url) {
       credentials: image.crossOrigin === "use-credentials" ? "include" : "same-origin",
       referrerPolicy: /** @type {ReferrerPolicy} */ (image.referrerPolicy),
     });
-    picture = { users: new Set(), blobUrl: png.then((blob) => URL.createObjectURL(blob)), stopping };
+    const blobs = [png.then(({ first }) => first), png.then(({ whole }) => whole)];
+    const blobUrls = blobs.map(async (blob) => blobUrlOf(await blob));
+    for (const blobUrl of blobUrls) blobUrl.catch(ignore); // a user stops at the first that fails
+    picture = { users: new Set(), blobUrls, stopping };
     pictures.set(url, picture);
   }
   picture.users.add(image);
-  return picture.blobUrl;
+  return picture.blobUrls;
 }
 
 /**
@@ -36,10 +45,5 @@ export function release(image, url) {
   if (!picture?.users.delete(image) || picture.users.size) return;
   pictures.delete(url);
   picture.stopping.abort();
-  picture.blobUrl.then(
-    (blobUrl) => {
-      URL.revokeObjectURL(blobUrl);
-    },
-    () => undefined, // its users have been told
-  );
+  for (const made of picture.blobUrls) made.then((blobUrl) => blobUrl && URL.revokeObjectURL(blobUrl), ignore);
 }

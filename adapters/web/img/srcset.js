@@ -35,8 +35,13 @@ function rewrite(holder, replace, added = "") {
  * @param {HTMLImageElement} image
  * @param {string} url
  * @param {string} blobUrl
+ * @param {string} [earlier] The one that stands in for the same file now.
  */
-export function standIn(image, url, blobUrl) {
+export function standIn(image, url, blobUrl, earlier) {
+  if (earlier) {
+    for (const holder of holdersOf(image)) rewrite(holder, (written) => written.replace(earlier, blobUrl));
+    return;
+  }
   const isUrl = (/** @type {string} */ written) =>
     URL.canParse(written, image.baseURI) && withoutFragment(new URL(written, image.baseURI).href) === url;
   const replace = (/** @type {string} */ written) => (isUrl(written) ? blobUrl + fragment("srcset", written) : written);

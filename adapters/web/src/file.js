@@ -2,6 +2,7 @@
 
 import { bytesOf, successful } from "./assets.js";
 import { Decoder, index } from "./decoder.js";
+import { FormatError } from "./errors.js";
 import { upright } from "./orientation.js";
 import { SAMPLE_TYPES, samplesOf } from "./samples.js";
 
@@ -27,7 +28,8 @@ export async function open(source, { maxMemory } = {}) {
   const bytes = await read(source);
   const allowed = kibibytes(bytes.length) * MEMORY_FOR_A_KIB;
   const work = (Math.max(allowed, maxMemory ?? 0) / MEMORY_FOR_A_KIB) * WORK_FOR_A_KIB;
-  return new ImageFile(await Decoder.open(bytes, [maxMemory ?? allowed, work]), bytes.length);
+  maxMemory ??= allowed;
+  return new ImageFile(await Decoder.open(bytes, [maxMemory, work]), bytes.length, maxMemory);
 }
 
 /**
@@ -48,15 +50,18 @@ async function read(source) {
 /** Frames, tiles and bands count from 0. Whatever a method gives is the caller's to keep. */
 export class ImageFile {
   #decoder;
+  #maxMemory;
 
   /**
    * Use `open`.
    * @param {Decoder} decoder
    * @param {number} size
+   * @param {number} maxMemory
    */
-  constructor(decoder, size) {
+  constructor(decoder, size, maxMemory) {
     const { number } = decoder.description;
     this.#decoder = decoder;
+    this.#maxMemory = maxMemory;
     this.format = /** @type {const} */ (["CPN", "HPCA"])[number("format")];
     this.profile = /** @type {const} */ (["paper", "main"])[number("profile")];
     /** In bytes. */
@@ -153,6 +158,7 @@ export class ImageFile {
   async samples(request = {}) {
     const { bands, type } = this.frame(request.frame);
     const { width, height, bytes } = await this.#decode(STORED, request);
+    if (type === "float16") this.#admitCopy(bytes, 2 * bytes.length);
     return { width, height, bands, type, data: samplesOf(bytes, type), bytes };
   }
 
@@ -164,12 +170,23 @@ export class ImageFile {
   async rgba(request = {}) {
     const orientation = request.upright ? this.frame(request.frame).orientation : 1;
     const { width, height, bytes, range } = await this.#decode(RGBA8, request);
+    if (orientation !== 1) this.#admitCopy(bytes, bytes.length);
     return upright({ width, height, data: new Uint8ClampedArray(bytes.buffer), range }, orientation);
   }
 
   /** Check what decoding a frame passes over. A file is valid if this and `samples` succeed for every frame. */
   async check(frame = 0) {
     await this.#decoder.work("check", frame);
+  }
+
+  /**
+   * `maxMemory` is what the decoder may hold, and as much again may lie outside it.
+   * @param {types.Bytes} decoded
+   * @param {number} size
+   */
+  #admitCopy(decoded, size) {
+    if (2 * decoded.length + size <= 2 * this.#maxMemory) return;
+    throw new FormatError("limit", "limit: converting this picture needs more memory than maxMemory allows");
   }
 
   /**

@@ -5,7 +5,8 @@ import { crc32, deflate, store } from "./zlib.js";
 /** @import { Bytes, ColourSpace, Rgba } from "./types.js" */
 
 /** @typedef {ColourSpace & { icc?: Bytes }} Colours */
-/** @typedef {{ isGrey: boolean, hasAlpha: boolean, colours: Colours, dpi?: number[] }} Style */
+/** @typedef {{ isGrey: boolean, colours: Colours, dpi?: number[] }} Style */
+/** @typedef {Style & { hasAlpha: boolean }} Form */
 /** @typedef {{ left: number, top: number, width: number, height: number }} Box */
 
 const SIGNATURE = [0x89, 0x50, 0x4e, 0x47, 0x0d, 0x0a, 0x1a, 0x0a];
@@ -14,6 +15,7 @@ const LONGEST_DELAY_TERM = 65535;
 const FRACTION = 100_000; // of gAMA and cHRM
 const INCH = 0.0254;
 const SUB_FILTER = 1;
+const WORTH_DEFLATING = 256; // bytes; starting a stream takes a quarter of a millisecond
 
 /** @param {number[]} values */
 function words(...values) {
@@ -38,7 +40,7 @@ function chunk(name, ...content) {
 
 /**
  * @param {{ width: number, height: number }} size
- * @param {Style} style
+ * @param {Form} form
  */
 async function opening({ width, height }, { isGrey, hasAlpha, colours, dpi }) {
   const { cicp, icc, srgb, gamma, chromaticity } = colours;
@@ -53,10 +55,10 @@ async function opening({ width, height }, { isGrey, hasAlpha, colours, dpi }) {
 }
 
 /**
- * A box of the picture as PNG's rows, with only the style's bands.
+ * A box of the picture as PNG's rows, with only the form's bands.
  * @param {Rgba} picture
  * @param {Box} box
- * @param {Style} style
+ * @param {Form} form
  * @param {boolean} compress
  */
 async function rowsOf(picture, { left, top, width, height }, { isGrey, hasAlpha }, compress) {
@@ -76,7 +78,7 @@ async function rowsOf(picture, { left, top, width, height }, { isGrey, hasAlpha 
     }
     if (compress) for (let place = at - 1; place >= start + bands; place--) rows[place] -= rows[place - bands];
   }
-  return compress ? deflate(rows) : store(rows);
+  return compress && rows.length > WORTH_DEFLATING ? deflate(rows) : store(rows);
 }
 
 /** @param {Rgba} picture */
@@ -91,8 +93,10 @@ const finished = (parts) => new Blob([...parts, ...chunk("IEND")], { type: "imag
  * @param {boolean} compress
  */
 export async function stillPng(picture, style, compress) {
-  const rows = await rowsOf(picture, wholeOf(picture), style, compress);
-  return finished([...(await opening(picture, style)), ...chunk("IDAT", rows)]);
+  const form = { ...style, hasAlpha: false };
+  for (let at = 3; at < picture.data.length && !form.hasAlpha; at += 4) form.hasAlpha = picture.data[at] < 255;
+  const rows = await rowsOf(picture, wholeOf(picture), form, compress);
+  return finished([...(await opening(picture, form)), ...chunk("IDAT", rows)]);
 }
 
 /**
@@ -100,16 +104,19 @@ export async function stillPng(picture, style, compress) {
  * @param {AsyncIterable<{ picture: Rgba, duration: number }>} frames All of one size; durations in milliseconds.
  * @param {Style} style
  * @param {number} plays
+ * @param {(pixels: number) => void} admit Told how many will have been stored so far. It may throw.
  */
-export async function animatedPng(frames, style, plays) {
+export async function animatedPng(frames, style, plays, admit) {
+  const form = { ...style, hasAlpha: true };
   /** @type {BlobPart[]} */
   const parts = [];
   /** @type {Rgba | undefined} */
   let before;
-  let [count, sequence] = [0, 0];
+  let [count, sequence, stored] = [0, 0, 0];
   for await (const { picture, duration } of frames) {
     const box = before ? changedBox(before, picture) : wholeOf(picture);
-    const rows = await rowsOf(picture, box, style, true);
+    admit((stored += box.width * box.height));
+    const rows = await rowsOf(picture, box, form, true);
     const place = words(sequence++, box.width, box.height, box.left, box.top);
     parts.push(...chunk("fcTL", place, delay(duration), [0, 0])); // neither disposed of nor blended
     parts.push(...(before ? chunk("fdAT", words(sequence++), rows) : chunk("IDAT", rows)));
@@ -117,7 +124,7 @@ export async function animatedPng(frames, style, plays) {
     count++;
   }
   if (!before) throw new RangeError("an animation needs a frame");
-  return finished([...(await opening(before, style)), ...chunk("acTL", words(count, plays)), ...parts]);
+  return finished([...(await opening(before, form)), ...chunk("acTL", words(count, plays)), ...parts]);
 }
 
 /**

@@ -21,7 +21,9 @@ const ARRAYS = {
 export function samplesOf({ buffer }, type) {
   if (type !== "float16") return new ARRAYS[type](buffer);
   const values = (halves ??= Float32Array.from({ length: 1 << 16 }, (_, bits) => halfValue(bits)));
-  return new Float32Array(new Uint16Array(buffer)).map((bits) => values[bits]);
+  const widened = new Float32Array(new Uint16Array(buffer));
+  for (let at = 0; at < widened.length; at++) widened[at] = values[widened[at]];
+  return widened;
 }
 
 /** @type {Float32Array | undefined} Node 20 and older browsers have no Float16Array. */

@@ -3,17 +3,17 @@
 import { cmykToRgba } from "./cmyk.js";
 import { FormatError } from "./errors.js";
 import { kibibytes } from "./file.js";
-import { upright } from "./orientation.js";
+import { upright, uprightWalk } from "./orientation.js";
 import { animatedPng, stillPng } from "./png.js";
 
 /** @import { ImageFile } from "./file.js" */
 /** @import { Style } from "./png.js" */
 /** @import { Frame, Rgba } from "./types.js" */
 
-// Showing costs more than decoding: a pixel is held five times on its way to the screen, and every frame of an animation
-// is compared with the one before. Like the decoder's limits, these are for each KiB of the file.
-const FRAME_PIXELS = 2 ** 25;
-const ANIMATION_PIXELS = 2 ** 28;
+// Showing costs more than decoding: a pixel is held five times on its way to the screen. Like the decoder's limits, these
+// are for each KiB of the file.
+const STORED_PIXELS = 2 ** 25; // of a frame, or in all the boxes of an animation that change
+const COMPARED_PIXELS = 2 ** 28; // in all its frames
 
 // Browsers play a frame of 10 ms or less for 100 ms. Old GIFs rely on that where they give no time at all.
 const SHORTEST_DURATION = 11;
@@ -29,7 +29,7 @@ export const isAnimation = (file) => file.frames > 1 && file.frame().duration !=
  * @param {ImageFile} file
  * @param {number} pixels
  */
-export function admit(file, pixels, limit = FRAME_PIXELS) {
+export function admit(file, pixels, limit = STORED_PIXELS) {
   if (pixels <= limit * kibibytes(file.size)) return;
   const [shown, size] = [pixels, file.size].map((count) => count.toLocaleString("en"));
   throw new FormatError("limit", `limit: ${shown} pixels are too many to show for a file of ${size} bytes`);
@@ -45,12 +45,10 @@ export function styleOf(file, number) {
   const frame = file.frame(number);
   const isGrey = ["bilevel", "grey", "grey-alpha", "bands"].includes(frame.layout);
   const icc = file.metadata("icc", number);
-  const fits = icc && frame.layout !== "cmyk" && profileSpace(icc) === (isGrey ? "GRAY" : "RGB ");
+  const space = icc && frame.layout !== "cmyk" ? profileSpace(icc) : undefined;
   return {
-    // A grey picture may have a profile for RGB, which only an RGB PNG can hold.
-    isGrey: isGrey && (!icc || Boolean(fits)),
-    hasAlpha: frame.layout !== "cmyk" && (frame.layout !== "rgb" || frame.colourKey !== undefined),
-    colours: { ...frame.colourSpace, icc: fits || (isGrey && icc && profileSpace(icc) === "RGB ") ? icc : undefined },
+    isGrey: isGrey && space !== "RGB ", // only an RGB PNG can hold such a profile
+    colours: { ...frame.colourSpace, icc: space === "RGB " || (isGrey && space === "GRAY") ? icc : undefined },
     dpi: frame.orientation < 5 ? frame.dpi : frame.dpi?.reverse(),
   };
 }
@@ -86,12 +84,12 @@ export async function toPng(file, { frame, compress = true } = {}) {
   const frames = Array.from({ length: file.frames }, (_, number) => file.frame(number));
   const least = file.width * file.height;
   const pixels = frames.reduce((sum, { width, height }) => sum + Math.max(width * height, least), 0);
-  admit(file, pixels, ANIMATION_PIXELS);
-  const style = { ...styleOf(file, 0), hasAlpha: true };
+  admit(file, pixels, COMPARED_PIXELS);
+  const style = styleOf(file, 0);
   if (style.isGrey && frames.some(({ layout }) => layout !== frames[0].layout)) {
     Object.assign(style, { isGrey: false, colours: frames[0].colourSpace });
   }
-  return animatedPng(timedPictures(file, frames.map(durationOf)), style, file.plays);
+  return animatedPng(timedPictures(file, frames.map(durationOf)), style, file.plays, (stored) => admit(file, stored));
 }
 
 /**
@@ -100,14 +98,13 @@ export async function toPng(file, { frame, compress = true } = {}) {
  * @param {number[]} durations
  */
 async function* timedPictures(file, durations) {
-  /** @type {Rgba | undefined} */
-  let first;
+  const size = uprightWalk(file, file.frame().orientation);
   let duration = 0;
   for (const [frame, own] of durations.entries()) {
     duration += own;
     if (duration < SHORTEST_DURATION && frame < durations.length - 1) continue;
     const picture = await pictureOf(file, frame);
-    yield { picture: fitted(picture, (first ??= picture)), duration: Math.max(duration, SHORTEST_DURATION) };
+    yield { picture: fitted(picture, size), duration: Math.max(duration, SHORTEST_DURATION) };
     duration = 0;
   }
 }
@@ -115,7 +112,7 @@ async function* timedPictures(file, durations) {
 /**
  * Cut or padded at the right and the bottom.
  * @param {Rgba} picture
- * @param {Rgba} like
+ * @param {{ width: number, height: number }} size
  */
 function fitted(picture, { width, height }) {
   if (picture.width === width && picture.height === height) return picture;

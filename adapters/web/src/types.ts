@@ -32,7 +32,7 @@ export type SampleArray =
 export interface OpenOptions {
   /**
    * The bytes that the decoder may hold, and work in proportion. `Infinity` lifts both limits. By default each KiB of
-   * the file, and any smaller file, may cost 448 MiB and a few seconds, which no real picture comes near.
+   * the file, and any smaller file, may cost 448 MiB and about a second, which no real picture comes near.
    */
   maxMemory?: number;
 }

@@ -126,7 +126,7 @@ def test_samples_have_their_values(node, dtype):
 
 def test_mistakes_and_bad_files_raise_clear_errors(node):
     script = """
-        const failure = work => work().then(() => "none", error => [error.name, error.code, error.rule].join(" ").trim());
+        const failure = work => work().then(() => "none", e => [e.name, e.code, e.rule].join(" ").trim());
         const closed = await nncodec.open(good);
         closed.close();
         const options = [{ frame: 1 }, { frame: -1 }, { frame: 0.5 }, { box: [0, 0, 0, 0] }, { box: [0, 0, 999, 1] }];
@@ -142,7 +142,8 @@ def test_mistakes_and_bad_files_raise_clear_errors(node):
 def test_a_table_that_failed_to_load_is_asked_for_again(node):
     script = """
         let isDown = true;
-        nncodec.setLoader(async name => readFileSync(isDown && /zlib/.test(name) ? "bytes" : `node_modules/nncodec/${name}`));
+        const pathOf = name => isDown && name.endsWith("zlib") ? "bytes" : `node_modules/nncodec/${name}`;
+        nncodec.setLoader(async name => readFileSync(pathOf(name)));
         const message = await nncodec.decode(bytes).catch(error => error.message);
         isDown = false;
         [message.split(":")[0], (await nncodec.decode(bytes)).width]

@@ -5,9 +5,11 @@ import time
 from base64 import b64encode
 
 import pytest
+from PIL import Image
 from pillow_images import noise, opened, photo, saved
 from playwright.sync_api import expect
 
+from adapters.web.tests import profiles
 from adapters.web.tests.pictures import COLOURS, animation, damaged, stills
 from adapters.web.tests.screens import BUILD, as_python_shows, difference, screenshot
 
@@ -16,7 +18,7 @@ PHOTO, CHART = "photo.hpca", "chart.cpn"
 # Notes each event that reaches an image, with the width that it then has.
 LISTEN = """image => {
     window.events = [];
-    for (const type of ["load", "error"]) image.addEventListener(type, e => events.push(e.message ?? image.naturalWidth));
+    image.onload = image.onerror = event => events.push(event.message ?? image.naturalWidth);
 }"""
 
 
@@ -117,7 +119,7 @@ def test_srcset_picture_and_other_addresses(visit, site):
         <img id="c" src="{CHART}?version=2#part">
         <img id="d" src="no-extension" data-nncodec>
         <img id="e" src="data:image/x-cpn;base64,{b64encode(stills()[CHART][0]).decode()}">
-        <img id="f"><script>fetch("{CHART}").then(r => r.blob()).then(blob => f.src = URL.createObjectURL(blob))</script>
+        <img id="f"><script>fetch("{CHART}").then(r => r.blob()).then(b => f.src = URL.createObjectURL(b))</script>
         <p id="host"></p><script>
             host.attachShadow({{ mode: "open" }}).innerHTML = '<img id="g" style="display: block" src="{CHART}">';
             nncodecWatch(host.shadowRoot);
@@ -196,6 +198,27 @@ def test_an_animation_plays_on_the_screen(visit, site, loop):
         seen.append(tuple((picture := screenshot(image))[15, 20]))
         assert difference(picture, as_python_shows(file, 0, COLOURS.index(seen[-1]))) == 0
     assert not loop or {tuple(screenshot(image)[15, 20]) for _ in range(6)} == {COLOURS[-1]}
+
+
+def test_a_long_animation_shows_its_first_frame_meanwhile(visit, site):
+    frames = [Image.new("RGB", (1000, 500), "white") for _ in range(70)]
+    for number, frame in enumerate(frames):
+        frame.paste(noise("RGB", (4, 4), number))
+    site.add({"a.cpn": saved(frames[0], "CPN", save_all=True, append_images=frames[1:], duration=20)})
+    page = visit("<img>")
+    page.locator("img").evaluate(LISTEN)
+    page.evaluate("document.images[0].src = 'a.cpn'")
+    page.wait_for_function("events.length === 2")
+    assert (page.evaluate("events"), png_of(page).n_frames) == ([1000, 1000], 70)
+
+
+def test_colours_that_a_browser_cannot_use_do_not_hide_the_picture(visit, site):
+    options = [{"icc_profile": profile[:200]} for profile in (profiles.wide_rgb(), profiles.press("mft2"))]
+    options += [{"cicp": (200, 200, 6, 0)}, {"srgb": 200}, {"gamma": 30_000}, {"chromaticity": (0,) * 8}]
+    for number, one in enumerate(options):
+        site.add({f"{number}.cpn": saved(noise("CMYK" if number == 1 else "RGB"), "CPN", **one)})
+    for image in visit("".join(f'<img src="{number}.cpn">' for number in range(len(options)))).locator("img").all():
+        expect(image).to_have_js_property("naturalWidth", 23)
 
 
 def test_of_pages_the_first_is_shown(visit, site):

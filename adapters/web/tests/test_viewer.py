@@ -128,8 +128,12 @@ def test_zoom_and_pan_keep_pixels_sharp(viewer):
 
 
 def test_an_animation_plays_as_often_as_it_says_and_steps(viewer):
-    count = """() => new MutationObserver(() => { if (seen.at(-1) !== number.textContent) seen.push(number.textContent) })
-        .observe((seen = [], number = document.getElementById("frame-number")), { childList: true })"""
+    count = """() => {
+        const number = document.getElementById("frame-number");
+        const note = () => seen.at(-1) === number.textContent || seen.push(number.textContent);
+        window.seen = [];
+        new MutationObserver(note).observe(number, { childList: true });
+    }"""
     viewer.settle()
     viewer.page.evaluate(count)
     viewer.open(file := animation(30, 2))
@@ -155,6 +159,18 @@ def test_slices_and_ranges_of_a_volume(viewer, dtype):
     viewer.assert_grey(values, 0.5, -1)
     viewer.page.get_by_label("Axis 1").fill("39")
     viewer.assert_grey(volume[2, 39].astype(float), 0.5, -1)
+
+
+def test_a_band_is_kept_from_page_to_page_where_it_exists(viewer):
+    pages = [np.random.default_rng(bands).integers(256, size=(20, 30, bands), dtype=np.uint8) for bands in (7, 6, 5)]
+    viewer.open(encode(pages, "HPCA"))
+    viewer.press("1")
+    viewer.page.get_by_label("Band").fill("5")
+    viewer.set_range(0, 255)
+    for page, band in ((1, 5), (2, 0)):
+        viewer.press(".")
+        viewer.assert_grey(pages[page][..., band].astype(float), 0, 255)
+        expect(viewer.page.get_by_label("Band")).to_have_value(str(band))
 
 
 def test_neighbouring_ids_of_64_bits_differ(viewer):

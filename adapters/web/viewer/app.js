@@ -41,7 +41,7 @@ export function startViewer(workerUrl) {
       element("problem").hidden = true;
       button("save").disabled = false;
       stage.show(shown.bitmap);
-      axes.show(shown.axes);
+      axes.show(shown.axes, shown.slice);
       range.show(shown.range);
       void readOut();
     },

@@ -17,10 +17,16 @@ export class AxisSliders {
     this.#onMoved = onMoved;
   }
 
-  /** @param {Axis[]} axes The same again keep their positions. */
-  show(axes) {
+  /**
+   * @param {Axis[]} axes The same again keep their positions.
+   * @param {number} [slice]
+   */
+  show(axes, slice) {
     if (this.#described === (this.#described = JSON.stringify(axes))) return;
-    const rows = axes.map((axis, number) => this.#row(axis, `axis-${number}`));
+    const rows = axes.map((axis, number) => {
+      const stride = axes.slice(number + 1).reduce((product, { length }) => product * length, 1);
+      return this.#row(axis, `axis-${number}`, slice === undefined ? -1 : Math.floor(slice / stride) % axis.length);
+    });
     this.#sliders = rows.map(({ slider }) => slider);
     element("axes").replaceChildren(...rows.map(({ row }) => row));
   }
@@ -38,10 +44,11 @@ export class AxisSliders {
   /**
    * @param {Axis} axis
    * @param {string} id
+   * @param {number} position
    */
-  #row({ name, length, labels }, id) {
+  #row({ name, length, labels }, id, position) {
     const min = labels ? "-1" : "0";
-    const slider = make("input", { id, type: "range", min, max: String(length - 1), value: min });
+    const slider = make("input", { id, type: "range", min, max: String(length - 1), value: String(position) });
     const [row, count] = [make("div", { className: "bar" }), make("span", { className: "count" })];
     const label = () => {
       const at = slider.valueAsNumber;

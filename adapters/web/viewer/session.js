@@ -107,7 +107,7 @@ export class Session {
       } catch (error) {
         if (view === this.view) throw error;
       } finally {
-        if (!this.isPlaying || view.page === 0 || !duration) await this.#describe(view);
+        if (!this.isPlaying || !this.#due || !duration) await this.#describe(view);
       }
       if (view === this.view && this.isPlaying) this.#schedule(duration);
     }

@@ -37,27 +37,27 @@ export function stackOf(file) {
     return { array, frame, others, isPicture: isWhole && frame.layout !== "bands" && !isPlainGrey };
   }
 
+  /**
+   * @param {number} page
+   * @returns {Axis[]} The last runs fastest.
+   */
+  function axes(page) {
+    const { array, frame, others, isPicture } = pageOf(page);
+    const labels = BAND_NAMES[frame.layout];
+    if (isPicture) return labels && frame.type !== "uint8" ? [{ name: "Band", length: labels.length, labels }] : [];
+    const letters = new TextDecoder().decode(file.properties(starts[page]).get("axes"));
+    /** @param {number} axis */
+    const nameOf = (axis) => {
+      if (letters.length === array.shape.length) return letters[axis];
+      return others.length > 1 ? `Axis ${axis}` : axis === 2 ? "Band" : "Slice";
+    };
+    return others.map((axis) => ({ name: nameOf(axis), length: array.shape[axis] })).filter(({ length }) => length > 1);
+  }
+
   return {
     pages: starts.length,
 
-    /**
-     * @param {number} page
-     * @returns {Axis[]} The last runs fastest.
-     */
-    axes(page) {
-      const { array, frame, others, isPicture } = pageOf(page);
-      const labels = BAND_NAMES[frame.layout];
-      if (isPicture) return labels && frame.type !== "uint8" ? [{ name: "Band", length: labels.length, labels }] : [];
-      const letters = new TextDecoder().decode(file.properties(starts[page]).get("axes"));
-      /** @param {number} axis */
-      const nameOf = (axis) => {
-        if (letters.length === array.shape.length) return letters[axis];
-        return others.length > 1 ? `Axis ${axis}` : axis === 2 ? "Band" : "Slice";
-      };
-      return others
-        .map((axis) => ({ name: nameOf(axis), length: array.shape[axis] }))
-        .filter(({ length }) => length > 1);
-    },
+    axes,
 
     /**
      * There is no band where a picture is shown in its colours.
@@ -66,9 +66,12 @@ export function stackOf(file) {
      */
     locate(page, slice) {
       const { array, isPicture } = pageOf(page);
+      // The slice may have been chosen on a page of another shape.
+      const lengths = slice === undefined ? [] : axes(page).map(({ length }) => length);
+      if (!lengths.length || (slice ?? 0) >= lengths.reduce((product, length) => product * length)) slice = undefined;
       let [frame, band] = [starts[page], isPicture ? slice : (slice ?? 0)];
       while (band !== undefined && band >= file.frame(frame).bands) band -= file.frame(frame++).bands;
-      return { frame, band, isBoolean: array.isBoolean };
+      return { frame, band, slice, isBoolean: array.isBoolean };
     },
   };
 }

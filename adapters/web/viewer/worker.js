@@ -38,7 +38,7 @@ function samplesOf(frame) {
  * @returns {Range | undefined} Nothing for measurements, which rarely fill their type.
  */
 function usualRange({ type, layout }, isBoolean) {
-  if (isBoolean || layout === "bilevel") return [0, 1];
+  if (isBoolean) return [0, 1];
   return type === "uint8" && layout !== "bands" ? [0, 255] : undefined;
 }
 
@@ -48,12 +48,13 @@ async function render({ page, slice, range }) {
   const frame = file.frame(number);
   admit(file, frame.width * frame.height);
   const style = styleOf(file, number);
+  if (frame.layout === "bilevel" || frame.layout.startsWith("palette")) range = undefined;
   if (band !== undefined) {
     const samples = await samplesOf(number);
     const chosen = range ?? usualRange(frame, isBoolean) ?? "auto";
     const used = chosen === "auto" ? extent(samples, band, 1, frame.nodata) : chosen;
     const picture = upright(asGrey(samples, band, used, frame.nodata), frame.orientation);
-    return { frame, picture, style: { ...style, isGrey: true, hasAlpha: true, colours: {} }, range: used };
+    return { frame, picture, style: { ...style, isGrey: true, colours: {} }, range: used };
   }
   // A grey that says nothing of its colours is a measurement.
   const isMeasurement = frame.layout === "grey" && frame.type !== "uint8" && !hasColours(style.colours);
@@ -84,12 +85,12 @@ export const methods = {
     const source = hasColours(style.colours)
       ? await stillPng(picture, style, false)
       : new ImageData(picture.data, picture.width, picture.height);
-    const isIndexed = frame.layout === "bilevel" || frame.layout.startsWith("palette");
     return {
       bitmap: await createImageBitmap(source),
       duration: durationOf(frame),
       axes: stack.axes(view.page),
-      range: isIndexed ? undefined : range?.map((value) => valueText(value, isSingle(frame))),
+      slice: stack.locate(view.page, view.slice).slice,
+      range: range?.map((value) => valueText(value, isSingle(frame))),
     };
   },
 
