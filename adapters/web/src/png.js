@@ -45,7 +45,8 @@ function chunk(name, ...content) {
 async function opening({ width, height }, { isGrey, hasAlpha, colours, dpi }) {
   const { cicp, icc, srgb, gamma, chromaticity } = colours;
   const chunks = [chunk("IHDR", words(width, height), [8, (isGrey ? 0 : 2) + (hasAlpha ? 4 : 0), 0, 0, 0])];
-  if (cicp) chunks.push(chunk("cICP", cicp));
+  // PNG allows no matrix and only two ranges, and Chromium shows nothing of a file with any other.
+  if (cicp?.[2] === 0 && cicp[3] <= 1) chunks.push(chunk("cICP", cicp));
   if (icc) chunks.push(chunk("iCCP", ascii("ICC profile\0\0"), await deflate(icc)));
   else if (srgb !== undefined) chunks.push(chunk("sRGB", [srgb]));
   if (gamma) chunks.push(chunk("gAMA", words(gamma * FRACTION)));

@@ -214,7 +214,8 @@ def test_a_long_animation_shows_its_first_frame_meanwhile(visit, site):
 
 def test_colours_that_a_browser_cannot_use_do_not_hide_the_picture(visit, site):
     options = [{"icc_profile": profile[:200]} for profile in (profiles.wide_rgb(), profiles.press("mft2"))]
-    options += [{"cicp": (200, 200, 6, 0)}, {"srgb": 200}, {"gamma": 30_000}, {"chromaticity": (0,) * 8}]
+    options += [{"cicp": points} for points in ((200, 200, 0, 1), (1, 13, 6, 1), (1, 13, 0, 0), (1, 13, 0, 9))]
+    options += [{"srgb": 200}, {"gamma": 30_000}, {"chromaticity": (0,) * 8}]
     for number, one in enumerate(options):
         site.add({f"{number}.cpn": saved(noise("CMYK" if number == 1 else "RGB"), "CPN", **one)})
     for image in visit("".join(f'<img src="{number}.cpn">' for number in range(len(options)))).locator("img").all():

@@ -163,7 +163,7 @@ def test_slices_and_ranges_of_a_volume(viewer, dtype):
 
 def test_a_band_is_kept_from_page_to_page_where_it_exists(viewer):
     pages = [np.random.default_rng(bands).integers(256, size=(20, 30, bands), dtype=np.uint8) for bands in (7, 6, 5)]
-    viewer.open(encode(pages, "HPCA"))
+    viewer.open(encode(pages[0], "HPCA", append_images=pages[1:]))
     viewer.press("1")
     viewer.page.get_by_label("Band").fill("5")
     viewer.set_range(0, 255)
