@@ -1,4 +1,4 @@
-"""The viewer's sample files. Each picture is computed here, so all are ours to ship."""
+"""The viewer's sample files. The photo is in the public domain, and the others are computed here."""
 
 import io
 from typing import Any
@@ -8,14 +8,15 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
 import pillow_nncodec
+from tools.web.npm import ROOT
 
-Floats = NDArray[np.floating[Any]]
+PHOTO = ROOT / "tools" / "demo" / "coffee.webp"
 
 
 def samples() -> dict[str, bytes]:
     first, *rest = (_orbit(step / 48) for step in range(48))
     return {
-        "hills.hpca": _saved(_hills(), "HPCA", quality=85, comment="Fractal noise and haze. No camera was used."),
+        "coffee.hpca": _saved(Image.open(PHOTO), "HPCA", quality=85, comment="By Rachel Michetti, CC0"),
         "chart.cpn": _saved(_chart(), "CPN", dpi=144),
         "orbit.cpn": _saved(first, "CPN", append_images=rest, save_all=True, duration=40, loop=0),
         "waves.hpca": pillow_nncodec.encode(_waves(), "HPCA", max_error=0.002),
@@ -25,36 +26,6 @@ def samples() -> dict[str, bytes]:
 def _saved(image: Image.Image, format: str, **options: Any) -> bytes:
     image.save(file := io.BytesIO(), format, **options)
     return file.getvalue()
-
-
-def _noise(random: np.random.Generator, size: tuple[int, int], cells: tuple[int, int], octaves: int) -> Floats:
-    total = np.zeros(size[::-1])
-    for octave in range(octaves):
-        knots = random.standard_normal((cells[1] << octave, cells[0] << octave), np.float32)
-        total += np.asarray(Image.fromarray(knots).resize(size, Image.Resampling.BICUBIC)) * 0.52**octave
-    return total
-
-
-def _mixed(under: Floats, over: Any, share: Floats) -> Floats:
-    mixed: Floats = under + (np.asarray(over) - under) * share.clip(0, 1)[..., None]
-    return mixed
-
-
-def _hills(width: int = 960, height: int = 640) -> Image.Image:
-    random = np.random.default_rng(3)
-    y, x = np.mgrid[:height, :width] / height
-    sun = np.hypot(x - 1.02, y - 0.4)
-    picture = _mixed(np.full((height, width, 3), (52.0, 78, 140)), (252, 176, 128), (y / 0.52) ** 1.5)
-    picture = _mixed(picture, (255, 205, 180), 0.3 * (_noise(random, (width, height), (4, 14), 6) - 0.2))
-    picture = _mixed(picture, (255, 232, 178), 0.95 * np.exp(-5 * sun))
-    picture = _mixed(picture, (255, 250, 232), (0.035 - sun) * 150)
-    for near in np.linspace(0, 1, 6):
-        ridge = 0.5 + 0.36 * near**1.4 + (0.022 + 0.03 * near) * _noise(random, (width, 1), (5, 1), 8)
-        slope = _mixed(np.full_like(picture, (178, 132, 150)), (14, 26, 46), np.full_like(y, near**0.75))
-        slope += (1 + 2 * near) * _noise(random, (width, height), (40, 30), 5)[..., None]
-        slope = _mixed(slope, (236, 170, 150), (1 - near) * (2.6 * (y - ridge) + 0.5 * np.exp(-3 * sun)))
-        picture = _mixed(picture, slope, (y - ridge) * height)
-    return Image.fromarray(picture.clip(0, 255).round().astype(np.uint8))
 
 
 def _chart() -> Image.Image:
@@ -85,7 +56,7 @@ def _orbit(turn: float) -> Image.Image:
     return image
 
 
-def _waves() -> Floats:
+def _waves() -> NDArray[np.float32]:
     """Two sources over time and at two wavelengths, around an island that has no values."""
     y, x = np.mgrid[:120, :160]
     time, number = np.linspace(0, 2 * np.pi, 12, endpoint=False).reshape(-1, 1, 1, 1), np.reshape([0.3, 0.6], (2, 1, 1))
