@@ -50,9 +50,8 @@ _BYTE = np.dtype(np.uint8)
 def mode_of(frame: FrameHeader) -> str:
     if (mode := _MODE_OF.get((frame.colour, frame.dtype))) and (frame.bands == 1 or frame.colour != _BANDS):
         return mode
-    raise UnsupportedError(
-        f"Pillow has no mode for {frame.bands} bands of {frame.dtype}: read this file with pillow_nncodec.decode"
-    )
+    what = f"an array of {frame.bands} bands or slices of {frame.dtype}" if frame.bands > 1 else frame.dtype
+    raise UnsupportedError(f"Pillow has no mode for {what}: read this file with pillow_nncodec.decode")
 
 
 def memory_size(mode: str, size: tuple[int, int]) -> int:

@@ -98,6 +98,11 @@ def test_a_file_with_no_pillow_mode_names_decode(array):
         opened(pillow_nncodec.encode(array, "hpca"))
 
 
+def test_three_slices_are_not_reported_as_if_pillow_lacked_rgb():
+    with pytest.raises(OSError, match="an array of 3 bands or slices of uint8"):
+        opened(pillow_nncodec.encode(np.zeros((3, 4, 4), np.uint8), "hpca", image_axes=(1, 2)))
+
+
 def test_a_single_band_array_opens_as_grey():
     array = np.arange(12, dtype=np.uint8).reshape(3, 4, 1)
     assert np.array_equal(opened(pillow_nncodec.encode(array, "hpca", lossless=True)), array[:, :, 0])

@@ -13,6 +13,7 @@ from tools.benchmark import (
     c_library,
     cpn,
     hpca,
+    hpca_jpegs,
     hpca_visual,
     paper,
     report,
@@ -30,6 +31,7 @@ from tools.benchmark.running import run_all, start_workers
 SUITES = (
     hpca.SUITES
     | hpca_visual.SUITES
+    | hpca_jpegs.SUITES
     | vvc.SUITES
     | cpn.SUITES
     | arrays.SUITES

@@ -65,7 +65,7 @@ def _numbers(context: click.Context, option: click.Parameter, text: str | None) 
 @shared_options.max_memory
 @click.option("--quiet", is_flag=True, help="Print only errors and notes.")
 @click.option("-q", "--quality", type=float, metavar="0..100", help="Size and fidelity rise with it.")
-@click.option("--psnr", type=float, metavar="DB", help="The smallest file that reaches this PSNR.")
+@click.option("--psnr", type=float, metavar="DB", help="Reach this PSNR, and pass it by at most 0.25.")
 @click.option("--max-error", metavar="N[,N...]", callback=_numbers, help="No sample changes by more; or by band.")
 @click.option("--nodata", metavar="VALUE", callback=_numbers, help="Samples with this value keep it.")
 @click.option("--image-axes", metavar="ROWS,COLUMNS", callback=_numbers, help="Of a .npy array.")
