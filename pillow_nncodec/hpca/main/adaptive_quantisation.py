@@ -14,17 +14,17 @@ from pillow_nncodec.hpca.main import constants as k
 Cells = NDArray[np.float32]
 
 _OCTAVES = (np.arange(k.SUBBANDS) - 6) / 2
-_BRIGHTNESS_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.15 * _OCTAVES + 0.03 * _OCTAVES**2))
+_BRIGHTNESS_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.18 * _OCTAVES + 0.03 * _OCTAVES**2))
 _COLOUR_WEIGHTS = np.rint(k.EVEN_WEIGHT * 2 ** (0.26 * _OCTAVES + 0.04 * _OCTAVES**2))
 _MIN_STEP = 32  # two units of a plane; below that its rounding would show
 _FLAT_VARIANCE = 3.0
 _USUAL_VARIANCE = 30.0
 _MASKING = 0.18  # the step grows as this power of the variance
 # Skin, cloth and clouds look waxy once their texture is gone. The step dips around their detail, in octaves.
-_FAINT_DETAIL, _FAINT_WIDTH, _FAINT_DIP = 5.7, 2.0, 0.12
+_FAINT_DETAIL, _FAINT_WIDTH, _FAINT_DIP = 5.7, 2.0, 0.08
 # Lambda dips too. Otherwise a block keeps much of its texture or none, and skin is patchy.
-_FAINT_DISCOUNT = 0.45
-_EMPHASIS = 0.4 / 8  # a gain of 1.4 at the highest frequency, where the Laplacian's is 8
+_FAINT_DISCOUNT = 0.4
+_EMPHASIS = 0.45 / 8  # a gain of 1.45 at the highest frequency, where the Laplacian's is 8
 _NOISE_DETAIL = 20  # of white noise whose variance is 1
 _BOLD_DETAIL = 800  # beyond this it is an edge, which would get a halo
 
@@ -42,7 +42,7 @@ def step_table(components: int, step: float, visual: bool) -> NDArray[np.int32]:
 
 def visual_effort(effort: Mapping[str, float]) -> dict[str, float]:
     """The same lambdas at every effort, so that a `quality` keeps its look. Bits buy less in colour."""
-    return dict(effort, rd_lambda=0.357, secondary_lambda=0.397)
+    return dict(effort, rd_lambda=0.357, secondary_lambda=0.38)
 
 
 def masking(variances: Cells, details: Cells) -> tuple[NDArray[np.int8], Cells]:

@@ -26,7 +26,7 @@ DEFAULT_QUALITY = 80
 # The step, in 255ths of the data's span, at each of these qualities. From 10 to 95 the visual ones keep as much faint
 # detail as JPEG at the same number on the training photos, and then pass its SSIMULACRA2 score.
 _QUALITIES = (0, 5, 10, 20, 35, 50, 65, 80, 90, 95, 100)
-_VISUAL_STEPS = (220, 70, 36, 23, 16.4, 13.5, 11.2, 8.3, 5.7, 3.7, 1.3)
+_VISUAL_STEPS = (220, 68, 35, 22, 15.4, 12.6, 10.4, 7.7, 5.2, 3.3, 1.3)
 _PLAIN_STEPS = (220, 140, 88, 44, 25, 19, 14.8, 10.2, 6.6, 4.5, 1.3)
 _HURRIED_STEPS = (8, 5.5, 3.2)  # below each, a promise's passes use one `effort` less
 # At each of these steps, the tries that make a seam about as faint as the edges of the blocks around it.
