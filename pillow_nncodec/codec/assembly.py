@@ -56,11 +56,15 @@ class Assembler:
         self._backlog: Backlog | None = None
         self.sheet_bytes = 0
 
-    def exact_fork(self) -> "Assembler":
-        """One that goes on exactly from here. All frames so far must be exact."""
+    @property
+    def has_backlog(self) -> bool:
+        return self._backlog is not None
+
+    def fork(self, options: Options) -> "Assembler":
+        """One that goes on from here with other options."""
         self._write_backlog()
         fork = copy.copy(self)
-        fork._options, fork._writer = self._options.made_exact(), self._writer.copy()
+        fork._options, fork._writer = options, self._writer.copy()
         return fork
 
     def code(self, page: Page) -> Draft:

@@ -7,7 +7,7 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.interface import INT16, UINT8, UINT16
 from pillow_nncodec.native.arithmetic import magnitude
-from pillow_nncodec.native.c import Ptr, bint, cast, i16, i32, isize, strided, u8, u16, writable
+from pillow_nncodec.native.c import Ptr, bint, cast, i16, i32, isize, strided, u8, writable
 
 CLOSE: Final = 24  # of 255. The smoothed edges of letters mostly take larger steps
 
@@ -18,9 +18,8 @@ CLOSE: Final = 24  # of 255. The smoothed edges of letters mostly take larger st
 def sample_at(at: Ptr[u8], sample_type: i32) -> i32:
     if sample_type == UINT8:
         return at[0]
-    if sample_type == UINT16:
-        return cast(Ptr[u16], at)[0]
-    return cast(Ptr[i16], at)[0]
+    wide: i32 = cast(Ptr[i16], at)[0]
+    return wide & 0xFFFF if sample_type == UINT16 else wide
 
 
 @cfunc

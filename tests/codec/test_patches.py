@@ -108,6 +108,15 @@ def test_cpn_keeps_a_many_coloured_animation_exact_where_that_is_smaller():
     assert all(np.array_equal(decode(data, frame=number), frame) for number, frame in enumerate(frames))
 
 
+def test_loss_returns_when_an_exact_animation_cuts_to_photographs():
+    frames = [np.array(Image.fromarray(photo(64, 80)).quantize(8).convert("RGB")) for _ in range(12)]
+    for number, frame in enumerate(frames):
+        frame[number::16, ::9] = frame[0, 0]
+    frames += [photo(200, 80)[20 * number :][:64] + np.uint8(number) for number in range(6)]
+    exact = [header.exact for header in headers(animation(frames, "cpn", quality=30))]
+    assert exact == [True] * 12 + [False] * 6
+
+
 def test_an_animation_stays_lossy_where_that_is_smaller():
     frames = [photo(64, 80)[:, number : number + 64] for number in range(6)]
     data = animation(frames, "hpca", psnr=35)
