@@ -49,6 +49,7 @@ class FileWriter:
     def __init__(self, format: str, profile: str) -> None:
         self._format, self._profile = format, profile
         self._written = io.BytesIO()
+        self._shared: tuple[bytes, ...] = ()  # what comes before that
         self._frames = 0
         self._metadata: Sequence[Section] = ()
 
@@ -69,13 +70,14 @@ class FileWriter:
         self._frames, self._metadata = self._frames + 1, page.metadata
 
     def copy(self) -> "FileWriter":
+        """The two share what has been written."""
+        self._shared, self._written = (*self._shared, self._written.getvalue()), io.BytesIO()
         other = copy.copy(self)
         other._written = io.BytesIO()
-        other._written.write(self.file())
         return other
 
     def file(self) -> bytes:
-        return self._written.getvalue()
+        return b"".join((*self._shared, self._written.getvalue()))
 
 
 def nodata_sections(options: Options, dtype: np.dtype[Any]) -> list[Section]:
