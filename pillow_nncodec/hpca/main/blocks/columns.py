@@ -12,7 +12,22 @@ from pillow_nncodec.hpca.main.blocks.klt import TERM_BITS, dequantised, is_trans
 from pillow_nncodec.hpca.main.blocks.state import Block, Border, Tile, scan_of, shape_of
 from pillow_nncodec.hpca.main.constants import FREQUENCIES, KLT_SIZE, MAX_COEFFICIENTS, SB_SIZE
 from pillow_nncodec.hpca.main.tables import KLT_REACH, SCAN_SHIFT, KltColumns, column_cosines_of, scan_column, scan_row
-from pillow_nncodec.native.c import Ptr, Ref, address, array, bint, declare, i32, isize, memset, sizeof, u8, u16, void
+from pillow_nncodec.native.c import (
+    NULL,
+    Ptr,
+    Ref,
+    address,
+    array,
+    bint,
+    cast,
+    declare,
+    i32,
+    isize,
+    memset,
+    sizeof,
+    u16,
+    void,
+)
 from pillow_nncodec.native.lanes import pair_of
 from pillow_nncodec.native.simd import (
     Vector,
@@ -112,6 +127,80 @@ def paired(first: Vector, second: Vector, shift: i32) -> Vector:
 @cfunc
 @inline
 @nogil
+def start_column(is_tall: bint, sums: Ptr[Vector], earlier: Ptr[i32], at: isize, start: Vector) -> void:
+    sums[0] = sums[1] = start
+    if earlier != NULL:
+        sums[0] = add32(start, load_vector(earlier + at))
+        if is_tall:
+            sums[1] = add32(start, load_vector(earlier + at + 8))
+
+
+@cfunc
+@inline
+@nogil
+def add_term(is_tall: bint, sums: Ptr[Vector], term: i32, wave: Ptr[i32]) -> void:
+    sums[0] = plus_wave(sums[0], term, load_vector(wave))
+    if is_tall:
+        sums[1] = plus_wave(sums[1], term, load_vector(wave + 8))
+
+
+@cfunc
+@inline
+@nogil
+def store_group_rows(target: Ptr[i32], sums: Ptr[Vector], shift: i32) -> Vector:
+    """Eight rows of four columns. Returns their bits."""
+    even, odd = paired(sums[0], sums[4], shift), paired(sums[2], sums[6], shift)
+    store_vector(target, even)
+    store_vector(target + SB_SIZE, odd)
+    return or_bits(even, odd)
+
+
+@cfunc
+@inline
+@nogil
+def sum_columns(
+    is_tall: bint,
+    tile: Ref[Tile],
+    block: Ref[Block],
+    klt: Ref[KltColumns],
+    terms: Ptr[i32],
+    earlier: Ptr[i32],
+    groups: i32,
+    pairs: Ptr[i32],
+) -> i32:
+    """Four columns at a time, each with a vector for eight rows, or two for sixteen."""
+    sums = declare(array(Vector, 8))
+    height: isize = 1 << block.log_height
+    pitch: isize = height if is_tall else 8
+    waves = column_cosines_of(tile.tables, block.log_height)
+    shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)
+    start = splat32(1 << shift >> 1)
+    used: i32 = 0
+    for group in range(groups):
+        found = splat32(0)
+        for y in range(0, height if is_tall else 1, 16):
+            start_column(is_tall, sums, earlier, 4 * group * pitch + y, start)
+            start_column(is_tall, sums + 2, earlier, (4 * group + 1) * pitch + y, start)
+            start_column(is_tall, sums + 4, earlier, (4 * group + 2) * pitch + y, start)
+            start_column(is_tall, sums + 6, earlier, (4 * group + 3) * pitch + y, start)
+            for row in range(cast(isize, klt.depths[group])):
+                order = klt.order + 4 * (KLT_REACH * group + row)
+                wave = waves + row * height + y
+                add_term(is_tall, sums, terms[order[0]], wave)
+                add_term(is_tall, sums + 2, terms[order[1]], wave)
+                add_term(is_tall, sums + 4, terms[order[2]], wave)
+                add_term(is_tall, sums + 6, terms[order[3]], wave)
+            found = or_bits(found, store_group_rows(pairs + y, sums, shift))
+            if is_tall:
+                found = or_bits(found, store_group_rows(pairs + y + 8, sums + 1, shift))
+        used = group + 1 if has_bits(found) else used
+        pairs += 2 * SB_SIZE
+    return used
+
+
+@cfunc
+@inline
+@nogil
 def fill_columns(
     tile: Ref[Tile], block: Ref[Block], border: Ref[Border], levels: Ptr[i32], step: i32, pairs: Ptr[i32]
 ) -> i32:
@@ -140,31 +229,9 @@ def fill_columns(
         store_vector(low + at, or_bits(shift_left32(shift_right32(values, 4), 16), and_bits(values, splat32(15))))
     low[KLT_SIZE] = 0
 
-    waves = column_cosines_of(tile.tables, block.log_height)
-    shift: i32 = 4 + (block.log_height >> 1) + (block.log_width >> 1)
-    order: Ptr[u8] = klt.order
-    used: i32 = 0
-    for group in range(groups):
-        depth: isize = klt.depths[group]
-        found = splat32(0)
-        for y in range(0, height, 8):
-            first = second = third = fourth = splat32(1 << shift >> 1)
-            if has_sums:
-                earlier = sums + 4 * group * pitch + y
-                first, second = add32(first, load_vector(earlier)), add32(second, load_vector(earlier + pitch))
-                third = add32(third, load_vector(earlier + 2 * pitch))
-                fourth = add32(fourth, load_vector(earlier + 3 * pitch))
-            for row in range(depth):
-                wave = load_vector(waves + row * height + y)
-                first = plus_wave(first, low[order[4 * row]], wave)
-                second = plus_wave(second, low[order[4 * row + 1]], wave)
-                third = plus_wave(third, low[order[4 * row + 2]], wave)
-                fourth = plus_wave(fourth, low[order[4 * row + 3]], wave)
-            even, odd = paired(first, third, shift), paired(second, fourth, shift)
-            store_vector(pairs + y, even)
-            store_vector(pairs + SB_SIZE + y, odd)
-            found = or_bits(found, or_bits(even, odd))
-        used = group + 1 if has_bits(found) else used
-        order += 4 * KLT_REACH
-        pairs += 2 * SB_SIZE
-    return used
+    earlier: Ptr[i32] = NULL
+    if has_sums:
+        earlier = sums
+    if height > 8:
+        return sum_columns(True, tile, block, klt, low, earlier, groups, pairs)
+    return sum_columns(False, tile, block, klt, low, earlier, groups, pairs)

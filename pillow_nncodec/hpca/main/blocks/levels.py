@@ -15,15 +15,7 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.entropy.range_coder import RangeCoder, code_raw
 from pillow_nncodec.hpca.main.blocks.cdfs import NARROW_LOG, Cdfs, code_in_head, code_in_record, is_in_head, use_cdf
 from pillow_nncodec.hpca.main.blocks.state import Block, Tile, scan_of, shape_of, size_group
-from pillow_nncodec.hpca.main.constants import (
-    ACTIVITIES,
-    FREQUENCIES,
-    INDEX_SLOTS,
-    MAX_COEFFICIENTS,
-    NARROW,
-    POSITIONS,
-    SIZE_GROUPS,
-)
+from pillow_nncodec.hpca.main.constants import ACTIVITIES, INDEX_SLOTS, MAX_COEFFICIENTS, NARROW, POSITIONS, SIZE_GROUPS
 from pillow_nncodec.hpca.main.tables import SCAN_STRIDE
 from pillow_nncodec.native.arithmetic import bit_length, log_steps, magnitude
 from pillow_nncodec.native.c import (
@@ -36,7 +28,6 @@ from pillow_nncodec.native.c import (
     declare,
     i32,
     isize,
-    memset,
     table,
     u8,
     u16,
@@ -176,8 +167,6 @@ def code_levels_as(
         state = AFTER_EVEN[state]
         quantiser = state & NARROW
         state ^= quant_index & 1
-    for row in range(tile.trained[shape.spans_at + 2 * last + 1]):
-        memset(magnitudes + row * SCAN_STRIDE, 0, FREQUENCIES)
     done: isize = 0  # H27
     while done < signs:
         count = min(signs - done, 16)
@@ -186,10 +175,11 @@ def code_levels_as(
             for bit in range(count):
                 negative |= (levels[nonzero[done + bit]] < 0) << bit
         negative = code_raw(coder, count, negative)
-        if decoding:
-            for bit in range(count):
-                sign: i32 = -cast(i32, negative & 1)
-                levels[nonzero[done + bit]] = (levels[nonzero[done + bit]] ^ sign) - sign
+        for at in range(done, done + count):
+            position = nonzero[at]
+            magnitudes[scan[position]] = 0
+            if decoding:
+                levels[position] *= 1 - 2 * cast(i32, negative & 1)
                 negative >>= 1
         done += count
     shared[0] = local
