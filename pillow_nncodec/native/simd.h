@@ -50,10 +50,17 @@ typedef union { short s16[8]; unsigned short u16[8]; int s32[4]; unsigned u32[4]
     for (unsigned i = 0; i < sizeof r / sizeof r.lanes[0]; i++) r.lanes[i] = (value)
 #define SIMD_SATURATED(value) (short) ((value) < -32768 ? -32768 : (value) > 32767 ? 32767 : (value))
 #define SIMD_PART(name, parameters, x86, neon, wasm, plain) \
-    SIMD_INLINE simd_Part simd_part_##name parameters { simd_Part r; SIMD_FOR(r = x86, r = neon, r = wasm, plain); return r; }
+    SIMD_INLINE simd_Part simd_part_##name parameters { \
+        simd_Part r; SIMD_FOR(r = x86, r = neon, r = wasm, plain); return r; }
 
-#if defined(SIMD_WHOLE)
+#if defined(SIMD_WHOLE) && defined(__GNUC__)
+/* With __m256i's lanes of 64 bits, GCC would copy every sum to another register in each turn of a loop. */
+typedef unsigned simd_Vector __attribute__((vector_size(32)));
+#define SIMD_RAW(vector) ((__m256i) (vector))
+#define SIMD_JOIN(whole, first, second) return (simd_Vector) whole
+#elif defined(SIMD_WHOLE)
 typedef __m256i simd_Vector;
+#define SIMD_RAW(vector) vector
 #define SIMD_JOIN(whole, first, second) return whole
 #else
 typedef struct { simd_Part low, high; } simd_Vector;
@@ -63,11 +70,12 @@ typedef struct { simd_Part low, high; } simd_Vector;
 #define SIMD_BINARY(name, x86, neon, wasm, plain) \
     SIMD_PART(name, (simd_Part a, simd_Part b), x86, neon, wasm, plain) \
     SIMD_INLINE simd_Vector simd_##name(simd_Vector a, simd_Vector b) { \
-        SIMD_JOIN(simd_part_##name(a, b), simd_part_##name(a.low, b.low), simd_part_##name(a.high, b.high)); }
+        SIMD_JOIN(simd_part_##name(SIMD_RAW(a), SIMD_RAW(b)), \
+            simd_part_##name(a.low, b.low), simd_part_##name(a.high, b.high)); }
 #define SIMD_SHIFT(name, x86, neon, wasm, plain) \
     SIMD_PART(name, (simd_Part a, int n), x86, neon, wasm, plain) \
     SIMD_INLINE simd_Vector simd_##name(simd_Vector a, int n) { \
-        SIMD_JOIN(simd_part_##name(a, n), simd_part_##name(a.low, n), simd_part_##name(a.high, n)); }
+        SIMD_JOIN(simd_part_##name(SIMD_RAW(a), n), simd_part_##name(a.low, n), simd_part_##name(a.high, n)); }
 #define SIMD_SPLAT(name, x86, neon, wasm, plain) \
     SIMD_PART(name, (int n), x86, neon, wasm, plain) \
     SIMD_INLINE simd_Vector simd_##name(int n) { SIMD_JOIN(simd_part_##name(n), simd_part_##name(n), r.low); }
@@ -77,9 +85,12 @@ SIMD_SPLAT(splat16, SIMD_X86(set1_epi16)((short) n), vdupq_n_s16((short) n), was
 SIMD_SPLAT(splat32, SIMD_X86(set1_epi32)(n), vreinterpretq_s16_s32(vdupq_n_s32(n)), wasm_i32x4_splat(n),
     SIMD_EACH(s32, n))
 
-SIMD_BINARY(and_bits, SIMD_X86_BITS(and)(a, b), vandq_s16(a, b), wasm_v128_and(a, b), SIMD_EACH(u32, a.u32[i] & b.u32[i]))
-SIMD_BINARY(or_bits, SIMD_X86_BITS(or)(a, b), vorrq_s16(a, b), wasm_v128_or(a, b), SIMD_EACH(u32, a.u32[i] | b.u32[i]))
-SIMD_BINARY(xor_bits, SIMD_X86_BITS(xor)(a, b), veorq_s16(a, b), wasm_v128_xor(a, b), SIMD_EACH(u32, a.u32[i] ^ b.u32[i]))
+SIMD_BINARY(and_bits, SIMD_X86_BITS(and)(a, b), vandq_s16(a, b), wasm_v128_and(a, b),
+    SIMD_EACH(u32, a.u32[i] & b.u32[i]))
+SIMD_BINARY(or_bits, SIMD_X86_BITS(or)(a, b), vorrq_s16(a, b), wasm_v128_or(a, b),
+    SIMD_EACH(u32, a.u32[i] | b.u32[i]))
+SIMD_BINARY(xor_bits, SIMD_X86_BITS(xor)(a, b), veorq_s16(a, b), wasm_v128_xor(a, b),
+    SIMD_EACH(u32, a.u32[i] ^ b.u32[i]))
 
 /* GCC spells NEON's signed sums as C's, which may not wrap. */
 #define SIMD_WRAPPING(bits, name) \
@@ -134,10 +145,10 @@ SIMD_SHIFT(shift_right32, SIMD_X86(srai_epi32)(a, n), vreinterpretq_s16_s32(vshl
 
 SIMD_BINARY(pack16, SIMD_X86(packs_epi32)(a, b), vqmovn_high_s32(vqmovn_s32(SIMD_AS(32, a)), SIMD_AS(32, b)),
     wasm_i16x8_narrow_i32x4(a, b), SIMD_EACH(s16, SIMD_SATURATED((i < 4 ? a : b).s32[i & 3])))
-SIMD_BINARY(zip_low16, SIMD_X86(unpacklo_epi16)(a, b), vzip1q_s16(a, b), wasm_i16x8_shuffle(a, b, 0, 8, 1, 9, 2, 10, 3, 11),
-    SIMD_EACH(s16, (i & 1 ? b : a).s16[i / 2]))
-SIMD_BINARY(zip_high16, SIMD_X86(unpackhi_epi16)(a, b), vzip2q_s16(a, b), wasm_i16x8_shuffle(a, b, 4, 12, 5, 13, 6, 14, 7, 15),
-    SIMD_EACH(s16, (i & 1 ? b : a).s16[4 + i / 2]))
+SIMD_BINARY(zip_low16, SIMD_X86(unpacklo_epi16)(a, b), vzip1q_s16(a, b),
+    wasm_i16x8_shuffle(a, b, 0, 8, 1, 9, 2, 10, 3, 11), SIMD_EACH(s16, (i & 1 ? b : a).s16[i / 2]))
+SIMD_BINARY(zip_high16, SIMD_X86(unpackhi_epi16)(a, b), vzip2q_s16(a, b),
+    wasm_i16x8_shuffle(a, b, 4, 12, 5, 13, 6, 14, 7, 15), SIMD_EACH(s16, (i & 1 ? b : a).s16[4 + i / 2]))
 SIMD_BINARY(zip_low32, SIMD_X86(unpacklo_epi32)(a, b), SIMD_NEON(32, vzip1q), wasm_i32x4_shuffle(a, b, 0, 4, 1, 5),
     SIMD_EACH(s32, (i & 1 ? b : a).s32[i / 2]))
 SIMD_BINARY(zip_high32, SIMD_X86(unpackhi_epi32)(a, b), SIMD_NEON(32, vzip2q), wasm_i32x4_shuffle(a, b, 2, 6, 3, 7),
@@ -149,14 +160,20 @@ SIMD_BINARY(zip_high64, SIMD_X86(unpackhi_epi64)(a, b), SIMD_NEON(64, vzip2q), w
 
 /* What crosses between the halves, or touches memory. */
 #if defined(SIMD_WHOLE)
-SIMD_INLINE simd_Vector simd_load_vector(const void *from) { return _mm256_loadu_si256((const __m256i *) from); }
+SIMD_INLINE simd_Vector simd_load_vector(const void *from) {
+    SIMD_JOIN(_mm256_loadu_si256((const __m256i *) from), , );
+}
 SIMD_INLINE simd_Vector simd_load_halves(const void *low, const void *high) {
     __m256i first = _mm256_castsi128_si256(_mm_loadu_si128((const __m128i *) low));
-    return _mm256_inserti128_si256(first, _mm_loadu_si128((const __m128i *) high), 1);
+    SIMD_JOIN(_mm256_inserti128_si256(first, _mm_loadu_si128((const __m128i *) high), 1), , );
 }
-SIMD_INLINE void simd_store_vector(void *to, simd_Vector a) { _mm256_storeu_si256((__m256i *) to, a); }
-SIMD_INLINE void simd_store_low(void *to, simd_Vector a) { _mm_storeu_si128((__m128i *) to, _mm256_castsi256_si128(a)); }
-SIMD_INLINE void simd_store_high(void *to, simd_Vector a) { _mm_storeu_si128((__m128i *) to, _mm256_extracti128_si256(a, 1)); }
+SIMD_INLINE void simd_store_vector(void *to, simd_Vector a) { _mm256_storeu_si256((__m256i *) to, SIMD_RAW(a)); }
+SIMD_INLINE void simd_store_low(void *to, simd_Vector a) {
+    _mm_storeu_si128((__m128i *) to, _mm256_castsi256_si128(SIMD_RAW(a)));
+}
+SIMD_INLINE void simd_store_high(void *to, simd_Vector a) {
+    _mm_storeu_si128((__m128i *) to, _mm256_extracti128_si256(SIMD_RAW(a), 1));
+}
 #else
 SIMD_PART(load, (const void *from), _mm_loadu_si128((const __m128i *) from),
     vreinterpretq_s16_s8(vld1q_s8((const int8_t *) from)), wasm_v128_load(from), memcpy(&r, from, 16))
@@ -173,17 +190,19 @@ SIMD_INLINE simd_Vector simd_load_halves(const void *low, const void *high) {
 SIMD_INLINE simd_Vector simd_load_vector(const void *from) { return simd_load_halves(from, (const char *) from + 16); }
 SIMD_INLINE void simd_store_low(void *to, simd_Vector a) { simd_part_store(to, a.low); }
 SIMD_INLINE void simd_store_high(void *to, simd_Vector a) { simd_part_store(to, a.high); }
-SIMD_INLINE void simd_store_vector(void *to, simd_Vector a) { simd_store_low(to, a); simd_store_high((char *) to + 16, a); }
+SIMD_INLINE void simd_store_vector(void *to, simd_Vector a) {
+    simd_store_low(to, a); simd_store_high((char *) to + 16, a);
+}
 #endif
 SIMD_INLINE simd_Vector simd_low_halves(simd_Vector a, simd_Vector b) {
-    SIMD_JOIN(_mm256_inserti128_si256(a, _mm256_castsi256_si128(b), 1), a.low, b.low);
+    SIMD_JOIN(_mm256_inserti128_si256(SIMD_RAW(a), _mm256_castsi256_si128(SIMD_RAW(b)), 1), a.low, b.low);
 }
 SIMD_INLINE simd_Vector simd_high_halves(simd_Vector a, simd_Vector b) {
-    SIMD_JOIN(_mm256_permute2x128_si256(a, b, 0x31), a.high, b.high);
+    SIMD_JOIN(_mm256_permute2x128_si256(SIMD_RAW(a), SIMD_RAW(b), 0x31), a.high, b.high);
 }
 SIMD_INLINE simd_Vector simd_reverse32(simd_Vector a) {
-    SIMD_JOIN(_mm256_permutevar8x32_epi32(a, _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)), simd_part_reverse32(a.high),
-        simd_part_reverse32(a.low));
+    SIMD_JOIN(_mm256_permutevar8x32_epi32(SIMD_RAW(a), _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)),
+        simd_part_reverse32(a.high), simd_part_reverse32(a.low));
 }
 SIMD_INLINE int simd_total32(simd_Vector a) {
     int lanes[4];
@@ -195,7 +214,7 @@ SIMD_INLINE int simd_total32(simd_Vector a) {
 }
 SIMD_INLINE int simd_has_bits(simd_Vector a) {
 #if defined(SIMD_WHOLE)
-    return !_mm256_testz_si256(a, a);
+    return !_mm256_testz_si256(SIMD_RAW(a), SIMD_RAW(a));
 #else
     simd_Part both = simd_part_or_bits(a.low, a.high);
     return SIMD_FOR(_mm_movemask_epi8(_mm_cmpeq_epi8(both, _mm_setzero_si128())) != 0xFFFF,
@@ -204,7 +223,8 @@ SIMD_INLINE int simd_has_bits(simd_Vector a) {
 }
 SIMD_INLINE int simd_sign_bits16(simd_Vector a) {
 #if defined(SIMD_WHOLE)
-    return _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(a), _mm256_extracti128_si256(a, 1)));
+    __m256i whole = SIMD_RAW(a);
+    return _mm_movemask_epi8(_mm_packs_epi16(_mm256_castsi256_si128(whole), _mm256_extracti128_si256(whole, 1)));
 #else
     static const short bits[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, -32768};
     simd_Vector own = simd_and_bits(simd_shift_right16(a, 15), simd_load_vector(bits));
@@ -233,6 +253,7 @@ SIMD_INLINE int simd_trailing_zeros(unsigned long long bits) {
 #undef SIMD_JOIN
 #undef SIMD_NEON
 #undef SIMD_PART
+#undef SIMD_RAW
 #undef SIMD_SATURATED
 #undef SIMD_SHIFT
 #undef SIMD_SINCE_SSE2
