@@ -8,6 +8,7 @@ import sample_arrays
 from hpca_files import file_of, lossy
 from reference_decoder import assert_decoders_agree
 
+from conformance.generator.hpca_sections import Model
 from conformance.planted import faulty_decoder, module_of
 from conformance.run import failures, load_entries
 from pillow_nncodec.arrays import picture_of
@@ -32,6 +33,20 @@ def test_random_streams_are_valid_and_decode_alike(seed):
     coded = Encoder(picture, Options(quality=chance.choice([0, 50, 100])), None).encode()
     tile = [section._replace(payload=chance.randbytes(2000)) for section in coded.tiles[0]]
     assert isinstance(assert_decoders_agree(file_of(picture, replace(coded, tiles=[tile]))), list)
+
+
+@pytest.mark.parametrize(
+    "entries",
+    [(65536, 0, 0), (-65536, 0, 0), (65533, 3, 0), (32768, -32768, 0), (2, 32767, -32767), (-9, 900, 40000)],
+)
+def test_eigenvector_entries_on_either_side_of_16_bits_decode_alike(entries):
+    picture = picture_of(sample_arrays.photo(5, 35))
+    coded = Encoder(picture, Options(quality=80), None).encode()
+    vectors = [[entry, -entry, entry // 2] for entry in entries]
+    _, model = Model(vectors, [21] * 3, [0, 255, 128, 128, 128], [3000] * 3).section()
+    tile = [section._replace(payload=random.Random(1).randbytes(400)) for section in coded.tiles[0]]
+    coded = replace(coded, model=[coded.model[0]._replace(payload=model)], tiles=[tile])
+    assert isinstance(assert_decoders_agree(file_of(picture, coded)), list)
 
 
 @pytest.mark.parametrize("product", ["5 * abs(sine)", "5 * abs(cosine)"])
