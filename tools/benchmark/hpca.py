@@ -37,7 +37,7 @@ def default_effort(path: Path, cache: Cache) -> Findings:
         (Target("HPCA bytes at equal PSNR", JPEG.name, 0.45, 0.40), _ratio(ours, others[JPEG.name], "size")),
         (Target("HPCA bytes at equal PSNR", WEBP.name), _ratio(ours, others[WEBP.name], "size")),
         (Target("HPCA encode time", AVIF_PSNR.name, 0.25, 0.15), _ratio(ours, avif, "encode_time")),
-        (Target("HPCA decode time", AVIF_PSNR.name, 1.5, 1.0), _ratio(ours, avif, "decode_time")),
+        (Target("HPCA decode time", AVIF_PSNR.name, 1.0, 0.5), _ratio(ours, avif, "decode_time")),
     ]
     return Findings(figures, {HPCA.name: ours, AVIF_PSNR.name: avif, **others}, image.width * image.height)
 
