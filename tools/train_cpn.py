@@ -1,7 +1,8 @@
 """Train the CPN main profile's starting weights: python -m tools.train_cpn GRAPHICS_FOLDER PHOTOS_FOLDER OUTPUT
 
 spec/cpn-weights.bin was made so, and is part of the format: its hash stands in spec/cpn.md. Some examples come from
-the lossy encoder, so another encoder or instruction set gives slightly different weights.
+the lossy encoder, so another encoder or instruction set gives slightly different weights. The last set, that of
+COPYING, comes from a later run than the others.
 
 Each round codes every example from the current start and looks at where its weights end. A starting mean moves
 to where the examples agree, and a starting variance to how much they disagree.
@@ -22,7 +23,7 @@ from PIL import Image
 from pillow_nncodec.core import binding
 from pillow_nncodec.cpn.main.coding import groups
 from pillow_nncodec.cpn.main.coding.encode_kernels import learned_by, write_indices, write_list
-from pillow_nncodec.cpn.main.layout import MATCHING, MAX_ENTRIES, SHARP, SMOOTH, TWO_TONE
+from pillow_nncodec.cpn.main.layout import COPYING, MATCHING, MAX_ENTRIES, SHARP, SMOOTH, TWO_TONE
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries, entries_of
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.cpn.main.writing import streams
@@ -31,6 +32,7 @@ from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.picture import Colour
 
 ROUNDS = 6
+EFFORT = 5
 MEAN_UNIT, WEIGHT_VARIANCE_UNIT, FORK_VARIANCE_UNIT = 1024, 8192, 16384
 LARGEST_MEAN = 12
 FIRST_VARIANCE, LEAST_VARIANCE, MOST_VARIANCE = 3000, 400, 10240  # six variances must sum to less than 65536
@@ -113,7 +115,7 @@ def dithered_examples(folder: Path, mode: str, rng: np.random.Generator) -> Iter
 
 def coded(example: Example, method: int) -> Learned:
     tile = streams.fresh_tile(example.indices.shape, example.table, method, example.previous)
-    write_indices(tile, example.indices, bytearray(1))
+    write_indices(tile, example.indices, streams.plan_for(example.indices, method, EFFORT), bytearray(1))
     return {name: part.copy() for name, part in learned_by(tile).items()}
 
 
@@ -133,7 +135,7 @@ def forks_of(learned: Learned) -> Beliefs:
 
 def improved(file: bytes, first: int, endings: Iterable[Beliefs]) -> Numbers:
     """The set of weights that starts at `first` in the file."""
-    variance_unit = WEIGHT_VARIANCE_UNIT if first < groups.FORK_SETS else FORK_VARIANCE_UNIT
+    variance_unit = FORK_VARIANCE_UNIT if groups.FORK_SETS <= first < groups.GATE_SET else WEIGHT_VARIANCE_UNIT
     ended_means, ended_variances = np.stack(list(endings), axis=1)
     start = np.frombuffer(file, "<u4", ended_means.shape[1], groups.WEIGHT_BYTES * first)
     mean, variance = start.astype(np.int16) / MEAN_UNIT, (start >> 16) / variance_unit
@@ -147,8 +149,16 @@ def improved(file: bytes, first: int, endings: Iterable[Beliefs]) -> Numbers:
     return np.rint(pairs).astype(np.int64).ravel()
 
 
+def coarse(pairs: NDArray[np.int16]) -> Numbers:
+    """Means to a quarter of a nat and variances to an octave, which halves what a browser must download."""
+    means, variances = pairs.reshape(-1, 2).T
+    octaves = np.rint(np.log2(variances / FIRST_VARIANCE)).clip(-3, 1)
+    step = MEAN_UNIT // 4
+    return np.column_stack([np.rint(means / step) * step, FIRST_VARIANCE * 2**octaves]).astype(np.int64).ravel()
+
+
 def improved_gates(file: bytes, tiles: list[Learned]) -> Numbers:
-    gates = np.frombuffer(file, "<u2", offset=groups.WEIGHT_BYTES * groups.GATE_SET).astype(np.int64)
+    gates = np.frombuffer(file, "<u2", 1 << groups.GATE_BITS, groups.WEIGHT_BYTES * groups.GATE_SET).astype(np.int64)
     moves = np.array([tile["gates"].view(np.uint16) for tile in tiles]) - gates
     return gates + 2 * moves.sum(axis=0) // (2 * np.count_nonzero(moves, axis=0) + 1)
 
@@ -162,6 +172,7 @@ def improved_file(file: bytes, examples: dict[int, list[Example]], lists: list[E
         improved(file, groups.LIST_SET, (weights_of(listed(example, file)) for example in lists)),
         *(improved(file, groups.FORK_SETS + each * groups.FORK_WEIGHTS, map(forks_of, tiles[each])) for each in forked),
         improved_gates(file, tiles[MATCHING]),
+        improved(file, groups.COPYING_SET, map(weights_of, tiles[COPYING])),
     )
 
 
@@ -170,7 +181,8 @@ def file_of(*parts: Numbers) -> bytes:
 
 
 def train(graphics_folder: Path, photos_folder: Path, rounds: int = ROUNDS) -> bytes:
-    file = file_of(np.tile([0, FIRST_VARIANCE], groups.GATE_SET), np.full(1 << groups.GATE_BITS, 32768))
+    before, after = (np.tile([0, FIRST_VARIANCE], count) for count in (groups.GATE_SET, groups.COPYING_WEIGHTS))
+    file = file_of(before, np.full(1 << groups.GATE_BITS, 32768), after)
 
     def latest(_name: str) -> bytes:
         return file
@@ -189,9 +201,11 @@ def train(graphics_folder: Path, photos_folder: Path, rounds: int = ROUNDS) -> b
                 SHARP: [example for example in graphics if example.previous is None and len(example.table) > 2],
                 MATCHING: graphics + [animated(example, rng) for example in photos[1::15]],
                 TWO_TONE: two_tones,
+                COPYING: [example for example in graphics if example.previous is None and len(example.table) > 1],
             }
             file = improved_file(file, examples, graphics + photos[::4])
-    return file
+    cut = groups.WEIGHT_BYTES * groups.COPYING_SET
+    return file[:cut] + file_of(coarse(np.frombuffer(file, "<i2", offset=cut)))
 
 
 def main(graphics_folder: Path, photos_folder: Path, output: Path) -> None:

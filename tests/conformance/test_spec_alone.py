@@ -29,7 +29,9 @@ def folder(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("group", ["cpn", "cpn-labels", "hpca", "cpn-paper", "hpca-paper", "bound", "values"])
+@pytest.mark.parametrize(
+    "group", ["cpn", "cpn-copying", "cpn-labels", "hpca", "cpn-paper", "hpca-paper", "bound", "values"]
+)
 def test_a_copy_of_the_specification_decodes(folder, group):
     entry = load_entries([f"{group}/valid-*"])[0]
     command = [sys.executable, "-I", "-S", "-c", DECODE, "samples", "palette", "sample_type", "lowest"]

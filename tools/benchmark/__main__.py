@@ -53,8 +53,8 @@ def parse_arguments() -> argparse.Namespace:
         nargs="+",
         type=Path,
         metavar="PATH",
-        help="images, or folders of them. If a folder has the parts kodak, clic, graphics, bands, arrays, everyday or "
-        "large, each suite reads its own",
+        help="images, or folders of them. If a folder has the parts kodak, clic, graphics-test, bands, arrays, "
+        "everyday or large, each suite reads its own",
     )
     parser.add_argument("--suites", nargs="+", choices=SUITES, default=SUITES, metavar="NAME", help=", ".join(SUITES))
     parser.add_argument("--limit", type=int, metavar="N", help="take N evenly spaced images from each folder")

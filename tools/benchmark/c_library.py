@@ -49,5 +49,5 @@ def _accepts(path: Path) -> bool:
 
 SUITES = {
     "c-photos": Suite(("kodak",), _accepts, partial(decode_times, _PHOTOS)),
-    "c-graphics": Suite(("graphics",), _accepts, partial(decode_times, _GRAPHICS)),
+    "c-graphics": Suite(("graphics-test",), _accepts, partial(decode_times, _GRAPHICS)),
 }

@@ -24,13 +24,16 @@ _JPEG_XL_DEFAULT_EFFORT = 7
 def exact(path: Path, cache: Cache) -> Findings:
     image = load(path)
     ours, webp, png = (exact_trial(codec, image) for codec in (CPN, LOSSLESS_WEBP, PNG))
+    optimised = peers.optimised_png(image)
+    _, optimised_time = timed(partial(decode, optimised))
     smallest = Target("CPN exact, bytes", "smallest of oxipng, WebP and JPEG XL", 0.60, 0.50, worst=1)
     return Findings(
         [
             (smallest, ours.size / smallest_peer_size(path, cache)),
-            (Target("CPN exact, bytes", "oxipng"), ours.size / len(peers.optimised_png(image))),
+            (Target("CPN exact, bytes", "oxipng"), ours.size / len(optimised)),
             (Target("CPN exact, encode time", LOSSLESS_WEBP.name, 0.50, 0.20), ours.encode_time / webp.encode_time),
             (Target("CPN exact, decode time", PNG.name, 4, 2), ours.decode_time / png.decode_time),
+            (Target("CPN exact, decode time", "oxipng", 2.5, 1, worst=8), ours.decode_time / optimised_time),
         ]
     )
 
@@ -103,8 +106,8 @@ def smaller_animation_size(path: Path, cache: Cache) -> int:
 
 
 SUITES = {
-    "cpn": Suite(("graphics",), has_few_colours, exact, smallest_peer_size),
-    "cpn-lossy": Suite(("kodak", "graphics"), needs_quantising, lossy, pngquant_curve),
-    "cpn-icons": Suite(("graphics",), is_icon, icons),
+    "cpn": Suite(("graphics-test",), has_few_colours, exact, smallest_peer_size),
+    "cpn-lossy": Suite(("kodak", "graphics-test"), needs_quantising, lossy, pngquant_curve),
+    "cpn-icons": Suite(("graphics-test",), is_icon, icons),
     "cpn-gifs": Suite(("everyday",), lambda path: path.suffix.lower() == ".gif", gifs, smaller_animation_size),
 }

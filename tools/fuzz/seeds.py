@@ -28,7 +28,7 @@ CHOICES: dict[str, dict[str, list[Any]]] = {
     "hpca": {"format": ["HPCA"], "quality": [0, 50, 80, 100], "effort": [1, 5, 9], "tune": ["visual", "psnr"]},
     "bound": {"format": ["CPN", "HPCA", "HPCA"], "max_error": [0, 0, 1, 5, 300]},
 }
-GROUPS = ("container", "metadata", "regions", "cpn-labels", "values", *CHOICES)
+GROUPS = ("container", "metadata", "regions", "cpn-copying", "cpn-labels", "values", *CHOICES)
 
 
 def unchanged_inputs(group: str) -> list[bytes]:

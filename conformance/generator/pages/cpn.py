@@ -246,7 +246,7 @@ def invalid_vectors() -> Iterator[Vector]:
         ("table-empty", "An empty table section", "N4", with_table(b"")),
         ("count-cut", "A count that is cut short", "N4", with_table(b"\0\x82")),
         ("count-padded", "A count that is not in its shortest form", "N4", with_table(b"\0\x82\0")),
-        ("model-5", "Method 5", "N5", with_table(b"\5\2")),
+        ("model-6", "Method 6", "N5", with_table(b"\6\2")),
         ("settings-16", "A reserved bit of the settings", "N5", with_table(b"\x10\2")),
         ("nothing-to-inherit", "Inheriting in the first frame", "N6", with_table(b"\x08\2")),
         ("no-entries", "No entries", "N7", replace(with_table(b"\0\0"), tiles=[[]])),

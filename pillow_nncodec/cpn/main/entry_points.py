@@ -19,7 +19,8 @@ from pillow_nncodec.core.interface import Model, Payload, TileJob, has_basic_typ
 from pillow_nncodec.cpn.main.coding.groups import TRAINED_BYTES
 from pillow_nncodec.cpn.main.coding.plane import plane_row
 from pillow_nncodec.cpn.main.coding.state import Tile, carve_tile, start_tile
-from pillow_nncodec.cpn.main.coding.tiles import Stream, code_tile
+from pillow_nncodec.cpn.main.coding.stream import Stream
+from pillow_nncodec.cpn.main.coding.tiles import code_tile
 from pillow_nncodec.cpn.main.coding.uniform import code_uniform
 from pillow_nncodec.cpn.main.head import Head, carve_head, check_head, read_head
 from pillow_nncodec.cpn.main.labels.reading import LABELS_SECTION, check_labels_head, decode_labels, labels_memory

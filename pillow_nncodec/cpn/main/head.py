@@ -23,14 +23,15 @@ from pillow_nncodec.core.interface import RGB_ALPHA, UINT8, FrameInfo, Payload, 
 from pillow_nncodec.cpn.main.coding.lists import EntryList, carve_list, code_list, list_work
 from pillow_nncodec.cpn.main.coding.plane import plane_places
 from pillow_nncodec.cpn.main.layout import (
+    COPYING,
     INHERITING,
     KNOWN_SETTINGS,
     MAX_BANDS,
+    MAX_COPYING_WIDTH,
     MAX_ENTRIES,
     MAX_PLANE,
     METHOD_BITS,
     TWO_TONE,
-    UNIFORM,
 )
 from pillow_nncodec.cpn.main.tables.colour_space import ENTRY_BYTES, ColourSpace, colour_space
 from pillow_nncodec.cpn.main.tables.painting import pad_entries
@@ -92,8 +93,10 @@ def check_table(head: Ref[Head], frame: Ref[FrameInfo], section: Ref[Payload]) -
     if fields.failed:
         return BAD_TABLE_FIELDS
     head.method, head.inheriting = settings & METHOD_BITS, settings & INHERITING != 0
-    if settings & ~KNOWN_SETTINGS or head.method > UNIFORM:
+    if settings & ~KNOWN_SETTINGS or head.method > COPYING or (head.method == COPYING and frame.uses_previous):
         return UNKNOWN_SETTINGS
+    if head.method == COPYING and frame.tile_width > MAX_COPYING_WIDTH:
+        return PLANE_TOO_LARGE
     if head.inheriting and not frame.uses_previous:
         return NOTHING_TO_INHERIT
     pixels = cast(i64, frame.tile_width) * frame.tile_height

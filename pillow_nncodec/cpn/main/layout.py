@@ -17,6 +17,8 @@ SHARP: Final = 1
 MATCHING: Final = 2
 TWO_TONE: Final = 3
 UNIFORM: Final = 4
+COPYING: Final = 5
+MAX_COPYING_WIDTH: Final = 1 << 15  # N2: a column's number has 16 bits
 
 # The encoder keeps this many colours exactly. No lossy table is larger unless asked for, so a second save is exact.
 EXACT_COLOURS: Final = 1 << 14

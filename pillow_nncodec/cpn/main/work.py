@@ -25,6 +25,8 @@ SEARCH_WORK: Final = 70  # each search for a better source, which may miss the c
 FLAG_WORK: Final = 22
 NODE_WORK: Final = 50  # each node of an escape
 ENTRIES_SHIFT: Final = 8  # and a unit for 256 entries, as the nodes of a large table miss the cache
+COPY_WORK: Final = 1500  # each copy's fields, and the columns that it takes over
+SEGMENT_WORK: Final = 30  # each stretch of a row that is copied, or that lies between copies
 
 # For label volumes. Every voxel is also charged one unit.
 LABEL_ROW_WORK: Final = 40

@@ -7,7 +7,8 @@ from sample_arrays import DTYPES, KINDS, make, photo
 
 from pillow_nncodec import decode, encode
 from pillow_nncodec.container.reader import Reader
-from pillow_nncodec.cpn.main.layout import INHERITING, MATCHING, METHOD_BITS, SHARP, SMOOTH, TWO_TONE, UNIFORM
+from pillow_nncodec.cpn.main.layout import COPYING, INHERITING, MATCHING, METHOD_BITS, SHARP, SMOOTH, TWO_TONE, UNIFORM
+from pillow_nncodec.cpn.main.writing import exact
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 
 
@@ -30,6 +31,18 @@ def page(lines=24):
     return image
 
 
+def sprite_sheet(colours, shared_rows=0):
+    """Four sprites, strewn about."""
+    random = np.random.default_rng(colours)
+    sprites = random.integers(colours, size=(4, 12, 15), dtype=np.uint8)
+    sprites[:, :shared_rows] = sprites[0, :shared_rows]
+    array = np.zeros((400, 600), np.uint8)
+    for top, left in np.ndindex(16, 20):
+        y, x = 25 * top + random.integers(1, 12), 30 * left + random.integers(1, 14)
+        array[y : y + 12, x : x + 15] = sprites[random.integers(4)]
+    return array
+
+
 @pytest.mark.parametrize("dtype", DTYPES)
 @pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize("shape", [(1, 1, 3), (1, 90, 1), (70, 1, 2), (37, 53, 3), (40, 67, 4)])
@@ -45,9 +58,8 @@ def test_every_effort_is_exact(effort):
 
 
 def test_effort_buys_size():
-    array = np.array(Image.fromarray(photo(90, 300)).quantize(method=Image.Quantize.MEDIANCUT).convert("RGB"))
-    array[:, 200:] = array[:, :100]
-    sizes = [len(encode(array, "CPN", effort=effort)) for effort in (1, 5, 9)]
+    array = sprite_sheet(4, shared_rows=4)
+    sizes = [len(encode(array, "CPN", effort=effort)) for effort in (1, 6, 9)]
     assert sizes[0] > sizes[1] >= sizes[2]
 
 
@@ -72,15 +84,35 @@ def test_text_is_under_half_of_lossless_webp():
 
 
 def test_the_method_suits_the_picture():
-    shapes = Image.fromarray(photo(300, 300)[..., 0] // 86)
+    grey = photo(300, 300)[..., 0]
+    thresholds = np.tile([[0, 16], [24, 8]], (150, 150))
     images = {
+        COPYING: Image.fromarray(sprite_sheet(256)),
         MATCHING: page(),
-        SHARP: shapes,
-        TWO_TONE: shapes.point(lambda level: level > 0),
+        SHARP: Image.fromarray(((grey // 2 + thresholds) // 64).astype(np.uint8)),
+        TWO_TONE: Image.fromarray(grey).convert("1"),
         SMOOTH: Image.fromarray(photo(100, 100)).quantize(method=Image.Quantize.MEDIANCUT).convert("RGB"),
         UNIFORM: Image.fromarray(make("noise", (100, 100))).convert("P"),
     }
     assert [settings_of(saved(image))[0] & METHOD_BITS for image in images.values()] == list(images)
+
+
+@pytest.mark.parametrize("colours", [2, 9, 256])
+def test_what_repeats_costs_next_to_nothing(colours):
+    array = sprite_sheet(colours)
+    file = encode(array, "CPN")
+    assert np.array_equal(decode(file), array)
+    assert len(file) < 4 * 12 * 15 + 8 * 16 * 20
+
+
+@pytest.mark.parametrize("shape", [(4, 5), (5, 300), (600, 7), (300, 700)])
+@pytest.mark.parametrize("period", [(1, 3), (2, 17), (7, 16), (290, 280)])
+def test_copies_may_overlap_and_meet_the_edges(shape, period, monkeypatch):
+    monkeypatch.setattr(exact, "exact_methods", lambda *_: [COPYING])
+    monkeypatch.setattr(exact, "gains_nothing", lambda *_: False)
+    array = np.pad(make("noise", period), [(0, side) for side in shape], "wrap")[: shape[0], : shape[1]].copy()
+    array[::97, ::89] += 1
+    assert np.array_equal(decode(encode(array, "CPN")), array)
 
 
 def test_a_small_change_costs_little_and_a_cut_inherits_nothing():
@@ -103,7 +135,7 @@ def test_tiles_give_the_same_bytes_on_any_number_of_threads():
     assert np.array_equal(decode(file), array)
 
 
-@pytest.mark.parametrize("method", [SMOOTH, MATCHING])
+@pytest.mark.parametrize("method", [SMOOTH, COPYING])
 @pytest.mark.parametrize("size", [(1, 1), (1, 1 << 24), (1 << 24, 16), (32769, 1), (2048, 2048), (16384, 16384)])
 def test_tiles_keep_within_the_limits(size, method):
     grid = choose_grid(*size, method)

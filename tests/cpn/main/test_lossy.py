@@ -123,3 +123,10 @@ def test_bytes_do_not_depend_on_threads():
 def test_effort_buys_bytes_at_the_same_error():
     sizes = [len(encode(PHOTO, "CPN", psnr=33, effort=effort)) for effort in (1, 5, 9)]
     assert sizes == sorted(set(sizes), reverse=True)
+
+
+def test_each_effort_buys_something():
+    """Efforts 1, 3 and 4 only sample fewer pixels than the next, and this picture is small enough to take whole."""
+    files = [encode(PHOTO, "CPN", quality=80, effort=effort) for effort in (2, 5, 6, 7, 8, 9)]
+    costs = [len(file) * squared_error(PHOTO, decode(file)) ** 0.55 for file in files]  # twice the error saves a third
+    assert costs == sorted(set(costs), reverse=True)

@@ -14,6 +14,7 @@ from pillow_nncodec import encode
     [
         (photo(24, 30), {"quality": 30}),
         (np.tile(photo(6, 7), (5, 6, 1)), {}),
+        (np.pad(np.tile(photo(6, 7), (5, 6, 1)), [(9, 9), (9, 30), (0, 0)]), {}),
         (make("blocks", (30, 40, 2), "int16"), {"effort": 9}),
         (photo(30, 40)[..., :1] // 128, {"effort": 9}),
         (make("noise", (20, 30, 3)), {"colors": 7}),

@@ -52,6 +52,20 @@ def is_new(pixel: Ref[Pixel], turn: i32) -> bint:
 @cfunc
 @inline
 @nogil
+def measure_levels(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
+    """N32."""
+    above = tile.plane + tile.at - tile.stride
+    w: i32 = tile.levels[pixel.west]
+    n: i32 = tile.levels[pixel.north]
+    nw: i32 = tile.levels[above[-1]]
+    pixel.expected = clamp(w + n - nw, min(w, n), max(w, n))
+    pixel.gradient = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[above[1]]) + 8
+    pixel.activity = half_octaves(pixel.gradient) - 6
+
+
+@cfunc
+@inline
+@nogil
 def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
     """N30, N32. An index that is already refused comes first: the run's, which is W, or the gated match's."""
     above = tile.plane + tile.at - tile.stride
@@ -63,9 +77,4 @@ def list_candidates(tile: Ref[Tile], pixel: Ref[Pixel]) -> void:
         pixel.candidates[0] = pixel.west if tile.broken else likely
         pixel.candidates[1] = likely if tile.broken else pixel.west
         pixel.candidates[4] = tile.plane[tile.at - tile.back] if tile.back else successor_of(tile, pixel)[0]
-    w: i32 = tile.levels[pixel.west]
-    n: i32 = tile.levels[pixel.north]
-    nw: i32 = tile.levels[above[-1]]
-    pixel.expected = clamp(w + n - nw, min(w, n), max(w, n))
-    pixel.gradient = magnitude(w - nw) + magnitude(n - nw) + magnitude(n - tile.levels[above[1]]) + 8
-    pixel.activity = half_octaves(pixel.gradient) - 6
+    measure_levels(tile, pixel)

@@ -14,11 +14,14 @@ from pillow_nncodec.cpn.main.coding.lists import EntryList, carve_list, code_lis
 from pillow_nncodec.cpn.main.coding.node_weights import NodeWeights
 from pillow_nncodec.cpn.main.coding.plane import plane_row
 from pillow_nncodec.cpn.main.coding.state import Tile, carve_tile, start_tile
-from pillow_nncodec.cpn.main.coding.tiles import Stream, code_tile
+from pillow_nncodec.cpn.main.coding.stream import Stream
+from pillow_nncodec.cpn.main.coding.tiles import code_tile
 from pillow_nncodec.cpn.main.coding.uniform import code_uniform
-from pillow_nncodec.cpn.main.layout import MATCHING, TWO_TONE
+from pillow_nncodec.cpn.main.copying.memory import Planned
+from pillow_nncodec.cpn.main.layout import COPYING, MATCHING, TWO_TONE
 from pillow_nncodec.cpn.main.tables.describing import describe_space
 from pillow_nncodec.cpn.main.tables.tree import Table
+from pillow_nncodec.cpn.main.writing.copy_search import CopySearch, carve_search, find_copies
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
 from pillow_nncodec.native.c import (
     Ptr,
@@ -60,13 +63,34 @@ def new_tile(table_memory: Any, method: i32, width: i32, height: i32, previous: 
     return memory
 
 
-def write_indices(tile_memory: Any, indices: object, room: Any) -> int:
+def plan_copies(indices: Any, depth: i32) -> Any:
+    """For `write_indices`: a row for each copy, and one more. Each search may try `depth` earlier places."""
+    height, width = indices.shape
+    search = declare(CopySearch)
+    search.width, search.height, search.depth = width, height, depth
+    search.indices = cast(Ptr[u16], readable(indices, sizeof(u16) * search.width * search.height))
+    arena = empty_arena()
+    carve_search(address(search), address(arena))
+    memory = allocate(address(arena))
+    carve_search(address(search), address(arena))
+    with nogil:
+        find_copies(address(search))
+    return (
+        part_of(memory, cast(Ptr[u8], search.plan), sizeof(Planned) * (search.count + 1))
+        .copy()
+        .reshape(-1, sizeof(Planned))
+    )
+
+
+def write_indices(tile_memory: Any, indices: object, plan: object, room: Any) -> int:
     tile: Tile = cast(Ptr[Tile], held_in(tile_memory))[0]
     stream = declare(Stream)
     row = bytearray(sizeof(u16) * tile.stride)
     stream.data, stream.size = cast(Ptr[u8], writable(room, 0)), len(room)
     stream.indices = cast(Ptr[u16], readable(indices, sizeof(u16) * tile.width * tile.height))
     stream.row = cast(Ptr[u16], writable(row, 0))
+    if tile.method == COPYING:
+        stream.plan = cast(Ptr[Planned], readable(plan, sizeof(Planned)))
     with nogil:
         length = code_tile(tile, False, address(stream))
     return length

@@ -9,14 +9,14 @@ from typing import Annotated, Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.coding.candidates import TURNS, Pixel
-from pillow_nncodec.cpn.main.coding.groups import FORK_LEAN, FORK_NORTH, FORK_WEST
+from pillow_nncodec.cpn.main.coding.groups import FORK_NORTH, FORK_WEST
 from pillow_nncodec.cpn.main.coding.logistic import LOGIT_LIMIT, NEVER, chance_of
 from pillow_nncodec.cpn.main.coding.node_weights import NodeWeights, high_half, learn_node_weights, shrink_for
+from pillow_nncodec.cpn.main.coding.prediction import NEAR_LANES, Prediction, predict
 from pillow_nncodec.cpn.main.coding.state import Tile
-from pillow_nncodec.cpn.main.hashing import hashed
-from pillow_nncodec.cpn.main.layout import MATCHING
-from pillow_nncodec.cpn.main.tables.colour_space import AXES
-from pillow_nncodec.cpn.main.tables.tree import BRANCHES, Node, root_of
+from pillow_nncodec.cpn.main.hashing import GOLDEN
+from pillow_nncodec.cpn.main.layout import MAX_ENTRIES
+from pillow_nncodec.cpn.main.tables.tree import BRANCHES, Node
 from pillow_nncodec.cpn.main.work import ENTRIES_SHIFT, NODE_WORK
 from pillow_nncodec.entropy.range_coder import RangeCoder, narrow
 from pillow_nncodec.native.arithmetic import clamp
@@ -26,31 +26,23 @@ from pillow_nncodec.native.c import (
     Struct,
     address,
     array,
+    bint,
     cast,
     declare,
     i16,
     i32,
     isize,
-    memcpy,
-    memset,
-    sizeof,
+    table,
     u16,
     u64,
     void,
 )
+from pillow_nncodec.native.simd import and_bits, load_halves, or_bits, splat16, store_low
 
 SUMMED: Final = 5  # vectors whose means count as they are
-FULL_LEAN: Final = 16384  # stands for 1
 RULED_OUT: Final = 4096  # more than any logit, and a power of two so that a mask can select it
-
-
-class Prediction(Struct):
-    """Points near which the pixel's colour is expected."""
-
-    near: Annotated[Ptr[i16], 6 * AXES]  # those of W, WW, NW, N, NN and NE
-    point: Annotated[Ptr[i16], AXES]
-    limit: i16  # a prediction this far from a threshold has a full lean
-    gain: i16  # FULL_LEAN over that
+ONE_LANE: Final[Ptr[i16]] = table(-(at == BRANCHES) for at in range(2 * BRANCHES))
+NODE_PASSED: Final = MAX_ENTRIES
 
 
 class Forks(Struct):
@@ -63,82 +55,46 @@ class Forks(Struct):
 @cfunc
 @inline
 @nogil
-def predict_point(tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction]) -> void:
-    """N33. In sixteenths, unless there is a match to go by:
-
-        -2
-    -3   8   4
-     9   X
-    """
-    points, at, up = tile.points, tile.plane + tile.at, tile.stride
-    near = prediction.near
-    memcpy(near, points + 4 * pixel.west, 8)
-    memcpy(near + 4, points + 4 * at[-2], 8)
-    memcpy(near + 8, points + 4 * at[-up - 1], 8)
-    memcpy(near + 12, points + 4 * pixel.north, 8)
-    memcpy(near + 16, points + 4 * at[-2 * up], 8)
-    memcpy(near + 20, points + 4 * at[1 - up], 8)
-    source = at - (tile.back or tile.offset)
-    for axis in range(4):
-        w, nw, n, nn, ne = near[axis], near[8 + axis], near[12 + axis], near[16 + axis], near[20 + axis]
-        if tile.method == MATCHING:
-            moved = w - points[4 * source[-1] + axis] + n - points[4 * source[-up] + axis]
-            prediction.point[axis] = points[4 * source[0] + axis] + (7 * moved >> 3)
-        else:
-            prediction.point[axis] = (9 * w + 8 * n - 3 * nw + 4 * ne - 2 * nn) >> 4
-    prediction.limit = pixel.gradient >> 2
-    prediction.gain = FULL_LEAN // prediction.limit
-
-
-@cfunc
-@inline
-@nogil
-def cell_of(node: Ref[Node], point: Ptr[i16]) -> i32:
+def cell_of(node: Ref[Node], coordinate: isize) -> isize:
     """N33: 1 to 8 for the eighths of the node's extent, and 0 and 9 outside it."""
-    return clamp(((point[node.axis] - node.least) * node.scale >> 13) + 1, 0, 9)
+    eighth: isize = (coordinate - node.least) * node.scale >> 13
+    return min(max(eighth, -1), 8) + 1
 
 
 @cfunc
 @inline
 @nogil
-def cells_of(node: Ref[Node], three: Ptr[i16]) -> i32:
-    return 100 * cell_of(node, three) + 10 * cell_of(node, three + 4) + cell_of(node, three + 8)
+def cells_of(node: Ref[Node], three: Ptr[i16]) -> isize:
+    return 100 * cell_of(node, three[0]) + 10 * cell_of(node, three[1]) + cell_of(node, three[2])
 
 
 @cfunc
 @inline
 @nogil
-def choose_node_weights(
-    tile: Ref[Tile], pixel: Ref[Pixel], prediction: Ref[Prediction], number: i32, forks: Ref[Forks]
-) -> void:
-    """N34. A hashed key is the node, an index or a cell in 16 bits, and which of the three it is in 2."""
-    node: Ref[Node] = address(tile.nodes[number])
-    trained, bits = tile.node_groups.trained, tile.node_groups.hash_bits
-    name = cast(u64, number) << 18
-    expected = 0 if tile.method == MATCHING else cell_of(node, prediction.point)
-    forks.summed[0] = trained + FORK_WEST + cells_of(node, prediction.near)
-    forks.summed[1] = trained + FORK_NORTH + cells_of(node, prediction.near + 12)
-    forks.summed[2] = tile.node_groups.hashed + hashed(name + 4 * expected, bits)
-    forks.summed[3] = tile.node_groups.hashed + hashed(name + (4 * pixel.west + 1), bits)
-    forks.summed[4] = tile.node_groups.hashed + hashed(name + (4 * pixel.north + 2), bits)
-    spread_class = pixel.match.mismatch if tile.method == MATCHING else min(pixel.activity >> 2, 3)
-    room = clamp((node.log_extent - pixel.activity + 4) >> 1, 0, 7)
-    forks.leaning = trained + FORK_LEAN + 16 * spread_class + 8 * (node.axis > 0) + room
+def choose_node_weights(prediction: Ref[Prediction], number: isize, forks: Ref[Forks]) -> void:
+    """N34."""
+    node: Ref[Node] = address(prediction.nodes[number])
+    near = prediction.near + NEAR_LANES * node.axis
+    trained, others, shift = prediction.groups.trained, prediction.groups.hashed, 64 - prediction.groups.hash_bits
+    name: u64 = number * (GOLDEN << 18)
+    forks.summed[0] = trained + FORK_WEST + cells_of(node, near)
+    forks.summed[1] = trained + FORK_NORTH + cells_of(node, near + 3)
+    forks.summed[2] = others + (name + cell_of(node, near[6]) * prediction.cell_key >> shift)
+    forks.summed[3] = others + (name + prediction.west_key >> shift)
+    forks.summed[4] = others + (name + prediction.north_key >> shift)
+    room = clamp((node.log_extent - prediction.activity + 4) >> 1, 0, 7)
+    forks.leaning = prediction.leaning + 8 * (node.axis > 0) + room
 
 
 @cfunc
 @inline
 @nogil
 def weigh_forks(
-    node: Ref[Node],
-    pixel: Ref[Pixel],
-    prediction: Ref[Prediction],
-    forks: Ref[Forks],
-    leans: Ptr[i16],
-    logits: Ptr[i16],
+    node: Ref[Node], prediction: Ref[Prediction], forks: Ref[Forks], leans: Ptr[i16], logits: Ptr[i16]
 ) -> void:
     """N35, with masks for conditions so that the loop vectorises. An idle fork gets NEVER."""
-    predicted, limit, gain = prediction.point[node.axis], prediction.limit, prediction.gain
+    predicted: i16 = prediction.point[node.axis]
+    limit, gain = prediction.limit, prediction.gain
     lowest: i16 = -LOGIT_LIMIT
     for fork in range(BRANCHES):
         beyond: i16 = predicted - node.thresholds[fork]
@@ -151,8 +107,8 @@ def weigh_forks(
         left_refused: i16 = 0
         right_refused: i16 = 0
         for turn in range(TURNS):
-            left_refused |= -1 if last == cast(u16, pixel.candidates[turn]) else 0
-            right_refused |= -1 if first == cast(u16, pixel.candidates[turn]) else 0
+            left_refused |= -1 if last == prediction.candidates[turn] else 0
+            right_refused |= -1 if first == prediction.candidates[turn] else 0
         logit: i16 = total >> 4
         logit += left_refused & node.lone_left[fork] & RULED_OUT
         logit -= right_refused & node.lone_right[fork] & RULED_OUT
@@ -178,7 +134,7 @@ def learn_forks(forks: Ref[Forks], leans: Ptr[i16], errors: Ptr[i16]) -> void:
 @cfunc
 @inline
 @nogil
-def code_side(coder: Ref[RangeCoder], chance: i32, right: i32) -> i32:
+def code_side(coder: Ref[RangeCoder], chance: u64, right: isize) -> isize:
     """`code_bit` without a branch, as forks are too even to predict. A chance of 0 leaves the coder as it is."""
     split: u64 = (coder.width >> 16) * chance
     if coder.decoding:
@@ -191,27 +147,72 @@ def code_side(coder: Ref[RangeCoder], chance: i32, right: i32) -> i32:
 @cfunc
 @inline
 @nogil
-def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
-    """N31, N35: down the tree, through three forks of each node."""
-    prediction = declare(Prediction)
+def code_node(coder: Ref[RangeCoder], prediction: Ref[Prediction], number: isize, index: i32) -> i32:
+    """N35: through three forks, to a branch. Both sides' chances are fetched while a fork is still undecided."""
     forks = declare(Forks)
     leans = declare(array(i16, BRANCHES))
     logits = declare(array(i16, BRANCHES))
     errors = declare(array(i16, BRANCHES))
-    predict_point(tile, pixel, address(prediction))
-    branch = root_of(tile.entries)
+    node: Ref[Node] = address(prediction.nodes[number])
+    choose_node_weights(prediction, number, address(forks))
+    weigh_forks(node, prediction, address(forks), leans, logits)
+    passed = splat16(0)  # in a register, as a vector cannot be loaded quickly from single stores
+    fork: isize = 1
+    chance: isize = chance_of(logits[1])
+    for level in range(3):
+        on_left: isize = chance_of(logits[2 * fork]) if level < 2 else 0
+        on_right: isize = chance_of(logits[2 * fork + 1]) if level < 2 else 0
+        right = code_side(coder, chance, index > node.last_left[fork])
+        lane = ONE_LANE + BRANCHES - fork
+        passed = or_bits(passed, and_bits(splat16(((right << 16) - chance + 4) >> 3), load_halves(lane, lane)))
+        fork, chance = 2 * fork + right, on_left ^ (on_left ^ on_right) & -right
+    store_low(errors, passed)
+    learn_forks(address(forks), leans, errors)
+    return node.branches[fork - BRANCHES]
+
+
+@cfunc
+@inline
+@nogil
+def code_way(lent: Ref[RangeCoder], decoding: bint, prediction: Ref[Prediction], index: i32) -> i32:
+    """N35: from the root to a leaf. Return its index, plus NODE_PASSED for each node."""
+    coder: RangeCoder = cast(Ptr[RangeCoder], lent)[0]
+    coder.decoding = decoding
+    branch: i32 = 0
+    passed: i32 = 0
     while branch >= 0:
-        node: Ref[Node] = address(tile.nodes[branch])
-        choose_node_weights(tile, pixel, address(prediction), branch, address(forks))
-        weigh_forks(node, pixel, address(prediction), address(forks), leans, logits)
-        tile.work += NODE_WORK + (tile.entries >> ENTRIES_SHIFT)
-        memset(errors, 0, sizeof(errors))
-        fork: isize = 1
-        for _level in range(3):
-            chance = chance_of(logits[fork])
-            right: i32 = code_side(coder, chance, index > node.last_left[fork])
-            errors[fork] = ((right << 16) - chance + 4) >> 3
-            fork = 2 * fork + right
-        branch = node.branches[fork - BRANCHES]
-        learn_forks(address(forks), leans, errors)
-    return ~branch
+        branch = code_node(address(coder), prediction, branch, index)
+        passed += NODE_PASSED
+    lent.low, lent.width, lent.position = coder.low, coder.width, coder.position
+    return passed + ~branch
+
+
+@cfunc
+@nogil
+def read_way(lent: Ref[RangeCoder], prediction: Ref[Prediction]) -> i32:
+    return code_way(lent, True, prediction, 0)
+
+
+@cfunc
+@nogil
+def write_way(lent: Ref[RangeCoder], prediction: Ref[Prediction], index: i32) -> i32:
+    return code_way(lent, False, prediction, index)
+
+
+@cfunc
+@inline
+@nogil
+def code_escape(coder: Ref[RangeCoder], tile: Ref[Tile], pixel: Ref[Pixel], index: i32) -> i32:
+    """N31. All methods share one loop. It gets a copy of `coder`, so that the original can stay in registers."""
+    if tile.entries == 1:
+        return 0
+    prediction = declare(Prediction)
+    predict(tile, pixel, address(prediction))
+    lent: RangeCoder = cast(Ptr[RangeCoder], coder)[0]
+    if coder.decoding:
+        way = read_way(address(lent), address(prediction))
+    else:
+        way = write_way(address(lent), address(prediction), index)
+    coder.low, coder.width, coder.position = lent.low, lent.width, lent.position
+    tile.work += way // NODE_PASSED * (NODE_WORK + (tile.entries >> ENTRIES_SHIFT))
+    return way & NODE_PASSED - 1

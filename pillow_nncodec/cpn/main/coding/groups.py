@@ -26,6 +26,21 @@ ENTRY_MAGNITUDE: Final = 0
 ENTRY_SIGN: Final = ENTRY_MAGNITUDE + 64 * GOLOMB_CONTEXTS
 LIST_WEIGHTS: Final = ENTRY_SIGN + 128
 
+# Those of the method COPYING.
+SAME_ROW: Final = 0
+SPAN_FILLED: Final = SAME_ROW + 16
+SPAN_BROKEN: Final = SPAN_FILLED + 32 * 16
+FLAG_SHAPE: Final = SPAN_BROKEN + 16 * GOLOMB_CONTEXTS
+SHAPE_BITS: Final = 11
+FLAG_STEPS: Final = FLAG_SHAPE + (1 << SHAPE_BITS) + 2  # a key picks the first of three
+SUCCESSOR: Final = FLAG_STEPS + 3 * 512
+COPY_RECENT: Final = SUCCESSOR + 3 * 4
+COPY_SHAPE: Final = COPY_RECENT + 8
+COPY_SHAPE_BITS: Final = 8
+COPY_ALIKE: Final = COPY_SHAPE + (1 << COPY_SHAPE_BITS)
+COPY_FIELDS: Final = COPY_ALIKE + 2
+COPYING_WEIGHTS: Final = COPY_FIELDS + 5 * GOLOMB_CONTEXTS
+
 # Hashed groups, whose contexts name entries or places and so cannot be trained. They are all of one size.
 KEYED: Final = 0  # rows, runs and lists
 LOCAL: Final = 1
@@ -42,10 +57,11 @@ FORK_WEIGHTS: Final = 8 * TRAINED_VECTORS
 GATE_BITS: Final = 13
 
 # The file, counted in weights of WEIGHT_BYTES: a signed mean and a variance.
-#   SMOOTH | SHARP | MATCHING | TWO_TONE | lists | forks of SMOOTH | of SHARP | of MATCHING | gates, of two bytes each
+#   SMOOTH | SHARP | MATCHING | TWO_TONE | lists | forks of SMOOTH | of SHARP | of MATCHING | gates | COPYING
 WEIGHT_BYTES: Final = 4
 TWO_TONE_SET: Final = 2 * PLAIN_WEIGHTS + MATCHING_WEIGHTS
 LIST_SET: Final = TWO_TONE_SET + TWO_TONE_WEIGHTS
 FORK_SETS: Final = LIST_SET + LIST_WEIGHTS
 GATE_SET: Final = FORK_SETS + 3 * FORK_WEIGHTS
-TRAINED_BYTES: Final = WEIGHT_BYTES * GATE_SET + (2 << GATE_BITS)
+COPYING_SET: Final = GATE_SET + (2 << GATE_BITS) // WEIGHT_BYTES  # a gate has two bytes
+TRAINED_BYTES: Final = WEIGHT_BYTES * (COPYING_SET + COPYING_WEIGHTS)

@@ -15,9 +15,9 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.coding.plane import TAG
 from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, u8, u16, u64, void
+from pillow_nncodec.native.simd import equal16, load_vector, sign_bits16, splat16, trailing_zeros
 
 LANES: Final[u64] = 0x0101010101010101  # 1 in each of eight tags
-QUARTERS: Final[u64] = 0x0001000100010001  # 1 in each of four indices
 
 
 class Neighbours(Struct):
@@ -83,17 +83,11 @@ def four(at: Ptr[u16]) -> u64:
 @cfunc
 @inline
 @nogil
-def stretch_of(at: Ptr[u16], index: u16, most: i32) -> i32:
-    """How many indices from `at` on equal `index`, up to `most`. It looks at up to seven more."""
-    same: u64 = index * QUARTERS
+def stretch_of(at: Ptr[u16], index: u16, most: isize) -> isize:
+    """How many indices from `at` on equal `index`, up to `most`. It looks at up to 15 more."""
+    same = splat16(index)
     length: isize = 0
-    first, second = four(at) ^ same, four(at + 4) ^ same
-    while not (first | second) and length + 8 < most:
-        length += 8
-        first, second = four(at + length) ^ same, four(at + length + 4) ^ same
-    # No branches from here on: they could not be predicted.
-    skipped: u64 = -cast(u64, first == 0)
-    word: u64 = first | second & skipped
-    equal: u64 = (word - 1 & ~word) >> 15 & QUARTERS  # 1 for each index before the first that differs
-    length += (4 & skipped) + (equal * QUARTERS >> 48)
+    while (equal := sign_bits16(equal16(load_vector(at + length), same))) == 0xFFFF and length + 16 < most:
+        length += 16
+    length += trailing_zeros(~equal)
     return min(length, most)

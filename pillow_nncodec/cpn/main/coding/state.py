@@ -7,6 +7,8 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.core.arena import Arena, take
 from pillow_nncodec.cpn.main.coding.decision import Weights, carve_weights, start_weights, weight_count
 from pillow_nncodec.cpn.main.coding.groups import (
+    COPYING_SET,
+    COPYING_WEIGHTS,
     FORK_SETS,
     FORK_WEIGHTS,
     GATE_BITS,
@@ -28,7 +30,8 @@ from pillow_nncodec.cpn.main.coding.node_weights import (
 )
 from pillow_nncodec.cpn.main.coding.plane import MARGIN, ROWS_ABOVE, TAG, plane_places, plane_row
 from pillow_nncodec.cpn.main.coding.stored import stored_pair
-from pillow_nncodec.cpn.main.layout import MATCHING, TWO_TONE, UNIFORM
+from pillow_nncodec.cpn.main.copying.memory import Copies, carve_copies, start_copies
+from pillow_nncodec.cpn.main.layout import COPYING, MATCHING, SHARP, TWO_TONE, UNIFORM
 from pillow_nncodec.cpn.main.tables.tree import Node, Table
 from pillow_nncodec.cpn.main.work import WEIGHT_WORK
 from pillow_nncodec.native.c import (
@@ -44,6 +47,7 @@ from pillow_nncodec.native.c import (
     isize,
     memset,
     sizeof,
+    table,
     u8,
     u16,
     u32,
@@ -52,6 +56,12 @@ from pillow_nncodec.native.c import (
 )
 
 SEEN_EXTRA_BITS: Final = 2  # N26: `seen_at` has four times the slots of a hashed group
+# By method: how many trained weights it has, and where in the file they and its forks' begin.
+SET_SIZES: Final[Ptr[i32]] = table(
+    [PLAIN_WEIGHTS, PLAIN_WEIGHTS, MATCHING_WEIGHTS, TWO_TONE_WEIGHTS, 0, COPYING_WEIGHTS]
+)
+SET_STARTS: Final[Ptr[i32]] = table([0, PLAIN_WEIGHTS, 2 * PLAIN_WEIGHTS, TWO_TONE_SET, 0, COPYING_SET])
+FORK_STARTS: Final[Ptr[i32]] = table(FORK_SETS + FORK_WEIGHTS * number for number in [0, 1, 2, 0, 0, SHARP])
 
 
 class Tile(Struct):
@@ -75,6 +85,7 @@ class Tile(Struct):
     breaks: u32  # how recent runs ended, two bits each
     repeats: u32  # how recent rows were coded, two bits each
     work: i64  # done since it was last charged
+    copies: Copies  # only with COPYING
     # The rest is for MATCHING.
     gates: Ptr[u16]
     trust: Ptr[u8]  # for each place in the plane, how often it has been a good source
@@ -96,12 +107,14 @@ def carve_tile(
     tile.plane = cast(Ptr[u16], take(arena, sizeof(u16) * places))
     if method == UNIFORM:
         return
-    tile.tags = take(arena, places)
-    trained: i32 = TWO_TONE_WEIGHTS if method == TWO_TONE else MATCHING_WEIGHTS if method == MATCHING else PLAIN_WEIGHTS
-    carve_weights(address(tile.weights), arena, trained, HASHED_GROUPS, width * height)
+    carve_weights(address(tile.weights), arena, SET_SIZES[method], HASHED_GROUPS, width * height)
     bits = tile.weights.hash_bits
     if method != TWO_TONE:
         carve_node_groups(address(tile.node_groups), arena, node_hash_bits(bits, most_entries))
+    if method == COPYING:
+        carve_copies(address(tile.copies), arena, width, height, bits)
+        return
+    tile.tags = take(arena, places)
     if method == MATCHING:
         tile.gates = cast(Ptr[u16], take(arena, sizeof(u16) << GATE_BITS))
         tile.trust = take(arena, places)
@@ -118,17 +131,16 @@ def start_tile(tile: Ref[Tile], table: Ref[Table], trained: Ptr[u8]) -> i64:
     tile.at, tile.offset = ROWS_ABOVE * tile.stride + tile.back + MARGIN, tile.back or tile.stride
     tile.hits = tile.breaks = tile.repeats = tile.work = 0
     start_plane(tile)
-    first: i32 = TWO_TONE_SET if tile.method == TWO_TONE else tile.method * PLAIN_WEIGHTS
-    start_weights(address(tile.weights), trained + WEIGHT_BYTES * first)
+    start_weights(address(tile.weights), trained + WEIGHT_BYTES * SET_STARTS[tile.method])
     words: i64 = weight_count(address(tile.weights))
     if tile.method != TWO_TONE:
         bits = node_hash_bits(tile.weights.hash_bits, table.count)
-        start_node_groups(
-            address(tile.node_groups), trained + WEIGHT_BYTES * (FORK_SETS + tile.method * FORK_WEIGHTS), bits
-        )
+        start_node_groups(address(tile.node_groups), trained + WEIGHT_BYTES * FORK_STARTS[tile.method], bits)
         words += sizeof(NodeWeights) // 8 * (TRAINED_VECTORS + (1 << bits))
     if tile.method == MATCHING:
         start_matching(tile, trained + WEIGHT_BYTES * GATE_SET)
+    if tile.method == COPYING:
+        start_copies(address(tile.copies), tile.width, tile.weights.hash_bits)
     return WEIGHT_WORK * words
 
 
@@ -142,7 +154,7 @@ def start_plane(tile: Ref[Tile]) -> void:
         row = plane_row(plane, tile.stride, y)
         memset(row - MARGIN, 0, sizeof(u16) * MARGIN)
         memset(row + tile.width, 0, sizeof(u16) * MARGIN)
-    for at in range(tile.at - MARGIN):
+    for at in range(0 if tile.method == COPYING else tile.at - MARGIN):
         tags[at] = plane[at] & TAG
 
 

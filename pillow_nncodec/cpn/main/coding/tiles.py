@@ -2,29 +2,20 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.core.arena import Arena, afford
+from pillow_nncodec.core.arena import afford
 from pillow_nncodec.cpn.main.coding.candidates import Pixel
 from pillow_nncodec.cpn.main.coding.neighbours import stretch_of
 from pillow_nncodec.cpn.main.coding.pixels import begin_pixel, code_pixel
 from pillow_nncodec.cpn.main.coding.rows import AS_ABOVE, begin_row, end_row
 from pillow_nncodec.cpn.main.coding.runs import code_run, next_span
 from pillow_nncodec.cpn.main.coding.state import Tile
-from pillow_nncodec.cpn.main.layout import MATCHING, SHARP, SMOOTH, TWO_TONE
-from pillow_nncodec.cpn.main.tables.painting import Canvas, paint_row
+from pillow_nncodec.cpn.main.coding.stream import Stream
+from pillow_nncodec.cpn.main.copying.rows import code_copying_rows
+from pillow_nncodec.cpn.main.layout import COPYING, MATCHING, SHARP, SMOOTH, TWO_TONE
+from pillow_nncodec.cpn.main.tables.painting import paint_row
 from pillow_nncodec.cpn.main.work import PIECE
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, bint, declare, i32, isize, memcpy, u8, u16
-
-
-class Stream(Struct):
-    data: Ptr[u8]
-    size: isize
-    # For decoding:
-    canvas: Canvas
-    arena: Ref[Arena]
-    # For encoding:
-    indices: Ptr[u16]
-    row: Ptr[u16]  # room for one row of them, and for `stretch_of` to look past its end
+from pillow_nncodec.native.c import Ref, address, bint, declare, i32, isize, memcpy
 
 
 @cfunc
@@ -64,6 +55,8 @@ def code_rows(tile: Tile, method: i32, decoding: bint, stream: Ref[Stream]) -> i
 @nogil
 def code_tile(tile: Tile, decoding: bint, stream: Ref[Stream]) -> isize:
     """Return the length written, or 0 after decoding; -1 if the room or the work ran out."""
+    if tile.method == COPYING:
+        return code_copying_rows(tile, decoding, stream)
     if tile.method == SMOOTH:
         return code_rows(tile, SMOOTH, decoding, stream)
     if tile.method == SHARP:

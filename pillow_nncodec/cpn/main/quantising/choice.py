@@ -7,10 +7,11 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.cpn.main.coding.candidates import TURNS, Pixel, is_new, list_candidates
 from pillow_nncodec.cpn.main.coding.decision import Decision, logit_of
-from pillow_nncodec.cpn.main.coding.escapes import Forks, Prediction, choose_node_weights, predict_point, weigh_forks
+from pillow_nncodec.cpn.main.coding.escapes import Forks, choose_node_weights, weigh_forks
 from pillow_nncodec.cpn.main.coding.flags import flag_decision
 from pillow_nncodec.cpn.main.coding.logistic import CHANCES, NEVER
 from pillow_nncodec.cpn.main.coding.pixels import is_gated
+from pillow_nncodec.cpn.main.coding.prediction import Prediction, predict
 from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.cpn.main.layout import MATCHING
 from pillow_nncodec.cpn.main.quantising.points import rough_distance
@@ -82,13 +83,13 @@ def escape_bits(tile: Ref[Tile], pixel: Ref[Pixel], index: i32, enough: f32) -> 
     forks = declare(Forks)
     leans = declare(array(i16, BRANCHES))
     logits = declare(array(i16, BRANCHES))
-    predict_point(tile, pixel, address(prediction))
+    predict(tile, pixel, address(prediction))
     bits: f32 = 0
     branch: i32 = 0
     while branch >= 0 and bits < enough:
         node: Ref[Node] = address(tile.nodes[branch])
-        choose_node_weights(tile, pixel, address(prediction), branch, address(forks))
-        weigh_forks(node, pixel, address(prediction), address(forks), leans, logits)
+        choose_node_weights(address(prediction), branch, address(forks))
+        weigh_forks(node, address(prediction), address(forks), leans, logits)
         fork: isize = 1
         for _level in range(3):
             right: i32 = index > node.last_left[fork]

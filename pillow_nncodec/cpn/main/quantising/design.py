@@ -15,7 +15,7 @@ from pillow_nncodec.sampling import scattered_pixels
 
 _TRAINED_NEURONS = 1024  # larger layers keep the weights that splitting gave them
 _COARSE, _FINE = (1 << 16, 1 << 14), (1 << 18, 1 << 16)  # pixels sampled, and the most cells
-_FULL_SAMPLE_EFFORT = 4  # lower efforts sample in proportion
+_FULL_SAMPLE_EFFORT = 5  # lower efforts sample in proportion
 # To luma, two colour differences and alpha. Clusters are split along an axis, and photographs vary most along these.
 _ROTATION = np.array([[1, 1, 1, 0], [1, 0, -1, 0], [1, -2, 1, 0], [0, 0, 0, 1]], np.float32)
 _ROTATION /= np.linalg.norm(_ROTATION, axis=1, keepdims=True)

@@ -13,8 +13,8 @@ from pillow_nncodec.picture import Colour, Picture
 from pillow_nncodec.profile import Coded, psnr_at
 
 _TOLERANCES = (1, 1.2, 1e9)  # how ill a table may fit before each attempt at a better one
-_RECENTRING_EFFORT = 6  # each effort above this codes the picture once more, to move the entries
-_RECENTRING_GAIN = 1.02  # about how many times smaller each of those makes the error
+_RECENTRINGS = (0, 0, 0, 0, 0, 1, 2, 4, 8)  # by effort: how often the picture is coded first, to move the entries
+_RECENTRING_GAIN = 1.02  # about how many times smaller the first of those, and each doubling, makes the error
 
 
 class Quantiser:
@@ -28,7 +28,7 @@ class Quantiser:
         self._method = lossy_method(picture.survey)
         self._tuning = tuning_for(options.tune, self._method != SMOOTH, options.effort)
         self._designer = Designer(picture, self._tuning.frequency_power, options.effort, options.threads)
-        self._recentrings = max(options.effort - _RECENTRING_EFFORT, 0)
+        self._recentrings = _RECENTRINGS[options.effort - 1]
         self._calibration = 0.9  # the error to design for, over the winners' error that results
         self._coder: LossyCoder | None = None  # the one last used
 
@@ -82,7 +82,8 @@ class Quantiser:
         def coder_for(design: Design) -> LossyCoder:
             return LossyCoder(self._picture, design, self._colour, self._method, self._tuning, self._options.threads)
 
-        coder = coder_for(self._designer.design(most, least, pixel_error * _RECENTRING_GAIN**self._recentrings))
+        gain = _RECENTRING_GAIN ** self._recentrings.bit_length()
+        coder = coder_for(self._designer.design(most, least, pixel_error * gain))
         for _ in range(self._recentrings):
             coder = coder_for(coder.recentred())
         return coder

@@ -16,13 +16,13 @@ from pillow_nncodec.native.c import (
     cast,
     i32,
     isize,
-    memcmp,
     memcpy,
     u8,
     u16,
     u64,
     void,
 )
+from pillow_nncodec.native.simd import equal16, load_vector, sign_bits16
 
 STRETCH: Final = 16  # pixels that are tested together for being equal: one vector of indices
 
@@ -64,7 +64,7 @@ def paint(entries: Ptr[u64], indices: Ptr[u16], size: isize, count: isize, pixel
     at: isize = 0
     while at + STRETCH < count:
         these, target = indices + at, pixels + size * at
-        if memcmp(these, these + 1, 2 * STRETCH) == 0:
+        if sign_bits16(equal16(load_vector(these), load_vector(these + 1))) == 0xFFFF:
             colour = entries[these[0]]
             for step in range(STRETCH):
                 memcpy(target + size * step, address(colour), wide)

@@ -76,7 +76,7 @@ class Table(Struct):
 @nogil
 def carve_table(table: Ref[Table], arena: Ref[Arena], most: i32) -> void:
     table.entries = cast(Ptr[u64], take(arena, ENTRY_BYTES * most))
-    table.points = cast(Ptr[i16], take(arena, sizeof(i16) * AXES * most))
+    table.points = cast(Ptr[i16], take(arena, sizeof(i16) * AXES * (most + 1)))  # a vector holds two
     table.levels = cast(Ptr[i16], take(arena, sizeof(i16) * most))
     table.nodes = cast(Ptr[Node], take(arena, sizeof(Node) * most))
     carve_sorter(address(table.sorter), arena, most)
@@ -98,6 +98,7 @@ def build_table(table: Ref[Table], space: Ref[ColourSpace], entries: Ptr[u64], c
         for axis in range(AXES):
             table.points[AXES * index + axis] = point[axis]
         table.entries[index], table.levels[index] = entries[sorter.order[index]], point[0] + point[3]
+    memset(table.points + AXES * count, 0, sizeof(i16) * AXES)
     return table.work
 
 
@@ -139,12 +140,14 @@ def grow(table: Ref[Table], low: i32, high: i32, depth: i32) -> i32:
     split = declare(Split)
     split = plan_split(address(table.sorter), low, high)
     split.halving |= depth >= DEEPEST
-    node.axis, node.least = split.axis, 1 << POINT_BITS
+    least: i32 = 1 << POINT_BITS
     greatest: i32 = 0
     for at in range(low, high):
-        value = table.sorter.points[AXES * table.sorter.order[at] + node.axis]
-        node.least, greatest = min(node.least, value), max(greatest, value)
-    node.scale, node.log_extent = 65536 // (greatest - node.least + 1), log_steps(greatest - node.least + 1, 1)
+        value = table.sorter.points[AXES * table.sorter.order[at] + split.axis]
+        least, greatest = min(least, value), max(greatest, value)
+    extent = greatest - least + 1
+    node.axis, node.least = split.axis, least
+    node.scale, node.log_extent = 65536 // extent, log_steps(extent, 1)
     grow_fork(table, node, split, 1, low, high, depth)
     return number
 
@@ -153,6 +156,10 @@ def grow(table: Ref[Table], low: i32, high: i32, depth: i32) -> i32:
 @nogil
 def grow_fork(table: Ref[Table], node: Ref[Node], split: Split, fork: i32, low: i32, high: i32, depth: i32) -> void:
     """N16."""
+    if high - low == 1 and fork < BRANCHES:  # the commonest case, in which every fork from here on is idle
+        while fork < BRANCHES:
+            node.last_left[fork] = low
+            fork *= 2
     if fork >= BRANCHES:
         node.branches[fork - BRANCHES] = grow(table, low, high, depth + 1)
         return

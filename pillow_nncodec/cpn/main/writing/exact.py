@@ -8,13 +8,16 @@ from pillow_nncodec.cpn.main.writing.colours import find_colours
 from pillow_nncodec.cpn.main.writing.methods import exact_methods
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.cpn.main.writing.sections import model_sections
-from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, size_of, uniform_section
+from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, plan_for, size_of, uniform_section
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
 from pillow_nncodec.profile import Coded
 
 _SURVEYED_PIXELS = 3 << 20
+# With fewer bytes than this for each copy, the letters are so small that finding them can be cheaper than naming them.
+_SMALL_PRINT = 16
+_WORTH_MATCHING = 1.1  # how many times smaller it must be, as it takes twice as long to decode
 
 
 def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | None) -> Coded:
@@ -28,19 +31,27 @@ def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | No
     top = (picture.height - rows) // 2
     surveyed = table.indices_of(picture.samples[top : top + rows, :_SURVEYED_PIXELS])
 
+    copies: list[int] = []
+
     def code_with(method: int) -> Coded:
         def code_tile(box: Box) -> list[Section]:
             is_surveyed = surveyed.shape == box.shape == picture.samples.shape[:2]
             indices = surveyed if is_surveyed else table.indices_of(picture.samples[box.slices])
             if method == UNIFORM:
                 return [uniform_section(indices, len(table))]
-            return [modelled_section(indices, table, method)]
+            plan = plan_for(indices, method, effort)
+            copies.append(0 if plan is None else len(plan) - 1)
+            return [modelled_section(indices, table, method, plan=plan)]
 
         grid = choose_grid(picture.width, picture.height, method)
         tiles = map_threads(code_tile, grid.boxes(), threads)
         return Coded(grid, model_sections(entries, space, method), tiles, exact=True)
 
-    best = min(map(code_with, exact_methods(surveyed, table, effort)), key=size_of)
+    methods = exact_methods(surveyed, table, effort)
+    best = min(map(code_with, methods), key=size_of)
+    if MATCHING not in methods and _SMALL_PRINT * sum(copies) > size_of(best):
+        matched = code_with(MATCHING)
+        best = matched if _WORTH_MATCHING * size_of(matched) < size_of(best) else best
     return code_with(UNIFORM) if gains_nothing(best.tiles, best.grid, len(table)) else best
 
 

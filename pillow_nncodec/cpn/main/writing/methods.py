@@ -3,9 +3,9 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.cpn.main.layout import MATCHING, SHARP, SMOOTH, TWO_TONE
+from pillow_nncodec.cpn.main.layout import COPYING, MATCHING, SHARP, SMOOTH, TWO_TONE
 from pillow_nncodec.cpn.main.tables.table import Table
-from pillow_nncodec.cpn.main.writing.streams import modelled_section
+from pillow_nncodec.cpn.main.writing.streams import modelled_section, plan_for
 from pillow_nncodec.cpn.main.writing.writing_vector_kernels import tally_escapes
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.survey import Content, Survey
@@ -13,30 +13,35 @@ from pillow_nncodec.survey import Content, Survey
 _tally_escapes = fastest(tally_escapes)
 _REPETITIVE = 0.15  # the share of busy stretches seen before, above which a picture is a graphic
 _RESTLESS = 0.6  # the share of pixels that differ from the one before, in a photograph
-_WORTH_A_TRIAL = 1 << 16  # pixels
-_MANY_ENTRIES = 200  # with fewer, escapes repeat by chance, and cost less than the flags
-_NEEDED_REPEATS = (0.6, 0.5, 0.4, 0.3, 0.2, 0.1)  # by effort. Matching saves about half of this share of the bytes
-_NEEDED_GAIN = {SHARP: 1.05, TWO_TONE: 1.2}  # on a band; over the whole picture there is more to find
+_DITHERED = 0.25  # and the least in a dithered picture
+_MANY_ENTRIES = 200  # with fewer, escapes repeat by chance
+_NEEDED_REPEATS = 0.2  # the share of escapes seen before, from which a photograph is worth searching for copies
+_WORTH_THE_WAIT = 1.02  # how many times smaller a slower method must be, on a band
+_WORTH_A_SEARCH = 0.95  # TWO_TONE is no slower, and a band flatters COPYING, which learns sooner
+_TRIAL_EFFORT = 7  # from here on size alone counts
 
 
 def exact_methods(indices: NDArray[np.uint16], table: Table, effort: int) -> list[int]:
-    """The models worth trying in full, going by some of the picture's indices.
+    """The methods worth trying in full, going by some of the picture's indices.
 
-    Matching takes half as long again to code and to decode, so at the usual efforts it must promise a gain.
+    COPYING decodes soonest, and suits all but photographs, dither and scans in two tones.
     """
     plain = TWO_TONE if len(table) == 2 else SHARP
-    if effort > len(_NEEDED_REPEATS):
-        return [MATCHING, plain, SMOOTH]
-    if len(table) >= _MANY_ENTRIES:
+    if effort >= _TRIAL_EFFORT:
+        return [COPYING, MATCHING, plain, SMOOTH]
+    if plain == SHARP:
         changes, escapes, repeats = _tally_escapes(indices)
-        if repeats > _NEEDED_REPEATS[effort - 1] * escapes:
-            return [MATCHING]
-        return [SMOOTH if changes > _RESTLESS * indices.size else SHARP]
-    if indices.size < _WORTH_A_TRIAL:
-        return [MATCHING]
+        is_restless = changes > _RESTLESS * indices.size
+        if len(table) >= _MANY_ENTRIES:
+            return [SMOOTH if is_restless and repeats <= _NEEDED_REPEATS * escapes else COPYING]
+        if changes <= _DITHERED * indices.size:
+            return [COPYING]
+        plain = SMOOTH if is_restless else SHARP
     band = _busiest_band(indices)
-    plain_size, matching_size = (len(modelled_section(band, table, method).payload) for method in (plain, MATCHING))
-    return [MATCHING if plain_size > _NEEDED_GAIN[plain] * matching_size else plain]
+    plan = plan_for(band, COPYING, effort)
+    plain_size, size = (len(modelled_section(band, table, each, plan=plan).payload) for each in (plain, COPYING))
+    margin = _WORTH_A_SEARCH if plain == TWO_TONE else _WORTH_THE_WAIT
+    return [plain if size >= margin * plain_size else COPYING]
 
 
 def lossy_method(survey: Survey) -> int:

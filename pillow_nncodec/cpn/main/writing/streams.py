@@ -8,8 +8,15 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.core.trained import trained
-from pillow_nncodec.cpn.main.coding.encode_kernels import new_tile, write_indices, write_list, write_uniform
+from pillow_nncodec.cpn.main.coding.encode_kernels import (
+    new_tile,
+    plan_copies,
+    write_indices,
+    write_list,
+    write_uniform,
+)
 from pillow_nncodec.cpn.main.decoder import TRAINED_FILE
+from pillow_nncodec.cpn.main.layout import COPYING
 from pillow_nncodec.cpn.main.tables.pixel_keys import Entries
 from pillow_nncodec.cpn.main.tables.table import ColourSpace, Table
 from pillow_nncodec.picture import Grid
@@ -17,6 +24,7 @@ from pillow_nncodec.profile import Coded
 
 _Indices = NDArray[np.uint16]
 _Bytes = NDArray[np.uint8]
+_SEARCH_DEPTHS = (1, 2, 4, 8, 16, 32, 32, 32, 32)  # by effort. Deeper searches gain nothing
 _WORTH_MODELLING = 0.98  # of the size under UNIFORM, which decodes many times faster
 
 
@@ -43,9 +51,18 @@ def fresh_tile(shape: tuple[int, ...], table: Table, method: int, previous: _Ind
     return memory
 
 
-def modelled_section(indices: _Indices, table: Table, method: int, previous: _Indices | None = None) -> Section:
+def plan_for(indices: _Indices, method: int, effort: int) -> _Bytes | None:
+    plan: _Bytes | None = plan_copies(indices, _SEARCH_DEPTHS[effort - 1]) if method == COPYING else None
+    return plan
+
+
+def modelled_section(
+    indices: _Indices, table: Table, method: int, previous: _Indices | None = None, plan: _Bytes | None = None
+) -> Section:
+    """COPYING needs a `plan`."""
+
     def write(room: _Bytes) -> int:
-        return write_indices(fresh_tile(indices.shape, table, method, previous), indices, room)
+        return write_indices(fresh_tile(indices.shape, table, method, previous), indices, plan, room)
 
     return indices_section(write, indices.size)
 
