@@ -5,7 +5,7 @@ from tools.platforms.needs import MICROMAMBA, debian
 from tools.platforms.package import Package
 from tools.platforms.pythons import ArmPython, FreeThreadedPython, NewestPython, WindowsPython
 
-CLANG = (debian("clang", "clang"), debian("ld.lld", "lld"))
+CLANG = (debian("clang", "clang"),)
 ARM = (
     MICROMAMBA,
     debian("qemu-aarch64", "qemu-user"),
@@ -22,6 +22,8 @@ I686 = (
     debian("i686-linux-gnu-gcc", "gcc-i686-linux-gnu"),
     debian("/usr/i686-linux-gnu/include/stdio.h", "libc6-dev-i386-cross"),
 )
+# Without the path, this loader would take the libc of a multilib install, and a new thread would hang.
+I686_EMULATOR = "qemu-i386 -L /usr/i686-linux-gnu -E LD_LIBRARY_PATH=/usr/i686-linux-gnu/lib"
 PLUGIN = ("tests/plugin", "tests/test_host.py", "tests/test_threads.py")
 
 PLATFORMS: dict[str, Package | CLibrary] = {
@@ -32,7 +34,6 @@ PLATFORMS: dict[str, Package | CLibrary] = {
         ArmPython,
         PLUGIN,
         "clang --target=aarch64-linux-gnu -fsigned-char",
-        "-fuse-ld=lld",
     ),
     "windows": Package(
         "Windows on x86-64 under Wine, built by Clang for MinGW",  # GCC would give no AVX2 build there
@@ -40,12 +41,9 @@ PLATFORMS: dict[str, Package | CLibrary] = {
         WindowsPython,
         (*PLUGIN, "tests/cli"),
         "clang --target=x86_64-w64-mingw32",
-        "-fuse-ld=lld -static-libgcc",
     ),
     "musl": CLibrary("The C library on musl", (debian("musl-gcc", "musl-tools"),), "musl-gcc"),
-    "32-bit": CLibrary(
-        "The C library on i686 under QEMU", I686, "i686-linux-gnu-gcc", "qemu-i386 -L /usr/i686-linux-gnu"
-    ),
+    "32-bit": CLibrary("The C library on i686 under QEMU", I686, "i686-linux-gnu-gcc", I686_EMULATOR),
     "free-threaded": Package("Free-threaded Python", (MICROMAMBA,), FreeThreadedPython, PLUGIN),
     "newest": Package(
         "The newest Python: conda-forge's if there is micromamba, or else the newest on PATH or of pyenv",

@@ -20,13 +20,12 @@ class Package(NamedTuple):
     python: type[Python]
     tests: tuple[str, ...]
     compiler: str = ""  # none for this machine's own
-    link_flags: str = ""
 
     def failed_checks(self, name: str, pytest_arguments: list[str] | None) -> list[str]:
         python, copy = self.python(), BUILD / name
         python.prepare()
         _copy_project(copy)
-        python.build_kernels(copy, self.compiler, self.link_flags)
+        python.build_kernels(copy, self.compiler)
         checks = {"the vectors": ["conformance/run.py"]} if pytest_arguments is None else {}
         checks["the tests"] = ["-m", "pytest", "-q", "-p", "no:cacheprovider", *(pytest_arguments or self.tests)]
         return [check for check, arguments in checks.items() if _status(python, arguments, copy)]

@@ -15,6 +15,7 @@ from tools.platforms import BUILD, ROOT
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
 # Those of the `test` extra that the chosen tests import. The others would triple each download.
 TEST_TOOLS = ("pytest", "scikit-image", "imageio", "matplotlib", "django", "tifffile", "imagecodecs")
+PIP_OPTIONS = ("--quiet", "--disable-pip-version-check", "--no-compile", "--only-binary=:all:")
 COMPILE = "import sys, pathlib, compile; compile.compile_kernels(into=pathlib.Path(sys.argv[1]))"
 
 
@@ -35,8 +36,9 @@ class Python:
         if not note.exists() or note.read_text() != wanted:
             shutil.rmtree(self.prefix, ignore_errors=True)
             self.fetch()
-            pip = [sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check", *self.pip_install()]
-            subprocess.run([*pip, "--no-compile", "--only-binary=:all:", *requirements], check=True)
+            subprocess.run([*self.pip_install(), *PIP_OPTIONS, *requirements], check=True)
+            for declarations in self.prefix.rglob("*.pxd"):  # or their new dates would cause a rebuild everywhere
+                os.utime(declarations, (0, 0))
             note.write_text(wanted)
 
     def fetch(self) -> None:
@@ -52,33 +54,34 @@ class Python:
         subprocess.run([*create, "--prefix", self.prefix, *self.conda], check=True)
 
     def pip_install(self) -> list[str]:
-        return ["--python", *self.command(), "install", "--root-user-action=ignore"]
+        return [*self.command(), "-m", "pip", "install"]
 
     def command(self) -> list[str]:
         return [str(self.prefix / "bin" / "python")]
 
     def environment(self, copy: Path) -> dict[str, str]:
-        return {"PYTHONPATH": str(copy)}
+        """Under emulation, compiling the libraries' Python anew would take longer than the tests."""
+        return {"PYTHONPATH": str(copy), "PYTHONDONTWRITEBYTECODE": ""}
 
-    def build_kernels(self, copy: Path, compiler: str, link_flags: str) -> None:
-        _compile(self.command(), copy, {})
+    def build_kernels(self, copy: Path, compiler: str) -> None:
+        _compile(self.command(), copy, {"CFLAGS": "-DNDEBUG"})  # conda's own flags would compile twice, for LTO
 
 
 class FreeThreadedPython(Python):
-    name, conda = "free-threaded", ("python-freethreading",)
+    name, conda = "free-threaded", ("python-freethreading", "pip")
     packages = tuple(PROJECT["build-system"]["requires"])
 
 
 class NewestPython(Python):
-    name, conda = "newest", ("python",)
+    name, conda = "newest", ("python", "pip")
 
     def fetch(self) -> None:
         if shutil.which("micromamba"):
             super().fetch()
         else:
-            subprocess.run([_newest_installed(), "-m", "venv", "--without-pip", self.prefix], check=True)
+            subprocess.run([_newest_installed(), "-m", "venv", self.prefix], check=True)
 
-    def build_kernels(self, copy: Path, compiler: str, link_flags: str) -> None:
+    def build_kernels(self, copy: Path, compiler: str) -> None:
         """The checkout's own serve, as a wheel's must."""
         _compile([sys.executable], Path(), {})
         for library in copy.rglob("*.so"):
@@ -96,26 +99,24 @@ class ForeignPython(Python):
     wheel_platforms: tuple[str, ...]
     site_packages: str
     headers: str
+    linker: str
 
     def pip_install(self) -> list[str]:
         platforms = [f"--platform={platform}" for platform in self.wheel_platforms]
         target = [f"--target={self.prefix / self.site_packages}", f"--python-version={self.version}"]
-        return ["install", "--root-user-action=ignore", "--no-warn-conflicts", "--upgrade", *target, *platforms]
+        return [sys.executable, "-m", "pip", "install", "--no-warn-conflicts", "--upgrade", *target, *platforms]
 
-    def build_kernels(self, copy: Path, compiler: str, link_flags: str) -> None:
-        _compile([sys.executable], copy, self.build_settings(compiler, link_flags))
+    def build_kernels(self, copy: Path, compiler: str) -> None:
+        _compile([sys.executable], copy, self.build_settings(compiler))
 
-    def build_settings(self, compiler: str, link_flags: str) -> dict[str, str]:
+    def build_settings(self, compiler: str) -> dict[str, str]:
         flags = f"-DNDEBUG -I{shlex.quote(str(self.prefix / self.headers))}"
-        return {
-            "CC": compiler,
-            "CFLAGS": flags,
-            "LDSHARED": f"{compiler} -shared {link_flags} -Wno-unused-command-line-argument",
-        }
+        return {"CC": compiler, "CFLAGS": flags, "LDSHARED": f"{self.linker} -shared"}
 
 
 class ArmPython(ForeignPython):
     name, conda = "aarch64", ("--platform=linux-aarch64", f"python={ForeignPython.version}")
+    linker = "aarch64-linux-gnu-gcc"
     wheel_platforms = ("manylinux_2_28_aarch64", "manylinux2014_aarch64")
     site_packages, headers = (
         f"lib/python{ForeignPython.version}/site-packages",
@@ -140,6 +141,7 @@ class WindowsPython(ForeignPython):
     name, conda = "windows", ("--platform=win-64", f"python={ForeignPython.version}")
     # Later NumPys call functions that Wine 8 lacks. pip does not see that Windows needs the other two.
     packages = ("numpy==2.0.*", "colorama", "tzdata")
+    linker = "x86_64-w64-mingw32-gcc"
     wheel_platforms = ("win_amd64",)
     site_packages, headers = "Lib/site-packages", "include"
 
@@ -152,11 +154,19 @@ class WindowsPython(ForeignPython):
 
     def environment(self, copy: Path) -> dict[str, str]:
         wine = {"WINEPREFIX": str(self.prefix / "wine"), "WINEDEBUG": "-all", "WINEDLLOVERRIDES": "mscoree,mshtml="}
-        return wine | {"WINEPATH": f"Z:{self.prefix / 'Library' / 'bin'}", "PYTHONPATH": f"Z:{copy}"}
+        paths = {"WINEPATH": f"Z:{self.prefix / 'Library' / 'bin'}", "PYTHONPATH": f"Z:{copy}"}
+        return super().environment(copy) | wine | paths | {"PYTEST_PLUGINS": "tools.platforms.under_wine"}
 
-    def build_settings(self, compiler: str, link_flags: str) -> dict[str, str]:
-        settings = super().build_settings(compiler, f"{link_flags} {shlex.quote(str(self.prefix / 'python3.dll'))}")
-        return settings | {"CFLAGS": f"{settings['CFLAGS']} -DMS_WIN64", "SETUPTOOLS_EXT_SUFFIX": ".pyd"}
+    def build_settings(self, compiler: str) -> dict[str, str]:
+        settings = super().build_settings(compiler)
+        settings["LDSHARED"] += f" -static-libgcc {shlex.quote(str(self.prefix / 'python3.dll'))}"
+        return settings
+
+    def build_kernels(self, copy: Path, compiler: str) -> None:
+        """setuptools names the libraries for this machine."""
+        super().build_kernels(copy, compiler)
+        for library in copy.rglob("*.abi3.so"):
+            shutil.copy(library, library.with_suffix("").with_suffix(".pyd"))
 
 
 def _compile(python: Sequence[str], into: Path, settings: dict[str, str]) -> None:
