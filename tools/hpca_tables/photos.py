@@ -34,7 +34,7 @@ class Photos:
         random = self._random
         image = self._images[random.choice(len(self._images), p=self._shares)]
         side = min(round(SIDE * 2 ** random.uniform(-1, 0.7)), *image.size) if random.random() < 0.5 else SIDE
-        left, top = (random.integers(size - side + 1) for size in image.size)
+        left, top = (int(random.integers(size - side + 1)) for size in image.size)
         crop = image.crop((left, top, left + side, top + side)).resize((SIDE, SIDE), Image.Resampling.LANCZOS)
         turned = np.rot90(np.asarray(crop), random.integers(4))[:: random.choice([1, -1])]
         if random.random() >= JPEG_SHARE:

@@ -72,5 +72,4 @@ def emphasis(details: Cells, offsets: NDArray[np.int8], step: float) -> Cells:
 
 def _group_means(cells: Cells) -> Cells:
     rows = cells[0::4] + cells[1::4] + cells[2::4] + cells[3::4]
-    means: Cells = (rows[:, 0::4] + rows[:, 1::4] + rows[:, 2::4] + rows[:, 3::4]) / 16
-    return means
+    return np.asarray((rows[:, 0::4] + rows[:, 1::4] + rows[:, 2::4] + rows[:, 3::4]) / 16, np.float32)
