@@ -71,7 +71,13 @@ def test_the_manuals_examples_run_and_have_the_right_types(project):
     examples = [part.split("```")[0] for part in MANUAL.split("```js\n")[1:]]
     (project / "node.js").write_text("".join(example for example in examples if "fetch(" not in example))
     (project / "page.js").write_text("".join(example for example in examples if "fetch(" in example))
-    (project / "wrong.ts").write_text('import { decode } from "nncodec";\n// @ts-expect-error\nawait decode("a.cpn");')
+    (project / "wrong.ts").write_text("""
+        import { decode } from "nncodec";
+        import type { Rgba } from "nncodec/types";
+        const picture: Rgba = await decode(new Blob());
+        // @ts-expect-error
+        await decode("a.cpn");
+    """)
     npm.run("node", "node.js", cwd=project)
     types = ("--typeRoots", npm.SOURCE / "node_modules" / "@types", "--types", "node")
     options = ("--strict", "--checkJs", "--noEmit", "--module", "nodenext", *types)
