@@ -32,10 +32,11 @@ def exact_methods(indices: NDArray[np.uint16], table: Table, effort: int) -> lis
     if plain == SHARP:
         changes, escapes, repeats = _tally_escapes(indices)
         is_restless = changes > _RESTLESS * indices.size
-        if len(table) >= _MANY_ENTRIES:
-            return [SMOOTH if is_restless and repeats <= _NEEDED_REPEATS * escapes else COPYING]
-        if changes <= _DITHERED * indices.size:
+        has_many = len(table) >= _MANY_ENTRIES
+        if changes <= _DITHERED * indices.size or (has_many and repeats > _NEEDED_REPEATS * escapes):
             return [COPYING]
+        if has_many and is_restless:
+            return [SMOOTH]
         plain = SMOOTH if is_restless else SHARP
     band = _busiest_band(indices)
     plan = plan_for(band, COPYING, effort)
