@@ -16,8 +16,8 @@
  *
  * Macros for compiling nncodec.c:
  *
- *     NNCODEC_NO_LIBC      No malloc or free, so the options must have an allocator. Only memcpy, memmove, memset and
- *                          memcmp are called
+ *     NNCODEC_NO_LIBC      No malloc or free, so the options must have an allocator. With -ffreestanding, only
+ *                          memcpy, memmove, memset and memcmp are called
  *     NNCODEC_NO_TABLES    Leave out the trained tables, 1.4 MB. See nncodec_set_table
  *     NNCODEC_TRUST_TABLES nncodec_set_table checks only the size. A wrong table could then corrupt memory
  *     NNCODEC_NO_AVX512, NNCODEC_NO_AVX2

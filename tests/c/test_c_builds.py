@@ -28,7 +28,7 @@ def test_it_exports_what_the_header_declares_and_has_no_state(build):
     declared = re.findall(r"^NNCODEC_API .*?(\w+)\(", (build / "nncodec.h").read_text(), re.MULTILINE)
     assert {name for name, kind in found if kind.isupper() and kind != "U"} == set(declared)
     needed = {name for name, kind in found if kind == "U" and not name.startswith("_")}
-    assert needed <= {"memcpy", "memmove", "memset", "memcmp", "malloc", "free"}
+    assert needed <= {"memcpy", "memmove", "memset", "memcmp", "malloc", "free", "strlen"}  # GCC may make a loop that
     assert {name for name, kind in found if kind not in "UTtr"} <= {"nncodec_wordings"}  # constant, once it is loaded
 
 
