@@ -4,7 +4,7 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.c import Ptr, array, declare, f64, isize, void
+from pillow_nncodec.native.c import Ptr, array, declare, f64, isize, sqrt, void
 
 PARTIAL_SUMS: Final = 32  # a compiler may not reorder one sum, but vectorises across several
 
@@ -49,5 +49,4 @@ def scale_vector(target: Ptr[f64], factor: f64, length: isize) -> void:
 @inline
 @nogil
 def square_root(value: f64) -> f64:
-    root: f64 = abs(value) ** 0.5
-    return root
+    return sqrt(abs(value))

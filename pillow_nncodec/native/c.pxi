@@ -6,7 +6,7 @@ from cython import uchar as u8, schar as i8, ushort as u16, short as i16, uint a
 from cython import ulonglong as u64, longlong as i64, float as f32, double as f64
 
 from cpython.buffer cimport PyBUF_C_CONTIGUOUS, PyBUF_STRIDES, PyBUF_WRITABLE, PyBuffer_Release, PyObject_GetBuffer
-from libc.math cimport fabsf, rintf, sqrtf
+from libc.math cimport fabsf, rintf, sqrt, sqrtf
 from libc.string cimport memcmp, memcpy, memset
 
 cdef extern from *:
