@@ -21,7 +21,7 @@ def python(tmp_path_factory):
     home = tmp_path_factory.mktemp("environment")
     venv.create(home, symlinks=os.name != "nt")
     site = Path(sysconfig.get_path("purelib", "venv", {"base": str(home)}))
-    (site / "paths.pth").write_text("\n".join([str(PACKAGE.parent), *filter(None, sys.path)]))
+    (site / "paths.pth").write_text("\n".join([str(PACKAGE.parent), *filter(os.path.isdir, sys.path)]))
     for suffix in (".pth", ".start"):
         shutil.copy(PACKAGE / f"autoload{suffix}", site / f"pillow_nncodec_autoload{suffix}")
     shutil.copy(PACKAGE / "autoload.py", site / "_pillow_nncodec_autoload.py")
