@@ -1,4 +1,4 @@
-"""Kernels as plain C. tests/c compiles and runs the result."""
+"""Kernels as plain C. adapters/c/tests compiles and runs the result."""
 
 import re
 
