@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
 from pillow_nncodec import arrays
-from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, WEBP, Codec
+from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, Codec
 from pillow_nncodec.measure.fidelity import psnr
 from pillow_nncodec.measure.trials import Point, trial
 from tools.benchmark.cache import Cache
@@ -40,9 +40,12 @@ for path in source.iterdir():
 
 
 def _pair(name: str, image: Image.Image, ours: Codec, peer: Codec) -> Pair:
+    """At equal quality: we are asked for the peer's PSNR, or to be exact if it is."""
     for codec in (ours, peer):
         codec.warm_up(image)
-    return Pair(name, ours.name, peer.name, ours.trial(image), peer.trial(image))
+    theirs = peer.trial(image)
+    ours = ours.using(lossless=True) if math.isinf(theirs.score) else ours.using(psnr=theirs.score)
+    return Pair(name, ours.name, peer.name, ours.trial(image), theirs)
 
 
 def _noise(shape: tuple[int, ...], levels: int = 256) -> NDArray[Any]:
@@ -75,8 +78,9 @@ def _animation(photo: Image.Image) -> Iterator[Pair]:
         frames[number] = frames[number].copy()
         ImageDraw.Draw(frames[number]).circle((number % 128, number % 96), 8, "red")
 
-    for ours, peer in ((HPCA, WEBP), (CPN, LOSSLESS_WEBP)):
-        yield Pair("500 frames", ours.name, peer.name, played(ours, frames), played(peer, frames))
+    theirs = played(LOSSLESS_WEBP, frames)
+    for ours in (HPCA, CPN):
+        yield Pair("500 frames", ours.name, LOSSLESS_WEBP.name, played(ours, frames), theirs)
 
 
 def _cube(photo: Image.Image) -> Iterator[Pair]:
@@ -91,14 +95,14 @@ def _cube(photo: Image.Image) -> Iterator[Pair]:
 def _options(photo: Image.Image) -> Iterator[Pair]:
     settings: list[tuple[str, Any]] = [("psnr", 38), ("max_error", 2), ("lossless", True), ("max_bytes", 60_000)]
     for codec, quality in ((HPCA, 80), (CPN, 70)):
-        plain, lossy = codec.trial(photo), codec.using(quality=quality)
+        plain = codec.using(quality=quality).trial(photo)
         for name, value in settings:
             ours = codec.using(**{name: value}).trial(photo)
-            yield Pair("photo", f"{codec.name} `{name}={value}`", f"{codec.name}, no options", ours, plain)
-        usual = lossy.trial(photo)
+            yield Pair("photo", f"{codec.name} `{name}={value}`", f"`quality={quality}`", ours, plain)
+        usual = codec.using(psnr=42).trial(photo)
         for effort in (1, 2, 3, 4, 6, 7, 8, 9):
-            ours = lossy.using(effort=effort).trial(photo)
-            yield Pair(f"photo, `quality={quality}`", f"{codec.name} `effort={effort}`", "`effort=5`", ours, usual)
+            ours = codec.using(psnr=42, effort=effort).trial(photo)
+            yield Pair("photo, `psnr=42`", f"{codec.name} `effort={effort}`", "`effort=5`", ours, usual)
 
 
 def library(path: Path, cache: Cache) -> Findings:

@@ -119,7 +119,7 @@ SUITES = {
     "hpca": Suite(PHOTOS, is_still, default_effort, other_photo_peers),
     "hpca-effort1": Suite(PHOTOS, is_still, least_effort),
     "hpca-effort9": Suite(PHOTOS, is_still, most_effort, avif_psnr_sizes),
-    "hpca-jpeg": Suite(("kodak",), is_still, former_jpeg),
+    "hpca-former-jpeg": Suite(("kodak",), is_still, former_jpeg),
     "hpca-lossless": Suite(PHOTOS, is_still, lossless, lossless_webp_size),
     "hpca-bands": Suite(("bands",), lambda path: path.suffix.lower() == ".npy", bands, bands_peer_sizes),
 }
