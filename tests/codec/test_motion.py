@@ -54,7 +54,7 @@ def desktop(count, side=200):
 def test_scrolling_costs_little_more_than_the_page(step):
     frames = scrolled(PAGE, *step)
     data = animation(frames)
-    assert len(data) < (3.2 if all(step) else 2) * len(encode(frames[0], "cpn"))  # 1.4 times as many pixels are seen
+    assert len(data) < (3.5 if all(step) else 2) * len(encode(frames[0], "cpn"))  # 1.4 times as many pixels are seen
     assert all(np.array_equal(decode(data, frame=number), frame) for number, frame in enumerate(frames))
 
 

@@ -87,8 +87,9 @@ def test_each_planted_fault_is_found_and_a_sound_layer_passes(package, tmp_path)
         random, inputs = Random(0), [tmp_path / f"input-{number}" for number in range(300)]
         for path in inputs:
             path.write_bytes(packed(frame, [], [Section(kind, random.randbytes(3))], (4, 5), random))
+        command = program, "-detect_leaks=0"  # or it runs some inputs twice
         quick = {"ASAN_OPTIONS": "symbolize=0", "UBSAN_OPTIONS": "symbolize=0"}
-        return subprocess.run([program, *inputs], cwd=tmp_path, env=quick, capture_output=True, text=True)
+        return subprocess.run([*command, *inputs], cwd=tmp_path, env=quick, capture_output=True, text=True)
 
     sound = run(len(FAULTS))
     assert sound.returncode == 0
