@@ -30,7 +30,7 @@ def test_any_folder_gives_a_table_json_and_a_plot(tmp_path):
     against_jpeg = next(row for row in suites["hpca"]["rows"] if row["peer"] == "JPEG")
     assert against_jpeg["figure"] == pytest.approx(0.406, rel=0.05)  # a whole photo takes about 0.32
     assert f"| JPEG | {against_jpeg['figure']:.3f} | 0.45 | 0.4 |" in done.stdout
-    assert (len(suites["cpn"]["rows"]), suites["cpn-gifs"]["rows"]) == (4, [])
+    assert (len(suites["cpn"]["rows"]), suites["cpn-gifs"]["rows"]) == (5, [])
     assert (tmp_path / "plot.png").exists()
 
 
