@@ -44,8 +44,10 @@ def _pair(name: str, image: Image.Image, ours: Codec, peer: Codec) -> Pair:
     for codec in (ours, peer):
         codec.warm_up(image)
     theirs = peer.trial(image)
-    ours = ours.using(lossless=True) if math.isinf(theirs.score) else ours.using(psnr=theirs.score)
-    return Pair(name, ours.name, peer.name, ours.trial(image), theirs)
+    own = (ours.using(lossless=True) if math.isinf(theirs.score) else ours.using(psnr=theirs.score)).trial(image)
+    if own.score < theirs.score:  # CMYK is scored as RGB
+        own = ours.using(psnr=2 * theirs.score - own.score).trial(image)
+    return Pair(name, ours.name, peer.name, own, theirs)
 
 
 def _noise(shape: tuple[int, ...], levels: int = 256) -> NDArray[Any]:

@@ -35,6 +35,8 @@ def choose_prediction(indexed: Indexed, effort: int, step: int, finer_share: flo
     """About `finer_share` of the samples get `step - 2`, and with a share of 1 all do."""
     height, width, bands = indexed.samples.shape
     points, rounds, history, rate = _EFFORTS[effort - 1]
+    if bands > _MANY_BANDS and step > 1:  # rounding drowns what the furthest bands would add
+        points, history = points * 3 // 4, max(history * 2 // 3, 3)
     history = min(history, bands - 1)
     if bands > _MANY_BANDS:
         points, rounds, rate = points // 3, 1, min(rate, 1)
