@@ -6,7 +6,7 @@ import pytest
 
 from conformance.reference_decoder import reference_decoder
 from conformance.run import RELEASES, failures, load_entries, read_vector, sha256
-from tools.release_files import as_pillow_shows
+from tools.release_files.showing import as_pillow_shows
 
 # If a test here fails, the fault is in the decoder. Never change these hashes, the manifest or the files.
 RELEASED = {"release-1.0.0": "dd9a1f484e44ae08f04b655ad1a7daa7f87b5865b868d6fb59d7e2f0574b3ccd"}

@@ -1,23 +1,28 @@
-"""python -m tools.release_files VERSION: add the encoder's files to the conformance vectors, for good.
-
-Every later release must decode them to the same pixels, so a group is written once and never again.
-"""
+"""What the encoders write, in each mode, profile and option."""
 
 import io
-import json
-import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageCms, ImageDraw, ImageOps, ImageSequence
+from PIL import Image, ImageCms, ImageOps
 
 import pillow_nncodec
-from conformance.generator.__main__ import write_manifest
-from conformance.reference_decoder import reference_decoder
-from conformance.run import RELEASES, VECTORS, Entry, package_decoder, sha256
+from tools.release_files.pictures import (
+    SIZE,
+    blinking,
+    chart,
+    clouds,
+    field,
+    labels,
+    moving,
+    odd_fields,
+    page,
+    photo,
+    screenshot,
+    scrolling,
+)
 
 Written = tuple[str, str, bytes]  # a name, what the file holds, and its bytes
 
@@ -44,46 +49,8 @@ OWN_OPTIONS: dict[str, list[dict[str, Any]]] = {
         {"profile": "paper", "block_size": 8, "components": 1, "eigenvectors": 0},
     ],
 }
-SIZE = (75, 52)
 TILED_SIZE = (1100, 1000)
-SHOWN_INFO = ("icc_profile", "exif", "xmp", "comment", "dpi", "duration", "loop", "transparency", "lossless")
-
-
-def clouds(size: tuple[int, int], bands: int) -> NDArray[np.float64]:
-    """From 0 to 1, with a photograph's spectrum and a few hard edges."""
-    random = np.random.default_rng(bands)
-    radius = np.hypot(*np.meshgrid(np.fft.fftfreq(size[0]), np.fft.fftfreq(size[1]))) + 0.01
-    fields = np.fft.ifft2(np.fft.fft2(random.normal(size=(3, *size[::-1]))) / radius**1.6).real
-    fields[0] += fields.std() * (fields[1] > 0)
-    mixed = np.moveaxis(fields, 0, -1) @ (random.normal(size=(3, bands)) + np.array([[2], [0], [0]]))
-    return np.asarray((mixed - mixed.min()) / np.ptp(mixed))
-
-
-def photo(mode: str = "RGB", size: tuple[int, int] = SIZE) -> Image.Image:
-    if mode in ("I;16", "I"):
-        levels = clouds(size, 1)[:, :, 0] * 60_000
-        return Image.fromarray(levels.astype(np.uint16) if mode == "I;16" else levels.astype(np.int32) - 30_000)
-    image = Image.fromarray((clouds(size, 3) * 255).astype(np.uint8))
-    image = image.quantize(40, Image.Quantize.MEDIANCUT).convert(mode) if mode.startswith("P") else image.convert(mode)
-    if mode.endswith("A"):
-        image.putalpha(Image.radial_gradient("L").resize(size).point(lambda level: 4 * (170 - level)))
-    return image
-
-
-def chart(size: tuple[int, int] = SIZE) -> Image.Image:
-    image = Image.new("RGB", size, "white")
-    draw = ImageDraw.Draw(image)
-    for number, top in enumerate(range(2, size[1], max(size[1] // 9, 16))):
-        draw.rectangle((30, top, 30 + (number * 37 + 19) % size[0], top + 9), ("teal", "orange")[number % 2])
-        draw.text((2, top), f"bar {number}", "navy")
-    return image
-
-
-def moving(background: Image.Image) -> list[Image.Image]:
-    frames = [background.copy() for _ in range(4)]
-    for left, frame in zip((5, 12, 12, 50), frames, strict=True):
-        ImageDraw.Draw(frame).ellipse((left, 20, left + 14, 34), "red")
-    return frames
+WIDE_TYPES = ("int8", "uint32", "int32", "uint64", "int64", "float16", "float32", "float64")
 
 
 def saved(name: str, image: Image.Image, format: str, **options: Any) -> Written:
@@ -121,6 +88,13 @@ def pillow_files(format: str) -> Iterator[Written]:
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     metadata = {"icc_profile": profile, "exif": exif, "xmp": b"<x:xmpmeta/>", "comment": "caf\xe9", "dpi": (72, 300.5)}
     yield saved("metadata", chart(), format, **metadata)
+    colour_space = {"gamma": 0.45455, "chromaticity": (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06), "srgb": 1}
+    others = {"cicp": (9, 16, 0, 1), "aspect": (2, 1), "properties": {"text/Title": b"bars", "trailer": b"\0\xff"}}
+    yield saved("colour-space-and-properties", chart(), format, **colour_space, **others)
+    yield saved("mode-f", Image.fromarray(field("float32")[0]), format)
+    yield saved("mode-i-wide", Image.fromarray(field("int32")[0]), format)
+    yield saved("text", page((330, 200)), format, lossless=True)
+    yield saved("screenshot", screenshot(), format, lossless=True)
     pages = [photo("P"), photo("LA", (20, 31)), photo("I;16", (9, 9))]
     yield saved("pages", chart(), format, save_all=True, append_images=pages)
     for name, frames, options in (
@@ -128,6 +102,9 @@ def pillow_files(format: str) -> Iterator[Written]:
         ("photo", moving(photo()), {"quality": 60}),
         ("lossless", moving(photo("RGBA")), {"lossless": True}),
         ("paper", moving(photo()), {"profile": "paper"}),
+        ("scrolling", scrolling(page((200, 220)), (200, 130), 0, 25), {"lossless": True}),
+        ("panning", scrolling(photo(size=(200, 150)), (160, 120), 8, 3), {"quality": 40}),
+        ("corners", blinking(chart((400, 300))), {"lossless": True}),
     ):
         timing = {"duration": [40, 80, 40, 1000], "loop": 2}
         yield saved(
@@ -149,41 +126,27 @@ def array_files(format: str) -> Iterator[Written]:
             yield f"array-{dtype}-{bands}-{name}".replace("_", "-"), f"{bands} bands of {dtype}, {name}={value}", data
 
 
-def as_pillow_shows(data: bytes) -> str | None:
-    """A hash of every frame's mode, size, pixels, palette and metadata, if Pillow has a mode for the file."""
-    with suppress(pillow_nncodec.UnsupportedError), Image.open(io.BytesIO(data)) as image:
-        frames = []
-        for frame in ImageSequence.Iterator(image):
-            info = [frame.info.get(key) for key in SHOWN_INFO]
-            frames.append([frame.mode, frame.size, np.asarray(frame, "<i4").tobytes(), frame.getpalette("RGBA"), info])
-        return sha256(json.dumps(frames, default=bytes.hex).encode())
-    return None
+def encoded(name: str, array: NDArray[Any], format: str, **options: Any) -> Written:
+    purpose = f"{array.shape} of {array.dtype}" + "".join(f", {key}={value}" for key, value in options.items())
+    return f"array-{name}", purpose, pillow_nncodec.encode(array, format, **options)
 
 
-def describe(file: str, purpose: str, data: bytes) -> Entry:
-    outcome = reference_decoder(data)
-    if not outcome.pixels or outcome != package_decoder(data):
-        sys.exit(f"the package and the specification disagree on {file}")
-    hashes = {"sha256": sha256(data), "pixels": outcome.pixels, "pillow": as_pillow_shows(data)}
-    return {"file": file, "purpose": purpose, "requirements": [], **hashes}
+def volume_files(format: str) -> Iterator[Written]:
+    slices = {"image_axes": (-2, -1)}
+    for dtype in WIDE_TYPES:
+        array = field(dtype)[:2]
+        yield encoded(dtype, array, format, **slices)
+        yield encoded(f"{dtype}-max-error", array, format, max_error=int(np.ptp(array)) // 100 + 1, **slices)
+    for name, array in odd_fields():
+        yield encoded(name, array, format, **slices)
+        yield encoded(f"{name}-psnr", array, format, psnr=45, **slices)
+    yield encoded("nodata", field("uint16") >> 9, format, nodata=30, max_error=2, **slices)
+    yield encoded("bound-by-band", field("float32").T, format, max_error=[0, 0.1, 2])
+    for dtype in "uint8", "uint64":
+        yield encoded(f"labels-{dtype}", labels(dtype), format, **slices)
 
 
-def main(version: str) -> None:
-    group = f"release-{version}"
-    manifest = json.loads(RELEASES.read_text(encoding="utf-8"))
-    if group in manifest:
-        sys.exit(f"{group} exists, and must not change")
-    files = {
-        f"{group}/{name}.{format.lower()}": (purpose, data)
-        for format in FORMATS
-        for name, purpose, data in (*pillow_files(format), *array_files(format))
-    }
-    manifest[group] = [describe(file, *rest) for file, rest in files.items()]
-    (VECTORS / group).mkdir()
-    for file, (_, data) in files.items():
-        (VECTORS / file).write_bytes(data)
-    write_manifest(RELEASES, manifest)
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def files() -> Iterator[Written]:
+    for format in FORMATS:
+        for name, purpose, data in (*pillow_files(format), *array_files(format), *volume_files(format)):
+            yield f"{name}.{format.lower()}", purpose, data
