@@ -1,5 +1,6 @@
 """Measurements keep their type, values, axes and place on the globe."""
 
+import json
 import re
 from pathlib import Path
 
@@ -234,3 +235,13 @@ def test_bounds_by_band_and_nodata(nncodec):
     assert re.search(r"shape +20 x 24 x 2\n.*nodata +-9999", nncodec("info a.hpca").out, re.DOTALL)
     nncodec("convert a.hpca a.tif")
     assert float(tags("a.tif")[42113]) == -9999
+
+
+@pytest.mark.parametrize("missing", [-9999, np.nan])
+def test_the_reported_psnr_leaves_out_missing_samples(nncodec, missing):
+    heights = data(40, 50, dtype=np.float32)
+    heights[:20] = missing
+    np.save("a.npy", heights)
+    assert nncodec("convert a.npy a.hpca --psnr 40 --report report.json").status == 0
+    (entry,) = json.loads(Path("report.json").read_text())
+    assert 40 <= entry["error"]["psnr"] <= 40.25

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Log, Settings
 from pillow_nncodec.cli.convert.writing import as_array
+from pillow_nncodec.codec.distortion import peak_of
+from pillow_nncodec.codec.marks import marks_of, present
 from pillow_nncodec.foreign.items import STORAGE, plain_name
 from pillow_nncodec.measure import fidelity
 from pillow_nncodec.picture import Colour
@@ -33,17 +35,18 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
     largest, squares, count, peak, excess, shortfall = 0.0, 0.0, 0, 0.0, False, 0.0
     tick = 10 if settings.format == "GIF" else 1  # milliseconds
     bound = np.asarray(settings.keywords.get("max_error", math.inf))
-    for source, output in _by_time(sources, outputs) if log.is_retimed else zip_longest(sources, outputs):
+    pairs = _by_time(sources, outputs) if log.is_retimed else zip_longest(sources, outputs)
+    for number, (source, output) in enumerate(pairs):
         if source is None or output is None:
             return "it has another number of frames"
-        if not count and (missing := _missing(source, output, settings, log)):
+        if not number and (missing := _missing(source, output, settings, log)):
             return f"it lacks {missing}"
         if source.duration and output.duration and not log.is_retimed and abs(source.duration - output.duration) > tick:
             return "a frame has another duration"
         if settings.format == ARRAY_FORMAT:
             before, after = as_array(source, Log()), output.samples
         else:
-            hides = settings.format == "GIF" or (settings.format == "WEBP" and (source.more or count))
+            hides = settings.format == "GIF" or (settings.format == "WEBP" and (source.more or number))
             before, after = _shown(source, output, is_exact=log.is_exact and not hides)
         if before.shape != after.shape:
             return "it has another size" if log.is_exact else None
@@ -52,10 +55,10 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
         for errors in _errors(before, after):
             largest, squares = max(largest, errors.max()), squares + float(np.square(errors).sum())
             excess |= bool(np.any(errors > (bound if bound.size in (1, errors.shape[1]) else bound.max())))
-        count += before.size
-        peak = max(peak, _peak(before))
+        marks = () if log.is_exact else marks_of(before, output.items.get("nodata"))  # they are kept, and do not count
+        count, peak = count + present(before, marks).size, max(peak, peak_of(before, marks))
     if largest:
-        psnr = 10 * math.log10(peak**2 * count / squares) if peak and math.isfinite(squares) else math.nan
+        psnr = 20 * math.log10(peak) - 10 * math.log10(squares / count) if peak and 0 < squares < math.inf else math.nan
         log.error = {"max": float(largest), "psnr": round(psnr, 2)}
     if largest and log.is_exact:
         log.is_exact = False
@@ -124,10 +127,3 @@ def _errors(before: NDArray[Any], after: NDArray[Any]) -> Iterator[NDArray[np.fl
         if one.dtype.kind != "f":  # floats cannot tell the largest integers apart
             distance = np.maximum(distance, 1)
         yield np.where(same, 0, np.where(np.isnan(distance), np.inf, distance)).reshape(-1, before.shape[-1])
-
-
-def _peak(samples: NDArray[Any]) -> float:
-    if samples.dtype == np.uint8:
-        return 255
-    present = samples[np.isfinite(samples)]
-    return float(present.max()) - float(present.min()) if present.size else 0
