@@ -21,6 +21,7 @@ both_formats = pytest.mark.parametrize("format", ["cpn", "hpca"])
         ((4, 4, 4), np.uint8, "transparency"),
         ((4, 4, 2), np.uint8, "transparency"),
         ((4, 4), np.uint16, "16-bit"),
+        ((4, 4), np.float32, "float32"),
         ((4, 4, 3), np.int16, "16-bit"),
         ((4, 4, 5), np.uint8, "5-band"),
     ],

@@ -9,7 +9,7 @@ _COLOURS = (Colour.GREY, Colour.RGB)
 
 def check_picture(picture: Picture) -> None:
     if picture.samples.dtype != np.uint8:
-        cause = "16-bit samples"
+        cause = f"{8 * picture.samples.itemsize}-bit samples ({picture.samples.dtype})"
     elif picture.colour.has_alpha or (picture.palette is not None and (picture.palette[:, 3] < 255).any()):
         cause = "transparency"
     elif picture.colour not in _COLOURS:
