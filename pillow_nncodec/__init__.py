@@ -1,5 +1,6 @@
 """Two image formats for Pillow: CPN for graphics, HPCA for photos and multi-band data."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from pillow_nncodec.autoload import register_with_pillow
@@ -14,7 +15,8 @@ from pillow_nncodec.errors import (
 from pillow_nncodec.plugin import register
 
 if TYPE_CHECKING:
-    from pillow_nncodec.arrays import decode, encode, info
+    from pillow_nncodec.arrays.reading import decode, info
+    from pillow_nncodec.arrays.writing import encode
 
 __all__ = [
     "register",
@@ -31,12 +33,11 @@ __all__ = [
 
 
 def __getattr__(name: str) -> Any:
-    """Every process that uses Pillow imports this package, so NumPy waits until it is needed."""
+    """Every process that uses Pillow imports this package, so NumPy and the encoders wait until they are needed."""
     if name not in ("encode", "decode", "info"):
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from pillow_nncodec import arrays
-
-    return getattr(arrays, name)
+    module = import_module(f"{__name__}.arrays.{'writing' if name == 'encode' else 'reading'}")
+    return globals().setdefault(name, getattr(module, name))
 
 
 register_with_pillow()

@@ -78,9 +78,6 @@ class Box(NamedTuple):
     def moved(self, across: int, down: int) -> "Box":
         return Box(self.left + across, self.top + down, self.right + across, self.bottom + down)
 
-    def grown(self, margin: int) -> "Box":
-        return Box(self.left - margin, self.top - margin, self.right + margin, self.bottom + margin)
-
     def within(self, outer: "Box") -> "Box":
         """The same rectangle, measured from the corner of `outer`."""
         return self.moved(-outer.left, -outer.top)

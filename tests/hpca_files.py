@@ -1,6 +1,6 @@
 """Files that hold the HPCA main layer alone: `encode` would store graphics exactly where that is smaller."""
 
-from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.writer import build_frame

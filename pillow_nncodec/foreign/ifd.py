@@ -16,6 +16,7 @@ _CHILDREN = {0: (EXIF, GPS), EXIF: (INTEROPERABILITY,)}
 _POINTERS = (330, 400, EXIF, GPS, INTEROPERABILITY)  # tags whose values are the offsets of directories
 DIRECTORY_TYPES = (13, 18)  # and the types that say so of any tag
 _BYTE_COUNTS = {273: 279, 288: 289, 324: 325, 513: 514}  # by the tag of offsets: strips, free space, tiles, a JPEG
+SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")  # either byte order, with offsets of 4 or 8 bytes
 EMPTY = b"II*\0\x08\0\0\0\0\0\0\0\0\0"
 
 
@@ -62,7 +63,7 @@ class Structure:
     """Raises ValueError or struct.error where the bytes are no such structure."""
 
     def __init__(self, data: bytes) -> None:
-        if data[:4] not in (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"):
+        if data[:4] not in SIGNATURES:
             raise ValueError("its tags have no TIFF header")
         self._data, self._order = data, "<" if data[:2] == b"II" else ">"
         count, self._word = "QQ" if b"+" in data[:4] else "HI"

@@ -39,7 +39,8 @@ def test_still_parts_cost_nothing_and_do_not_flicker(format):
     assert len(data) < len(encode(frames[0], format, quality=60)) + 3 * 500
     box, changed = headers(data)[3].coded_box, Box(7, 5, 17, 13)
     assert box.overlap(changed) == changed
-    assert box.overlap(changed.grown(32 if format == "hpca" else 0)) == box  # the ringing around where the square was
+    ringing = 32 if format == "hpca" else 0  # around where the square was
+    assert np.abs(np.subtract(box, changed)).max() <= ringing
     first, last = decode(data), decode(data, frame=3)
     assert np.array_equal(first[box.bottom :], last[box.bottom :])
     assert psnr(frames[3][5:13, :17], last[5:13, :17]) > psnr(frames[3][5:13, :17], first[5:13, :17]) + 5

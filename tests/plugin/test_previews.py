@@ -6,7 +6,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFile, ImageOps
 from pillow_images import add_preview, noise, opened, photo, psnr, saved
 
-from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.codec import preview_encoding
 from pillow_nncodec.codec.validation import validate
 from pillow_nncodec.container.reader import Reader

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw
 
-from pillow_nncodec import arrays
+import pillow_nncodec
 from pillow_nncodec.measure.codecs import AVIF, CPN, HPCA, JPEG, LOSSLESS_WEBP, PNG, Codec
 from pillow_nncodec.measure.fidelity import psnr
 from pillow_nncodec.measure.trials import Point, trial
@@ -90,7 +90,7 @@ def _cube(photo: Image.Image) -> Iterator[Pair]:
     cube = (np.asarray(photo.resize((192, 128))) @ spectra).astype(np.uint16) + _noise((128, 192, 200), 16)
     score = partial(psnr, cube)
     peer = trial(lambda: bytes(imagecodecs.jpeg2k_encode(cube, planar=False)), imagecodecs.jpeg2k_decode, score)
-    ours = trial(partial(arrays.encode, cube, "hpca", threads=1), arrays.decode, score)
+    ours = trial(partial(pillow_nncodec.encode, cube, "hpca", threads=1), pillow_nncodec.decode, score)
     yield Pair("array of 200 bands", HPCA.name, _JPEG_2000.name, ours, peer)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from pillow_nncodec import arrays
+import pillow_nncodec
 from pillow_nncodec.measure.codecs import AVIF_PSNR, HPCA, JPEG, LOSSLESS_WEBP, WEBP, decode
 from pillow_nncodec.measure.curves import ratio_at_equal_score, sweep
 from pillow_nncodec.measure.fidelity import image_psnr, psnr
@@ -97,8 +97,8 @@ def lossless_webp_size(path: Path, cache: Cache) -> int:
 
 def bands(path: Path, cache: Cache) -> Findings:
     array = np.atleast_3d(np.load(path))
-    files = (arrays.encode(array, "hpca", psnr=target, threads=1) for target in _BANDS_TARGETS)
-    ours = [assess(data, partial(arrays.decode, threads=1), partial(psnr, array)) for data in files]
+    files = (pillow_nncodec.encode(array, "hpca", psnr=target, threads=1) for target in _BANDS_TARGETS)
+    ours = [assess(data, partial(pillow_nncodec.decode, threads=1), partial(psnr, array)) for data in files]
     peer, name = bands_peer_sizes(path, cache), "PCA + JPEG 2000"
     ratio = ratio_at_equal_score(ours, peer, "size", BANDS_SPAN)
     figures = [(Target("HPCA bytes at equal PSNR, arrays", name, 0.90, 0.65), ratio)]

@@ -17,7 +17,7 @@ from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from PIL import Image
 
-from pillow_nncodec import arrays
+import pillow_nncodec
 from pillow_nncodec.measure.codecs import CPN, HPCA, PNG, Codec, decode
 from pillow_nncodec.measure.trials import timed
 from tools.benchmark.cache import Cache
@@ -102,7 +102,7 @@ def _growth(codec: Codec, photo: Image.Image) -> Figures:
         share = (huge[step].memory - image_bytes) / (3 * pixels + _MEMORY_ALLOWANCE)
         yield Target(f"{work} memory beyond the image, 100 megapixels", "raw pixels + 200 MB", 1), share
     boxes = [(corner, corner, corner + 256, corner + 256) for corner in range(900, 7800, 1000)]
-    slowest = max(timed(partial(arrays.decode, huge[0].result, box=box, threads=1))[1] for box in boxes)
+    slowest = max(timed(partial(pillow_nncodec.decode, huge[0].result, box=box, threads=1))[1] for box in boxes)
     yield Target(f"{codec.name} 256x256 box of 100 megapixels, time", "full decode", 0.03), slowest / huge[1].cpu
 
 
@@ -148,7 +148,7 @@ def _idle_start() -> Figures:
 @functools.cache
 def _compile_package() -> None:
     """An installed package comes with its bytecode, and a checkout may not."""
-    compileall.compile_dir(Path(arrays.__file__).parents[1], quiet=1)
+    compileall.compile_dir(Path(pillow_nncodec.__file__).parent, quiet=1)
 
 
 def wall_time_of(arguments: list[str]) -> float:

@@ -12,9 +12,10 @@ from pillow_nncodec.cli.convert.settings import Log, refusal
 from pillow_nncodec.cli.convert.targets import target_of
 from pillow_nncodec.foreign import icc
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.keywords import describes
+from pillow_nncodec.plugin.storage import MODES
 
 _GREY_MODES = ("1", "L", "LA")
-_ICC_SPACES = {**dict.fromkeys(_GREY_MODES, b"GRAY"), "CMYK": b"CMYK"}
 _GIF_CLEAR = 255
 _AVIF_WHITES = (1023, 4095)
 
@@ -89,9 +90,7 @@ def fitted(frame: Frame, mode: str, format: str, holds_profile: bool, log: Log) 
     assert image is not None
     _as_profile(frame, format, (mode if holds_profile else image.mode) in _GREY_MODES)
     profile = items.get("icc_profile")
-    if profile and not (
-        holds_profile and (profile[36:40] != b"acsp" or profile[16:20] == _ICC_SPACES.get(mode, b"RGB "))
-    ):
+    if profile and not (holds_profile and describes(profile, MODES[mode].colour)):
         if (shown := _in_srgb(image, items.pop("icc_profile"), log)) is not image:
             image, mode = shown, (shown.mode if mode == "P" else mode)
     elif image.mode == "CMYK" != mode:

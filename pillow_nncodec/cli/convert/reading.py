@@ -8,14 +8,16 @@ import numpy as np
 from PIL import Image
 
 from pillow_nncodec import limits
-from pillow_nncodec.arrays.reading import decode_array
+from pillow_nncodec.arrays.reading import decode_array, locate
 from pillow_nncodec.cli.convert.formats import pillow_readers, png, raw, tiff
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import Log, Settings
 from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.codec.cursor import Cursor
-from pillow_nncodec.container.array import Shape, StoredArray, checked_axes, find_nodata
+from pillow_nncodec.container.array import checked_axes, find_nodata
+from pillow_nncodec.foreign import ifd, jpeg
 from pillow_nncodec.foreign.items import from_info
+from pillow_nncodec.foreign.png import SIGNATURE as PNG_SIGNATURE
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.info import frame_info
 from pillow_nncodec.signatures import SIGNATURES
@@ -44,11 +46,8 @@ def _read_npy(source: Source) -> Iterator[Frame]:
 
 def _read_ours(source: Source) -> Iterator[Frame]:
     cursor = Cursor(source.file, source.threads, source.settings.max_memory)
-    reader = cursor.reader
-    arrays = cursor.arrays()
-    for stored in arrays or (
-        StoredArray(Shape.of_frame(f.header), range(f.number, f.number + 1)) for f in reader.frames()
-    ):
+    reader, arrays = cursor.reader, cursor.arrays()
+    for stored in arrays or (locate(cursor, frame.number) for frame in reader.frames()):
         number, shape = stored.frames[0], stored.shape
         header = reader.frame(number).header
         info = frame_info(header, cursor.notes(number).metadata)
@@ -87,9 +86,9 @@ def _read_ours(source: Source) -> Iterator[Frame]:
 _READERS: list[tuple[tuple[bytes, ...], Callable[[Source], Iterator[Frame]]]] = [
     (tuple(SIGNATURES.values()), _read_ours),
     ((np.lib.format.MAGIC_PREFIX,), _read_npy),
-    ((b"\x89PNG\r\n\x1a\n",), png.read),
-    ((b"\xff\xd8\xff",), pillow_readers.read_jpeg),
-    ((b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"), tiff.read),
+    ((PNG_SIGNATURE,), png.read),
+    ((jpeg.SIGNATURE,), pillow_readers.read_jpeg),
+    (ifd.SIGNATURES, tiff.read),
     ((b"P2", b"P3", b"P5", b"P6"), raw.read_netpbm),
     ((b"SIMPLE  =",), raw.read_fits),
 ]

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from pillow_nncodec.foreign.privacy import GDAL_METADATA, GDAL_NODATA, GEO_TAGS
+
 _NAMES = {
     "icc_profile": "the colour profile",
     "exif": "EXIF",
@@ -23,9 +25,9 @@ _NAMES = {
     "jpeg/image": "a preview or auxiliary image",
     "tiff/bands": "the meaning of the bands",
     "tiff/320": "the colour map",
-    "tiff/42112": "GDAL's metadata",
-    "tiff/42113": "nodata",
-    **{f"tiff/{tag}": "georeferencing" for tag in (33550, 33920, 33922, 34264, 34735, 34736, 34737, 50844)},
+    f"tiff/{GDAL_METADATA}": "GDAL's metadata",
+    f"tiff/{GDAL_NODATA}": "nodata",
+    **{f"tiff/{tag}": "georeferencing" for tag in GEO_TAGS},
 }
 _KINDS = {
     "exif": "EXIF {}",

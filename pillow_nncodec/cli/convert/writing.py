@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from pillow_nncodec.arrays import array_pages, picture_of
+from pillow_nncodec.arrays.writing import array_pages, picture_of
 from pillow_nncodec.cli.convert.fitting import fitted_frames
 from pillow_nncodec.cli.convert.formats import tiff, writers
 from pillow_nncodec.cli.convert.frame import Frame

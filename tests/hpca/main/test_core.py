@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import sample_arrays
 
-from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.budget import Budget
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Kind, Section

@@ -17,7 +17,7 @@ from hpca_files import file_of, lossy
 from PIL import Image
 
 from pillow_nncodec import decode, encode
-from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.entropy.packing import unpack_integers
 from pillow_nncodec.hpca.main import constants
 from pillow_nncodec.hpca.main.encoder import Encoder, tile_grid

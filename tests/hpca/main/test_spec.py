@@ -11,7 +11,7 @@ from reference_decoder import assert_decoders_agree
 from conformance.generator.hpca_sections import Model
 from conformance.planted import faulty_decoder, module_of
 from conformance.run import failures, load_entries
-from pillow_nncodec.arrays import picture_of
+from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.hpca.main.encoder import Encoder
 from pillow_nncodec.options import Options
 
