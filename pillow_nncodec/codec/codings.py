@@ -150,7 +150,7 @@ class Codings:
     def _alone_at_quality(self) -> Stack:
         if self.options.quality is None:
             return self.exact
-        return self.alone_near(distortion.peak(self.picture) ** 2 / 10 ** (psnr_at(self.options.quality) / 10))
+        return self.alone_near(distortion.error_at(self.picture, psnr_at(self.options.quality)))
 
     @cached_property
     def _encoder(self) -> MainEncoder:
@@ -173,7 +173,7 @@ class Codings:
         return self._with_alpha(coded) if coded else None
 
     @property
-    def _is_thorough(self) -> bool:
+    def is_thorough(self) -> bool:
         return self.options.effort >= _THOROUGH_EFFORT
 
     @property
@@ -188,7 +188,7 @@ class Codings:
         return is_patch or resembles(self.picture.samples, self.previous)
 
     def _profile_may_win(self) -> bool:
-        if not self._is_plain_photo or self._is_thorough:
+        if not self._is_plain_photo or self.is_thorough:
             return True
         if self.picture.bands > 1:  # a photograph has nearly a colour for each pixel
             return False
@@ -203,9 +203,9 @@ class Codings:
         if self.is_always_exact:  # it holds no palette, and has no model for two tones
             return False
         is_mostly_known = own.uses_previous and 2 * sum(section.size for section in own.model) < own.size
-        if is_mostly_known and self.picture.bands > 1 and self._builds_on_previous and not self._is_thorough:
+        if is_mostly_known and self.picture.bands > 1 and self._builds_on_previous and not self.is_thorough:
             return False  # the frame before had most of its colours, which prediction would have to spell out
-        if self.survey.content != Content.GRAPHIC or self._is_thorough:
+        if self.survey.content != Content.GRAPHIC or self.is_thorough:
             return True
         pixels = self.picture.width * self.picture.height
         if pixels <= _DITHERED_PIXELS and 8 * own.size > pixels:

@@ -35,6 +35,11 @@ def peak(picture: Picture) -> float:
     return float(Fraction(_range(picture)) / Fraction(unit(picture)))
 
 
+def error_at(picture: Picture, psnr: float) -> float:
+    """The mean squared error, in units, that gives this PSNR."""
+    return peak(picture) ** 2 / 10 ** (psnr / 10)
+
+
 def unit(picture: Picture) -> float:
     return unit_of(picture.samples.dtype, _range(picture)) if picture.samples.dtype.kind == "f" else 1
 

@@ -60,9 +60,8 @@ def grain(samples: Any, step: isize) -> Any:
         for y in range(height):
             for x in range(width):
                 at = data + max(y * step, 1) * down + max(x * step, 1) * across
-                if (
-                    bands >= 3 and band_stride == 1 and sample_type == UINT8
-                ):  # the usual case, with constants. Alpha says little
+                # The usual case, with constants. Alpha says little.
+                if bands >= 3 and band_stride == 1 and sample_type == UINT8:
                     marks[y * width + x] = is_grainy(at, down, across, 3, 1, UINT8)
                 else:
                     marks[y * width + x] = is_grainy(at, down, across, bands, band_stride, sample_type)

@@ -35,7 +35,7 @@ class InsetCodings(Codings):
         is_sure = divided.size > 2 * rest.exact.size and all(
             photo.survey.content == Content.PHOTO and not photo.exact.base for photo in photos
         )
-        if is_sure and picture.box.area > _QUICK_PIXELS and not (self._is_thorough or self._builds_on_previous):
+        if is_sure and picture.box.area > _QUICK_PIXELS and not (self.is_thorough or self._builds_on_previous):
             return divided
         return smallest([self._undivided(), divided])
 

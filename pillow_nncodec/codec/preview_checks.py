@@ -6,13 +6,12 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pillow_nncodec.codec.canvas import Canvas
-from pillow_nncodec.codec.cursor import Cursor
+from pillow_nncodec.codec.cursor import Cursor, Sink
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.preview import Preview, find_preview
 from pillow_nncodec.errors import FormatError
@@ -21,8 +20,6 @@ from pillow_nncodec.picture import Box, Colour, Samples
 _CHECKED_PIXELS = 1 << 18  # at least, unless a glance at fewer shows a close match
 GLANCE_PIXELS = 3 << 14
 _CELL = 4  # preview pixels a side, compared by their mean, in which the errors of coding mostly cancel
-
-Sink = TypeVar("Sink", bound=Canvas)
 
 
 class _Difference(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cache
 from itertools import islice
 
 from pillow_nncodec.codec.codings import Codings
+from pillow_nncodec.codec.distortion import error_at
 from pillow_nncodec.codec.encoding import code_still, encode_pages
 from pillow_nncodec.codec.pages import Page, single_frame
 from pillow_nncodec.codec.preview_tiles import quick_to_check, tiles_share
@@ -71,7 +72,7 @@ class _Previews:
         if quality >= _LEAST_QUALITY:
             return True
         small, stack = self._code(factor, quality)
-        return squared_error(small, stack) <= small.counted_samples * 255**2 / 10 ** (_LEAST_PSNR / 10)
+        return squared_error(small, stack) <= small.counted_samples * error_at(small.picture, _LEAST_PSNR)
 
     def _code(self, factor: int, quality: float) -> tuple[Codings, Stack]:
         if (factor, quality) not in self._made:

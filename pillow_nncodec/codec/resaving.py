@@ -22,11 +22,8 @@ def reused(origin: bytes, picture: Picture, max_error: Bounds | None, threads: i
         cursor = Cursor(io.BytesIO(origin), threads, max_memory=np.inf)
         frame, model = cursor.reader.frame(0), model_of(cursor.head(0).sections)
         header = frame.header
-        if (header.shape, header.dtype, header.colour) != (
-            picture.samples.shape,
-            picture.samples.dtype,
-            picture.colour,
-        ):
+        samples = picture.samples
+        if (header.shape, header.dtype, header.colour) != (samples.shape, samples.dtype, picture.colour):
             return None
         bounds = [BOUND.parse(section.payload).groups[0].max_error for section in model if section.kind == Kind.BOUND]
         if max_error is not None and bounds != [max_error]:

@@ -44,9 +44,9 @@ class Roughness:
         if len(busy) < max(_FEWEST, np.count_nonzero(changes) / 4):
             return False
         with np.errstate(all="ignore"):
-            spacings = np.spacing(np.abs(busy).max(axis=1))
-            spacings = np.spacing(np.abs(busy).max(axis=1).astype(self._dtype)) if self._dtype.kind == "f" else spacings
-            noise = np.abs(np.diff(busy, _LENGTH - 1)[:, 0]) / np.maximum(spacings, self._dtype.kind != "f")
+            is_float = self._dtype.kind == "f"
+            spacings = np.spacing(np.abs(busy).max(axis=1).astype(self._dtype if is_float else np.float64))
+            noise = np.abs(np.diff(busy, _LENGTH - 1)[:, 0]) / np.maximum(spacings, not is_float)
             gaps = np.diff(np.sort(self._values.reshape(-1, 2 * _LENGTH))) / float(min(bound, 1e300))
         # Values that were rounded before have no small gaps between them. Any others have at least an eighth.
         small, near = (np.count_nonzero((gaps > 0) & (gaps < most)) for most in (0.5, 4))

@@ -15,12 +15,12 @@ from pillow_nncodec.container.sections import Kind
 from pillow_nncodec.picture import Box, Samples
 
 
-def validate(file: IO[bytes], threads: int | None = None, max_memory: float | None = None) -> bool:
+def validate(file: IO[bytes], max_memory: float | None = None) -> bool:
     """Decode everything in a seekable file, and say whether each preview shows its frame.
 
     Raises the FormatError of the first fault, with its rule and offset.
     """
-    cursor, is_true = Cursor(file, threads, max_memory), True
+    cursor, is_true = Cursor(file, max_memory=max_memory), True
     for number, samples, previews in _walk(cursor):
         header = cursor.reader.frame(number).header
         is_true &= all(agrees(header, samples, *preview) for preview in previews)

@@ -1,7 +1,7 @@
 """One layer of a frame, decoded by its entry points."""
 
 from collections.abc import Sequence
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -32,7 +32,7 @@ class Layer:
         self._state = state = core.new_model(frame, trained(self.trained_table) if self.trained_table else b"")
         fault, self._model_bytes, _ = core.read_model(self.entry_points, state, fields, _NO_MEMORY, 0)
         if fault and fault != NEEDS_MEMORY:
-            raise _error(fault, fields, offset)
+            raise_fault(fault, fields, offset)
         self.tile_kinds, self.has_base, self.stored_type, self.mask_bands = core.model_facts(state)
         # Fresh memory for every tile would cost page faults, which stall other threads.
         self._idle: list[NDArray[np.uint8]] = []
@@ -52,7 +52,7 @@ class Layer:
         work = budget.work_left
         fault, _, left = core.read_model(self.entry_points, self._state, self._sections, self._model_memory, work)
         if fault and fault != OUT_OF_WORK:
-            raise _error(fault, self._sections, self._offset)
+            raise_fault(fault, self._sections, self._offset)
         budget.spend(work - left)
         if palette := core.model_palette(self._state):
             self.palette = np.frombuffer(palette, _BYTE).reshape(-1, 4)
@@ -81,11 +81,13 @@ class Layer:
             fault, _, left = core.decode_tile(entry_points, state, fields, out, previous, memory, work, mask, stored)
         self._idle.append(memory)
         if fault and fault != OUT_OF_WORK:
-            raise _error(fault, fields, offset)
+            raise_fault(fault, fields, offset)
         budget.spend(work - left)
 
 
-def _error(fault: int, sections: Sequence[Section], offset: int) -> Any:
-    from pillow_nncodec.core.messages import error_for  # a sound file has no use for them
+def raise_fault(fault: int, sections: Sequence[Section], offset: int) -> None:
+    """If the core found one."""
+    if fault:
+        from pillow_nncodec.core.messages import error_for  # a sound file has no use for them
 
-    return error_for(fault, sections, offset)
+        raise error_for(fault, sections, offset)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, TypeVar
 
 Result = TypeVar("Result")
@@ -18,13 +18,13 @@ class Point(NamedTuple):
     decode_time: float
 
 
-def timed(work: Callable[[], Result], clock: Callable[[], float] = time.process_time) -> tuple[Result, float]:
+def timed(work: Callable[[], Result]) -> tuple[Result, float]:
     """The result of `work` and its time. Short work is repeated, and the best time counts."""
     times: list[float] = []
     while True:
-        start = clock()
+        start = time.process_time()
         result = work()
-        times.append(clock() - start)
+        times.append(time.process_time() - start)
         spent = sum(times)
         if spent > _REPEAT_SECONDS or (spent and len(times) >= _MOST_REPEATS):
             # A coarse clock, as on Windows, shows no time at all for some runs.
@@ -40,3 +40,12 @@ def assess(data: bytes, decode: Callable[[bytes], Result], score: Callable[[Resu
     """The point of a file that was encoded earlier, and so has no encode time."""
     decoded, decode_time = timed(lambda: decode(data))
     return Point(len(data), score(decoded), math.nan, decode_time)
+
+
+def frontier(points: Sequence[Point]) -> list[Point]:
+    """The inexact points that no smaller file matches in score, in rising order."""
+    kept: list[Point] = []
+    for point in sorted(points, key=lambda point: (point.size, -point.score)):
+        if math.isfinite(point.score) and (not kept or point.score > kept[-1].score):
+            kept.append(point)
+    return kept

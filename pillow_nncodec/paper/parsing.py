@@ -1,7 +1,6 @@
 """Sections as the decoding core takes them: one for each field. `fields` is the core's side of this."""
 
 import struct
-from collections.abc import Sequence
 from typing import Any
 
 from pillow_nncodec.container.fields import Layout
@@ -16,14 +15,6 @@ def split_fields(section: Section, layout: Layout, rule: str, **context: Any) ->
         for name, value in parsed.items()
         if not name.startswith("_")  # construct's own
     ]
-
-
-def raise_fault(fault: int, fields: Sequence[Section], offset: int) -> None:
-    """If the core found one."""
-    if fault:
-        from pillow_nncodec.core.messages import error_for  # a sound file has no use for them
-
-        raise error_for(fault, fields, offset)
 
 
 def _as_bytes(value: bytes | int | list[int]) -> bytes:

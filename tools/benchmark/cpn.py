@@ -7,18 +7,17 @@ from pathlib import Path
 from PIL import Image, ImageSequence
 
 from pillow_nncodec.measure.codecs import CPN, LOSSLESS_WEBP, PNG, decode
-from pillow_nncodec.measure.curves import ratio_at_equal_score
 from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import Point, timed, trial
 from tools.benchmark import peers
 from tools.benchmark.cache import Cache
+from tools.benchmark.curves import ratio_at_equal_score
 from tools.benchmark.inputs import has_few_colours, is_still, is_transparent, load, needs_quantising, plain
 from tools.benchmark.rates import exact_trial, timed_curve
 from tools.benchmark.results import Findings, Suite, Target
 
 _PNGQUANT_COLOURS = (16, 64, 256)
 _ICON_SIDES = (16, 32, 48, 64)
-_JPEG_XL_DEFAULT_EFFORT = 7
 
 
 def exact(path: Path, cache: Cache) -> Findings:
@@ -63,7 +62,7 @@ def pngquant_curve(path: Path, cache: Cache) -> list[Point]:
     def measure(colours: int) -> Point:
         data, encode_time = timed(partial(peers.pngquant, image, colours))
         quantised = decode(data)
-        jpeg_xl = peers.lossless_jpeg_xl(quantised, _JPEG_XL_DEFAULT_EFFORT, cache)
+        jpeg_xl = peers.lossless_jpeg_xl(quantised, peers.JPEG_XL_EFFORT, cache)
         _, decode_time = timed(partial(peers.decode_jpeg_xl, jpeg_xl))
         return Point(len(data), image_psnr(image, quantised), encode_time, decode_time)
 

@@ -7,11 +7,11 @@ import numpy as np
 
 import pillow_nncodec
 from pillow_nncodec.measure.codecs import AVIF_PSNR, HPCA, JPEG, LOSSLESS_WEBP, WEBP, decode
-from pillow_nncodec.measure.curves import ratio_at_equal_score, sweep
 from pillow_nncodec.measure.fidelity import image_psnr, psnr
 from pillow_nncodec.measure.trials import Point, assess
 from tools.benchmark import bands_peer
 from tools.benchmark.cache import Cache
+from tools.benchmark.curves import ratio_at_equal_score, sweep
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.peers import FAST_AVIF_PSNR
 from tools.benchmark.rates import exact_trial, peer_curve, timed_curve

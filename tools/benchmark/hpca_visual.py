@@ -10,9 +10,9 @@ from pathlib import Path
 from PIL import Image
 
 from pillow_nncodec.measure.codecs import AVIF, HPCA, JPEG, decode
-from pillow_nncodec.measure.curves import Span, ratio_at_equal_score, sweep
 from pillow_nncodec.measure.trials import assess
 from tools.benchmark.cache import Cache
+from tools.benchmark.curves import Span, ratio_at_equal_score, sweep
 from tools.benchmark.hpca import PHOTOS
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.perceptual import BUTTERAUGLI, butteraugli, ssimulacra2

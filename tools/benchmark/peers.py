@@ -12,6 +12,7 @@ from pillow_nncodec.measure.codecs import AVIF_PSNR, LOSSLESS_WEBP, PNG
 from tools.benchmark.cache import Cache
 from tools.benchmark.inputs import plain
 
+JPEG_XL_EFFORT = 7  # libjxl's default
 FAST_AVIF_PSNR = AVIF_PSNR.using("AVIF-PSNR speed 9", speed=9)
 
 decode_jpeg_xl = partial(imagecodecs.jpegxl_decode, numthreads=1)

@@ -7,10 +7,10 @@ from functools import partial
 from PIL import Image
 
 from pillow_nncodec.measure.codecs import Codec, decode
-from pillow_nncodec.measure.curves import Span, sweep
 from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import Point, assess
 from tools.benchmark.cache import Cache
+from tools.benchmark.curves import Span, sweep
 
 
 def timed_curve(codec: Codec, image: Image.Image, span: Span) -> list[Point]:

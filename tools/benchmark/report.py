@@ -10,8 +10,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from pillow_nncodec.measure.curves import Floats, cost_at
 from tools.benchmark import hpca, hpca_visual
+from tools.benchmark.curves import Floats, cost_at
 from tools.benchmark.results import Findings, Pair, Target
 
 Measured: TypeAlias = Mapping[Path, Findings]

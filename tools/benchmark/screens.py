@@ -23,7 +23,6 @@ from tools.benchmark.results import Findings, Pair, Suite, Target
 
 _WINDOW_ROWS, _FRAMES, _STEP, _SEEK_FRAMES = 500, 24, 25, 600
 _SCREEN, _PHOTO_SIZE, _PHOTO_PLACE = (1024, 640), (320, 240), (403, 157)
-_JPEG_XL_DEFAULT_EFFORT = 7
 _STYLE = """
 body { font: 15px sans-serif; margin: 0 }
 pre { background: #f4f4f0; padding: 8px }
@@ -155,7 +154,7 @@ def insets(path: Path, cache: Cache) -> Findings:
     image.paste(photo, _PHOTO_PLACE)
     interface.paste(Image.new("RGB", _PHOTO_SIZE, "white"), _PHOTO_PLACE)
     ours = CPN.trial(image)
-    least = min(len(LOSSLESS_WEBP.encode(image)), len(peers.lossless_jpeg_xl(image, _JPEG_XL_DEFAULT_EFFORT, cache)))
+    least = min(len(LOSSLESS_WEBP.encode(image)), len(peers.lossless_jpeg_xl(image, peers.JPEG_XL_EFFORT, cache)))
     apart = sum(CPN.trial(part).decode_time for part in (interface, photo))
     return Findings(
         [

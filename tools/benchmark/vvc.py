@@ -7,10 +7,10 @@ from pathlib import Path
 from statistics import fmean
 
 from pillow_nncodec.measure.codecs import decode
-from pillow_nncodec.measure.curves import ratio_at_equal_score
 from pillow_nncodec.measure.fidelity import image_psnr
 from pillow_nncodec.measure.trials import Point, assess
 from tools.benchmark.cache import Cache
+from tools.benchmark.curves import ratio_at_equal_score
 from tools.benchmark.hpca import HPCA_PSNR, PSNR_SPAN
 from tools.benchmark.inputs import is_still, load
 from tools.benchmark.results import Findings, Suite, Target

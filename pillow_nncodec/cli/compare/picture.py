@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from pillow_nncodec.cli.compare.contest import Entry
-from pillow_nncodec.measure.curves import frontier
+from pillow_nncodec.measure.trials import frontier
 
 _CROP = 80
 _ZOOM = 3

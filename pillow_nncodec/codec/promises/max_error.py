@@ -13,7 +13,6 @@ _LEAST_EFFORT = 4  # for trying a base layer, which takes several times longer t
 # A photograph's base layer needs too many corrections below this bound, or above these bits per sample without it.
 _LOOSE, _SPARSE = 3, 1.7
 _SMOOTH = 0.15  # `Roughness.at`, below which a base layer was the smaller on every field
-_THOROUGH_EFFORT = 7  # from which both are tried all the same
 
 
 def bound_error(codings: Codings, max_error: Bounds) -> Stack:
@@ -26,7 +25,7 @@ def bound_error(codings: Codings, max_error: Bounds) -> Stack:
 
 def _off_by(codings: Codings, max_error: int) -> Stack:
     content, effort = codings.survey.content, codings.options.effort
-    is_foreseen = codings.roughness is not None and content == Content.PHOTO and effort < _THOROUGH_EFFORT
+    is_foreseen = codings.roughness is not None and content == Content.PHOTO and not codings.is_thorough
     if not max_error:
         return codings.bounded.alone(0) if is_foreseen else codings.exact
     may_have_base = codings.has_lossy_layer and effort >= _LEAST_EFFORT and content in codings.traits.suits

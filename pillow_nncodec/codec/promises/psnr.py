@@ -48,7 +48,7 @@ class _Target:
 
     def __init__(self, codings: Codings, psnr: float) -> None:
         self._codings = codings
-        self.mean = distortion.peak(codings.picture) ** 2 / 10 ** (psnr / 10)
+        self.mean = distortion.error_at(codings.picture, psnr)
         self.allowed = self.mean * codings.counted_samples
 
     def bounded_alone(self) -> Stack | None:

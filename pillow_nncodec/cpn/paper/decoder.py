@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from pillow_nncodec.container.sections import Kind, Section, expect
-from pillow_nncodec.core.binding import Layer
+from pillow_nncodec.core.binding import Layer, raise_fault
 from pillow_nncodec.cpn.paper import decode_kernels as kernels
 from pillow_nncodec.cpn.paper.layout import TABLE
-from pillow_nncodec.paper.parsing import raise_fault, split_fields
+from pillow_nncodec.paper.parsing import split_fields
 
 
 class Decoder(Layer):

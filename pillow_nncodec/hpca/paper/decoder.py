@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from pillow_nncodec.container.sections import Section
-from pillow_nncodec.core.binding import Layer
+from pillow_nncodec.core.binding import Layer, raise_fault
 from pillow_nncodec.hpca.paper import decode_vector_kernels as kernels
 from pillow_nncodec.hpca.paper.layout import COEFFICIENTS, EIGENVECTORS, MEANS, PARAMETERS
 from pillow_nncodec.native.dispatch import fastest
-from pillow_nncodec.paper.parsing import raise_fault, split_fields
+from pillow_nncodec.paper.parsing import split_fields
 
 _field_sizes = fastest(kernels.field_sizes)
 

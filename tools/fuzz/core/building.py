@@ -14,6 +14,7 @@ from link import write_if_changed
 
 __all__ = ["LAYERS", "build_target", "can_build", "freestanding_c"]
 
+NEEDS = "This needs Linux, Clang and its sanitizer runtime. On Debian: apt-get install clang libclang-rt-dev"
 TARGET = Path(__file__).with_name("target.c")
 FLAGS = [
     *SANITIZER_FLAGS,

@@ -13,7 +13,7 @@ from resource import RUSAGE_CHILDREN, getrusage
 
 from conformance.run import load_entries, read_vector, sha256
 from pillow_nncodec.native.cpu_kernels import instruction_sets
-from tools.fuzz.core.building import LAYERS, build_target, can_build, freestanding_c
+from tools.fuzz.core.building import LAYERS, NEEDS, build_target, can_build, freestanding_c
 from tools.fuzz.core.inputs import LONGEST_INPUT, inputs_from, layer_class
 from tools.fuzz.seeds import FINDINGS, encoder_seeds
 
@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if not can_build():
-        sys.exit("This needs Linux, Clang and its sanitizer runtime. On Debian: apt-get install clang libclang-rt-dev")
+        sys.exit(NEEDS)
     with ThreadPoolExecutor(arguments.jobs) as pool:
         builds = {}
         for layer in arguments.layers:

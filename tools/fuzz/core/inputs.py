@@ -3,18 +3,20 @@
 import struct
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from importlib import import_module
 from random import Random
 from types import SimpleNamespace
 from typing import Any
 from unittest.mock import patch
 
 from conformance.run import package_decoder
+from pillow_nncodec.bound.decoder import BoundDecoder
+from pillow_nncodec.codec.profiles import decoder_class
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.core import binding_kernels
 from pillow_nncodec.core.binding import Layer
 from pillow_nncodec.core.faults import NEEDS_MEMORY
+from pillow_nncodec.values.decoder import ValueDecoder
 
 DESCRIPTION = struct.Struct("=5H10B")
 SEPARATOR = b"\xa5\x5a\xc3"
@@ -25,12 +27,8 @@ TILES_OF_A_FRAME = 2  # the others would add little
 
 
 def layer_class(layer: str) -> type[Layer]:
-    if layer == "bound":
-        return import_module("pillow_nncodec.bound.decoder").BoundDecoder
-    if layer == "values":
-        return import_module("pillow_nncodec.values.decoder").ValueDecoder
     format, _, profile = layer.partition("_")
-    return import_module(f"pillow_nncodec.{format}.{profile or 'main'}.decoder").Decoder
+    return {"bound": BoundDecoder, "values": ValueDecoder}.get(layer) or decoder_class(format, profile or "main")
 
 
 def packed(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from conformance.run import load_entries, read_vector, sha256
 from tools.c.source import write_source
-from tools.fuzz.core.building import FLAGS, can_build
+from tools.fuzz.core.building import FLAGS, NEEDS, can_build
 from tools.fuzz.core.command import fuzz
 from tools.fuzz.seeds import FINDINGS
 
@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     if not can_build():
-        sys.exit("This needs Linux, Clang and its sanitizer runtime. On Debian: apt-get install clang libclang-rt-dev")
+        sys.exit(NEEDS)
     folder = arguments.folder
     program, source, seeds = folder / "library", write_source(folder / "library-source"), folder / "library-seeds"
     if not program.exists() or any(

@@ -1,25 +1,14 @@
 import math
 
-import numpy as np
 import pytest
-from scipy.interpolate import PchipInterpolator
 
-from pillow_nncodec.measure.curves import frontier, pchip, ratio_at_equal_score, sweep
-from pillow_nncodec.measure.trials import Point
+from pillow_nncodec.measure.trials import Point, frontier
+from tools.benchmark.curves import ratio_at_equal_score, sweep
 
 
 def curve(scores, factor=1.0):
     """Size doubles every 4 dB."""
     return [Point(round(factor * 1000 * 2 ** (score / 4)), score, factor, 1.0) for score in scores]
-
-
-@pytest.mark.parametrize("count", [2, 3, 4, 9])
-def test_pchip_agrees_with_scipy(count):
-    rng = np.random.default_rng(count)
-    for _ in range(50):
-        x, y = np.cumsum(rng.uniform(0.1, 3, count)), rng.integers(0, 6, count).astype(float)
-        at = np.linspace(x[0] - 1, x[-1] + 1, 40)
-        np.testing.assert_allclose(pchip(x, y, at), PchipInterpolator(x, y, extrapolate=False)(at), atol=1e-9)
 
 
 @pytest.mark.parametrize("cost", ["size", "encode_time"])
