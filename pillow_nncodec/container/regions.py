@@ -50,7 +50,6 @@ class Region(NamedTuple):
     """Or a sheet."""
 
     header: FrameHeader
-    section: Section
     bounds: list[int]  # file offsets: the head, each tile, and the region's end
     body: memoryview  # from the first of those to the last
 
@@ -136,7 +135,7 @@ def _parse_regions(holder: Section, frame: FrameHeader) -> list[Region]:
             _check_region(section, fields.flags, header, frame)
         bounds = list(accumulate([fields.head_length, *lengths], initial=at + section.size))
         at = bounds[-1]
-        regions.append(Region(header, section, bounds, memoryview(payload)[bounds[0] - first : at - first]))
+        regions.append(Region(header, bounds, memoryview(payload)[bounds[0] - first : at - first]))
         if at - first == len(payload):
             return regions
     raise holder.malformed(f"it must hold from 1 to {limits.MAX_REGIONS:,} whole regions", "G7")

@@ -31,10 +31,6 @@ class ValueSections(NamedTuple):
         """All the sections of a tile, given those of its stored frame."""
         return [*self.masks[tile : tile + 1], *stored, *self.extras[tile : tile + 1]]
 
-    @property
-    def size(self) -> int:
-        return sum(section.size for section in (self.model, *self.masks, *self.extras))
-
 
 class Split:
     """No work is done until it is asked for."""
@@ -77,12 +73,6 @@ class Split:
             self._masks[grid] = map_threads(lambda box: encode_mask(mask[box.slices]), grid.boxes(), self._threads)
         return ValueSections(self._model(bool(extras)), self._masks.get(grid, []), extras)
 
-    def joined(self, box: Box, decoded: Samples) -> Samples:
-        """The samples that a decoder will make of this tile, from these stored ones and the sections for them."""
-        out = np.empty(decoded.shape, self._part.samples.dtype)
-        self._extras(box, decoded, True, out)
-        return out
-
     @cached_property
     def _first_pass(self) -> tuple[Samples, list[Section]]:
         stored = np.empty(self._part.samples.shape, self._plan.stored_type)
@@ -93,11 +83,11 @@ class Split:
             fill_smoothly(stored, np.ascontiguousarray(self._part.mask))
         return stored, extras
 
-    def _extras(self, box: Box, stored: Samples, is_given: bool, out: Samples | None = None) -> Section:
+    def _extras(self, box: Box, stored: Samples, is_given: bool) -> Section:
         if stored.dtype != self._plan.stored_type:
             raise ValueError(f"the stored frame is {self._plan.stored_type}, not {stored.dtype}")
         tile, numbering = self._part.at(box.slices), self._plan.numbering
-        count, stream, raw_bits = fastest(split_tile)(tile, numbering, self._checks, stored, is_given, out)
+        count, stream, raw_bits = fastest(split_tile)(tile, numbering, self._checks, stored, is_given)
         fields = {"count": count, "exceptions_length": len(stream), "exceptions": stream, "raw_bits": raw_bits}
         return Section(Kind.EXTRAS, EXTRAS.build(fields))
 

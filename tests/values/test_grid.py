@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from value_frames import file_of, samples_of
 
-from pillow_nncodec.picture import SAMPLE_TYPES, Box, Grid
+from pillow_nncodec.picture import SAMPLE_TYPES, Grid
 from pillow_nncodec.values.grid import grid_split
 from pillow_nncodec.values.missing import missing_of
 
@@ -73,9 +73,9 @@ def test_lossy_stored_samples_are_checked_when_they_are_passed_back():
     split, grid = grid_split(samples, missing_of(samples), 0.001, 0.0044), Grid(50, 40, 32, 16)
     assert split.may_lose
     noisy = (split.stored + np.random.default_rng(2).integers(-5, 6, samples.shape)).clip(0).astype(np.uint16)
-    joined = split.joined(Box(0, 0, 50, 40), noisy)
+    joined = samples_of(file_of(split, np.float32, grid, noisy))
     assert 0.004 < np.nanmax(abs(joined.astype(float) - samples)) <= 0.0044
-    assert samples_of(file_of(split, np.float32, grid, noisy)).tobytes() == joined.tobytes()
+    assert np.array_equal(np.isnan(joined), np.isnan(samples))
 
 
 def test_holes_are_filled_smoothly():

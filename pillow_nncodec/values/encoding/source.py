@@ -20,7 +20,7 @@ class Source(Struct):
     """Samples, read a line at a time."""
 
     values: ValueModel
-    slots: Ptr[i32]  # to find the table's entries (`hashing`)
+    slots: Ptr[i32]  # to find the table's entries (`numbering`)
     samples: Surface
     mask: Surface
     height: isize

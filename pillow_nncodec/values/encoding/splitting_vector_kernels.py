@@ -9,7 +9,6 @@ from pillow_nncodec.core.describing import describe_surface
 from pillow_nncodec.core.interface import Surface
 from pillow_nncodec.entropy.range_coder import RangeCoder, finish_encoding, start_coder
 from pillow_nncodec.native.c import (
-    NULL,
     Ptr,
     Ref,
     Struct,
@@ -37,7 +36,6 @@ from pillow_nncodec.values.lines import (
     FROM_CLASS,
     FROM_RESIDUAL,
     FROM_STORED,
-    apply_given,
     is_plain,
     load_line,
     store_line,
@@ -58,7 +56,6 @@ class Splitter(Struct):
     stored: Surface
     is_stored_given: bint  # otherwise it is written
     stored_line: Ptr[u64]
-    out: Surface  # for the decoder's samples, unless its data is NULL
     count: i64
     exceptions: Exceptions
     bits: RawBits
@@ -151,9 +148,6 @@ def split_line(splitter: Ref[Splitter], y: isize, band: isize) -> void:
         write_lacking_bits(splitter, band_map)
     if not splitter.is_stored_given:
         store_line(line, address(splitter.stored), values.stored_size, splitter.stored_line)
-    if splitter.out.data != NULL:
-        apply_given(line)
-        store_line(line, address(splitter.out), values.form.size, line.patterns)
     sources, width = line.sources, line.width
     for x in range(0 if is_stored else width):
         if sources[x] != FROM_STORED and sources[x] != FROM_CLASS:
@@ -162,10 +156,8 @@ def split_line(splitter: Ref[Splitter], y: isize, band: isize) -> void:
             splitter.count += 1
 
 
-def split_tile(
-    part: Any, numbering: Any, checks: Any, stored: Any, is_given: bint, out: Any
-) -> tuple[int, bytes, bytes]:
-    """The number of exceptions, their stream and the raw bits. `checks` is a `Checks`, and `out` may be None."""
+def split_tile(part: Any, numbering: Any, checks: Any, stored: Any, is_given: bint) -> tuple[int, bytes, bytes]:
+    """The number of exceptions, their stream and the raw bits. `checks` is a `Checks`."""
     splitter = declare(Splitter)
     memset(address(splitter), 0, sizeof(Splitter))
     _memory = describe_source(address(splitter.source), part)
@@ -177,12 +169,10 @@ def split_tile(
         len(checks.substitutions),
     )
     splitter.tolerances = cast(Ptr[Tolerance], readable(checks.tolerances, values.bands * sizeof(Tolerance)))
-    if stored.shape != part.samples.shape or (out is not None and out.shape != stored.shape):
+    if stored.shape != part.samples.shape:
         raise ValueError(f"stored samples of shape {stored.shape} are not those of a tile of {part.samples.shape}")
     values.stored_size, splitter.is_stored_given = stored.itemsize, is_given
     describe_surface(address(splitter.stored), stored, values.bands, not is_given)
-    if out is not None:
-        describe_surface(address(splitter.out), out, values.bands, True)
     stored_line = np.empty(splitter.source.line.width, np.uint64)
     splitter.stored_line = cast(Ptr[u64], writable(stored_line, stored_line.nbytes))
     # Only the pages that are written take any memory.

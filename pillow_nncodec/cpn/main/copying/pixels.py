@@ -62,7 +62,7 @@ def mask_of(above: Vector, index: i32) -> u32:
 @cfunc
 @inline
 @nogil
-def is_candidate(coder: Ref[RangeCoder], tile: Ref[Tile], contexts: Ref[Contexts], turn: i32, bit: bint) -> bint:
+def is_candidate(coder: Ref[RangeCoder], contexts: Ref[Contexts], turn: i32, bit: bint) -> bint:
     """NC9."""
     decision = declare(Decision)
     decision.count = 0
@@ -146,17 +146,13 @@ def code_lone_pixel(
     contexts.firsts[3] = flags + hashed(contexts.shape, weights.hash_bits + 1)
     is_broken: bint = history[0] == BROKEN_BIT
     history[0] = history[0] << 2 & BROKEN_BIT - 1
-    if not is_broken and is_candidate(coder, tile, address(contexts), 0, index == west):
+    if not is_broken and is_candidate(coder, address(contexts), 0, index == west):
         return west
     tile.work += 2 * FLAG_WORK
-    if north != west and is_candidate(coder, tile, address(contexts), 1, index == north):
+    if north != west and is_candidate(coder, address(contexts), 1, index == north):
         history[0] += 1
         return north
-    if (
-        north_east != west
-        and north_east != north
-        and is_candidate(coder, tile, address(contexts), 2, index == north_east)
-    ):
+    if north_east != west and north_east != north and is_candidate(coder, address(contexts), 2, index == north_east):
         history[0] += 2
         return north_east
     history[0] += 3

@@ -117,7 +117,7 @@ def back_to(search: Ref[CopySearch], link: Link) -> i32:
 @cfunc
 @inline
 @nogil
-def source_bits(search: Ref[CopySearch], back: i32, pixel: i32) -> i32:
+def source_bits(back: i32, pixel: i32) -> i32:
     return 2 * (bit_length(back or pixel) + 3)
 
 
@@ -137,7 +137,7 @@ def plan_copy(search: Ref[CopySearch], x: i32, y: i32, link: Link) -> bint:
         same_saving = bits_saved(bits, search.plan[link.copy - 1].reach, width)
         if is_alike := same_saving >= saving:
             reach, saving = search.plan[link.copy - 1].reach, same_saving
-    if saving - source_bits(search, back, pixel) <= LEAST_SAVING:
+    if saving - source_bits(back, pixel) <= LEAST_SAVING:
         return False
     if not is_alike:
         reach = trimmed(bits, reach, width)
@@ -166,7 +166,7 @@ def search_at(search: Ref[CopySearch], x: i32, y: i32) -> void:
             most = room_for(search, x, y, link.pixel, TRIAL_LEFT, TRIAL_RIGHT)
             growth = grown(anchor, bits, pixel - link.pixel, search.width, most)
             search.rows_seen += growth.rows
-            saved = growth.bits - source_bits(search, back_to(search, link), pixel)
+            saved = growth.bits - source_bits(back_to(search, link), pixel)
             if saved > most_saved:
                 best, most_saved = link, saved
     if best.pixel != pixel and plan_copy(search, x, y, best):
