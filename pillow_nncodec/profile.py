@@ -66,8 +66,8 @@ class MainEncoder(Protocol):
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         """`previous` is the decoded frame before this one, if it has the same size and layout. No work is done yet."""
 
-    def encode_exactly(self) -> Coded | None:
-        """With every sample as it is, or None if the profile cannot do that for this picture."""
+    def encode_exactly(self, most_entries: int | None = None) -> Coded | None:
+        """With every sample as it is, or None if the profile cannot do that, or needs a larger table for it."""
 
     def encode(self) -> Coded:
         """As `quality` and `colors` ask."""

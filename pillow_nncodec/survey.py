@@ -13,6 +13,7 @@ _SURVEYED_PIXELS = 512
 _MIXED, _GRAPHIC = 0.4, 0.8
 # Of one band's residual entropy: no exact frame of a photograph, or of a mixed picture, was smaller than this.
 _LEAST_SHARE, _LEAST_MIXED_SHARE = 0.6, 0.3
+_CUBE_LEVELS = 8
 _STRETCH, _ROWS_APART = 16, 1024  # pixels; rows further apart are seldom in one tile
 _MIXER = np.uint64(0x61C8864680B583EB)  # any large odd number
 
@@ -52,10 +53,22 @@ class Survey:
             equal |= here == north
         if width > 1:
             equal |= here == west
-        same, distinct = np.count_nonzero(equal) / len(here), len(set(here.tolist())) / len(here)
+        same, distinct = np.count_nonzero(equal) / len(here), self.variety
         if bands == 1:  # with so few values, a third of a photograph's pixels equal a neighbour
             return float(max(1.5 * same - 0.5, 1 - 16 * distinct, 0))
         return float(max(same, 1 - 1.2 * distinct))
+
+    @cached_property
+    def variety(self) -> float:
+        """Of pixels that lie far apart, the number of colours for each."""
+        here = self._items[0]
+        return len(set(here.tolist())) / len(here)
+
+    @cached_property
+    def has_colour_cube(self) -> bool:
+        """Each of several bands has only a few levels, as after dithering to the web's palette."""
+        here = self._neighbourhoods[0]
+        return here.shape[1] > 1 and all(_count_distinct(band) <= _CUBE_LEVELS for band in here.T)
 
     @cached_property
     def recurrence(self) -> float:

@@ -10,8 +10,10 @@ from pillow_nncodec.codec.stack import CodedGroup, Stack
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.options import Options
 from pillow_nncodec.parallel import map_threads
-from pillow_nncodec.picture import Box, Grid, Picture, Samples
+from pillow_nncodec.picture import Box, Colour, Grid, Picture, Samples
 from pillow_nncodec.survey import Content, Survey
+
+_FEW_PIXELS = 1 << 14  # for which a group of its own costs bytes that count
 
 
 class BoundCoder:
@@ -24,9 +26,9 @@ class BoundCoder:
         """The whole picture. A fraction mixes the whole numbers on either side of it."""
         picture, bound = self._picture, min(math.ceil(max_error), MAX_ERROR)
         grid = choose_grid(picture.height, picture.width, picture.bands, picture.bound_tile_pixels)
-        bands = picture.bands - picture.colour.has_alpha
+        bands = picture.bands - (picture.colour.has_alpha or self._lacks_black)
         groups = [self._code_group(slice(bands), grid, bound, finer_share=max(bound - max_error, 0))]
-        if picture.colour.has_alpha:
+        if bands < picture.bands:
             groups.append(self.alpha(grid, math.floor(max_error)))
         return Stack(grid, None, groups, exact=not bound)
 
@@ -41,6 +43,12 @@ class BoundCoder:
         if (grid, max_error) not in self._alphas:
             self._alphas[grid, max_error] = self._code_group(slice(-1, None), grid, min(max_error, MAX_ERROR))
         return self._alphas[grid, max_error]
+
+    @property
+    def _lacks_black(self) -> bool:
+        """As in all that Pillow converts to CMYK. Beside the other inks, the band would take as long as any of them."""
+        picture = self._picture
+        return picture.colour == Colour.CMYK and picture.box.area > _FEW_PIXELS and not picture.samples[:, :, -1].any()
 
     def _code_group(self, bands: slice, grid: Grid, bound: int, finer_share: float = 0) -> CodedGroup:
         samples = self._picture.samples[:, :, bands]

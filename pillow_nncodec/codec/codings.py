@@ -20,10 +20,13 @@ from pillow_nncodec.profile import Coded, MainEncoder, psnr_at
 from pillow_nncodec.survey import Content
 
 _REUSE = 3  # an encoder's analysis serves for errors within this factor of its first
-_SMALL_PIXELS = 16 * 16  # headers count for so much, and coding for so little, that every exact coding is tried
-_THOROUGH_EFFORT = 7  # from which that holds for any size
+_SMALL_PIXELS = 16 * 16  # headers count for so much that a survey cannot foretell the exact size
+_THOROUGH_EFFORT = 7  # from which every exact coding is tried
 _DITHERED_PIXELS = 1 << 16  # at over a bit a pixel, a table needs more than these to learn what prediction knows
-_PATCH_PIXELS = 64 * 64  # so few gain from the colours of the frame before, even where all of them have moved
+_ICON_PIXELS = 64 * 64  # up to here, each trial's fixed costs count for more than its pixels
+_MASK_ENTRIES = 32  # an icon with no more, and under a bit a pixel, is no photograph
+_PHOTO_VARIETY = 0.5  # the training graphics have up to 0.25
+_BITS_OF_AN_ENTRY = 20, 25  # in an icon, and elsewhere. Prediction wins if it takes fewer for each colour
 _NOISY = 0.25  # bits per sample. Above this a photograph's bounded frame is surely smaller than its exact one
 _TRIAL_SIDE = 96
 _TRIAL_MARGIN = 1.03  # a table learns slowly, so it does a little better on the whole picture than in a trial
@@ -75,6 +78,15 @@ class Codings:
 
     def _undivided(self) -> Stack:
         """The smaller of the profile's exact coding and the error-bound layer's. One that cannot win is not made."""
+        if self._is_icon and self.picture.bands == 1 and not self.is_thorough:
+            mask = self._own_exact(_MASK_ENTRIES)  # this takes hardly longer than a survey would
+            if mask and 8 * mask.size < self.picture.box.area:
+                return mask
+        if self._is_continuous:
+            bounded = self.bounded.alone(0)
+            most_entries = 8 * bounded.size // _BITS_OF_AN_ENTRY[not self._is_icon]
+            own = self._own_exact(most_entries) if self._profile_may_win() else None
+            return smallest([*filter(None, [own]), bounded])
         own = self._own_exact() if self._profile_may_win() else None
         if own and not self._bound_layer_may_win(own):
             return own
@@ -168,8 +180,8 @@ class Codings:
             groups.append(CodedGroup(Group(Role.BASE, 1)) if is_opaque else self.bounded.alpha(base.grid, max_error))
         return Stack(base.grid, base, groups, base.exact and not groups[-1].group.max_error)
 
-    def _own_exact(self) -> Stack | None:
-        coded = self._encoder.encode_exactly()
+    def _own_exact(self, most_entries: int | None = None) -> Stack | None:
+        coded = self._encoder.encode_exactly(most_entries)
         return self._with_alpha(coded) if coded else None
 
     @property
@@ -180,16 +192,29 @@ class Codings:
     def _is_small(self) -> bool:
         return self.picture.width * self.picture.height <= _SMALL_PIXELS
 
+    @property
+    def _is_icon(self) -> bool:
+        return self.picture.width * self.picture.height <= _ICON_PIXELS
+
+    @property
+    def _is_continuous(self) -> bool:
+        """Whether prediction comes first. An enlarged photograph has runs like a graphic's, but ever new colours."""
+        if self.is_always_exact or self.is_thorough or self._builds_on_previous:
+            return False
+        return self.survey.content != Content.GRAPHIC or self.survey.variety > _PHOTO_VARIETY
+
     @cached_property
     def _builds_on_previous(self) -> bool:
         if self.previous is None:
             return False
-        is_patch = self.picture.width * self.picture.height <= _PATCH_PIXELS
-        return is_patch or resembles(self.picture.samples, self.previous)
+        # A few pixels gain from the colours of the frame before, even where all of them have moved.
+        return self._is_icon or resembles(self.picture.samples, self.previous)
 
     def _profile_may_win(self) -> bool:
         if not self._is_plain_photo or self.is_thorough:
             return True
+        if self._is_icon:  # a shaded drawing of this size looks like a photograph
+            return self.picture.colour.has_alpha
         if self.picture.bands > 1:  # a photograph has nearly a colour for each pixel
             return False
         top, left = (max(side - _TRIAL_SIDE, 0) // 2 for side in self.picture.samples.shape[:2])
@@ -208,7 +233,8 @@ class Codings:
         if self.survey.content != Content.GRAPHIC or self.is_thorough:
             return True
         pixels = self.picture.width * self.picture.height
-        if pixels <= _DITHERED_PIXELS and 8 * own.size > pixels:
+        is_dithered = not self._is_icon and 8 * own.size > pixels
+        if is_dithered and (pixels <= _DITHERED_PIXELS or self.survey.has_colour_cube):
             return True
         is_mostly_table = 8 * own.size < _BITS_OF_A_USED_ENTRY * own.base.table_entries
         return is_mostly_table and self.survey.recurrence < _PHOTO_RECURRENCE

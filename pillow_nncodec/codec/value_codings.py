@@ -184,6 +184,6 @@ class _Stored(Codings):
         sections = self._split.sections(stack.grid, None if stack.exact else rebuilt(self, stack))
         return replace(stack, values=sections, exact=stack.exact and self.is_whole)
 
-    def _own_exact(self) -> Stack | None:
-        own = super()._own_exact()
+    def _own_exact(self, most_entries: int | None = None) -> Stack | None:
+        own = super()._own_exact(most_entries)
         return own if own and holds_tiles(own.grid) else None

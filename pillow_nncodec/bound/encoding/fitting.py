@@ -1,6 +1,6 @@
 """Weights for the fixed filter, as (bands, taps + 1) with the bias last."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +18,7 @@ from pillow_nncodec.sampling import scattered_points
 _NORTH, _WEST = Tap(0, 0, -1), Tap(0, -1, 0)
 _ONE = 1 << WEIGHT_BITS
 _FEWEST_POINTS = 200  # below this, fitted weights cost more than they save
+_REMEMBERED_PIXELS = 64 * 64  # icons and chunks come in crowds of one size, and finding their places is slow
 _LEAST_SHARE = 1 / 8  # of the samples being present, that more points make up for
 _NOISE_SHARE = np.float32(0.7)  # of a uniform quantisation error; flat parts have less
 
@@ -48,11 +49,12 @@ def fit_weights(indexed: Indexed, history: int, step: int, points: int, rounds: 
     samples, missing, features = indexed.samples, indexed.missing, _features(history)
     height, width, bands = samples.shape
     if missing is None:
-        places, usable = _places(height, width, features.offsets, points), None
+        is_small = height * width <= _REMEMBERED_PIXELS
+        places, usable = (_remembered_places if is_small else _places)(height, width, history, points), None
     else:
         samples = samples.copy()
         fill_smoothly(samples, missing)  # which is about what the decoder's guesses will be
-        places, usable = _places_among(missing, features.offsets, points, bands)
+        places, usable = _places_among(missing, history, points, bands)
     values = _gather(samples, indexed.lows, places, step)
     band = np.arange(bands, dtype=np.int32)
     pairs = np.where(features.backs < 0, -1, features.slots * bands - features.backs + band[:, None, None])
@@ -63,12 +65,12 @@ def fit_weights(indexed: Indexed, history: int, step: int, points: int, rounds: 
     return weights
 
 
-def _places(height: int, width: int, offsets: NDArray[np.intp], points: int) -> NDArray[np.intp]:
+def _places(height: int, width: int, history: int, points: int) -> NDArray[np.intp]:
     """The numbers of the pixels to gather, as (offsets, points). The first offset is the pixel itself."""
     if width == 1:
         height, width = width, height
     rows, columns = scattered_points(height, width, points)
-    dx, dy = offsets
+    dx, dy = _features(history).offsets
     # B16: a tap outside the tile slides along its diagonal.
     diagonals = np.minimum(np.maximum(columns + 2 * rows + (dx + 2 * dy), 0), width + 2 * height - 3)
     y = np.maximum(rows + dy, np.maximum(diagonals - (width - 2), 0) >> 1)
@@ -77,13 +79,16 @@ def _places(height: int, width: int, offsets: NDArray[np.intp], points: int) -> 
     return places
 
 
+_remembered_places = lru_cache(4)(_places)
+
+
 def _places_among(
-    missing: NDArray[np.uint8], offsets: NDArray[np.intp], points: int, bands: int
+    missing: NDArray[np.uint8], history: int, points: int, bands: int
 ) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
     """Also whether each band may use each point: if its neighbours are present, or where few are, if it is itself."""
     height, width, mask_bands = missing.shape
     share = 1 - np.count_nonzero(missing) / missing.size
-    places = _places(height, width, offsets, int(points / max(share, _LEAST_SHARE)))
+    places = _places(height, width, history, int(points / max(share, _LEAST_SHARE)))
     flat = missing.reshape(-1, mask_bands)
     useful = (flat.take(places[0], 0) == 0).any(1)
     places = places[:, useful | ~useful.any()]

@@ -10,9 +10,12 @@ from pillow_nncodec.bound.constants import STREAMS
 from pillow_nncodec.bound.encoding.levels import Indexed
 from pillow_nncodec.bound.encoding.writing_vector_kernels import write_matched, write_predicted
 from pillow_nncodec.bound.layout import PREDICTED, RESIDUALS, Method
+from pillow_nncodec.container.compiling import compiled
 from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.entropy.packing import pack_integers
 from pillow_nncodec.native.dispatch import fastest
+
+_PREDICTED, _RESIDUALS = (compiled(layout, is_named=False) for layout in (PREDICTED, RESIDUALS))
 
 
 class Prediction(NamedTuple):
@@ -45,7 +48,7 @@ def predicted_section(indexed: Indexed, prediction: Prediction) -> Section:
         "lengths": [len(stream) for stream in streams[:-1]],
         "streams": b"".join(streams),
     }
-    return _section(Method.PREDICTED if indexed.missing is None else Method.MASKED, indexed, PREDICTED.build(fields))
+    return _section(Method.PREDICTED if indexed.missing is None else Method.MASKED, indexed, _PREDICTED.build(fields))
 
 
 def _section(method: Method, indexed: Indexed, body: bytes) -> Section:
@@ -57,7 +60,7 @@ def _section(method: Method, indexed: Indexed, body: bytes) -> Section:
     ranges = pack_integers([lows, indexed.tops, mapped])
     packed_gaps = pack_integers(np.concatenate(gaps)) if gaps else b""
     fields = {"ranges_length": len(ranges), "ranges": ranges, "gaps_length": len(packed_gaps), "gaps": packed_gaps}
-    return Section(Kind.RESIDUALS, RESIDUALS.build({"method": method, **fields, "body": body}))
+    return Section(Kind.RESIDUALS, _RESIDUALS.build({"method": method, **fields, "body": body}))
 
 
 def _write_streams(write: Callable[[NDArray[np.uint8]], list[int]], count: int, capacity: int) -> list[bytes]:

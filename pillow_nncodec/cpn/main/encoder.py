@@ -39,13 +39,13 @@ class Encoder:
     def __init__(self, picture: Picture, options: Options, previous: Samples | None) -> None:
         self._picture, self._options, self._previous = picture, options, previous
 
-    def encode_exactly(self) -> Coded | None:
+    def encode_exactly(self, most_entries: int | None = None) -> Coded | None:
         """With a table where one holds the picture, unless its bands are slices that take clearly less as labels."""
         picture = self._picture
         may_have_table = picture.bands <= MAX_BANDS and picture.samples.dtype in BASIC_TYPES
-        table = self._exact if may_have_table and self._colours is not None else None
+        table = self._exact if may_have_table and self._has_at_most(most_entries or MAX_ENTRIES) else None
         may_be_labels = picture.colour in (Colour.GREY, Colour.BANDS) and picture.samples.dtype.kind in "iu"
-        if (table and picture.bands == 1) or not (may_be_labels and picture.survey.is_label_volume):
+        if (may_have_table and picture.bands == 1) or not (may_be_labels and picture.survey.is_label_volume):
             return table
         labels = code_labels(picture.samples, self._options.threads)
         return labels if table is None or size_of(labels) < _WORTH_LABELS * size_of(table) else table
@@ -90,9 +90,9 @@ class Encoder:
 
     def _has_at_most(self, colours: int) -> bool:
         """A photograph has more within its first rows, so a low limit is quick to test."""
-        if "_colours" in vars(self):
+        if colours >= MAX_ENTRIES or "_colours" in vars(self):
             return self._colours is not None and len(self._colours) <= colours
-        found = find_colours(self._picture.samples, min(colours, MAX_ENTRIES), self._options.threads)
+        found = find_colours(self._picture.samples, colours, self._options.threads)
         if found is not None:
             self._colours = found
         return found is not None
@@ -114,5 +114,5 @@ class Encoder:
             changed = code_change(picture, self._previous, colours, options.threads)
         if changed is not None and options.effort < _FRESH_START_EFFORT:
             return changed
-        alone = replace(code_exactly(picture, colours, options.effort, options.threads), table_entries=len(colours))
-        return min(alone, changed or alone, key=size_of)
+        alone = code_exactly(picture, colours, options.effort, options.threads)
+        return min(alone, changed, key=size_of) if changed else alone

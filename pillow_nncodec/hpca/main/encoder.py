@@ -92,7 +92,7 @@ class Encoder:
     def encode_coarse(self, largest_error: float, rung: int) -> Coded:
         return self.encode_near(largest_error / 8**rung)
 
-    def encode_exactly(self) -> None:
+    def encode_exactly(self, most_entries: int | None = None) -> None:
         return None
 
     @cached_property

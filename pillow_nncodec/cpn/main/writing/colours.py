@@ -12,6 +12,9 @@ _STRIP_PIXELS = 1 << 21
 def find_colours(samples: Samples, limit: int, threads: int | None) -> Keys | None:
     """The distinct pixels, sorted; None if there are more than `limit`."""
     rows = max(1, _STRIP_PIXELS // samples.shape[1])
+    if len(samples) <= rows:
+        whole = distinct_keys(samples, limit)
+        return None if whole is None else np.sort(whole)
     too_many = False
 
     def search(top: int) -> Keys:
@@ -24,7 +27,5 @@ def find_colours(samples: Samples, limit: int, threads: int | None) -> Keys | No
     if too_many:
         return None
     keys = np.sort(np.concatenate(found))
-    if len(found) == 1:
-        return keys
     keys = keys[np.append(True, keys[1:] != keys[:-1])]
     return keys if len(keys) <= limit else None

@@ -8,7 +8,14 @@ from pillow_nncodec.cpn.main.writing.colours import find_colours
 from pillow_nncodec.cpn.main.writing.methods import exact_methods
 from pillow_nncodec.cpn.main.writing.ordering import storage_order
 from pillow_nncodec.cpn.main.writing.sections import model_sections
-from pillow_nncodec.cpn.main.writing.streams import gains_nothing, modelled_section, plan_for, size_of, uniform_section
+from pillow_nncodec.cpn.main.writing.streams import (
+    count_copies,
+    gains_nothing,
+    modelled_section,
+    plan_for,
+    size_of,
+    uniform_section,
+)
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 from pillow_nncodec.parallel import map_threads
 from pillow_nncodec.picture import Box, Picture, Samples
@@ -25,7 +32,7 @@ def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | No
     entries = storage_order(entries_of(colours, picture.samples), space)
     if len(entries) == 1:
         grid = choose_grid(picture.width, picture.height, SHARP)
-        return Coded(grid, model_sections(entries, space, SHARP), [[]] * grid.tiles, exact=True)
+        return Coded(grid, model_sections(entries, space, SHARP), [[]] * grid.tiles, exact=True, table_entries=1)
     table = Table.of(entries, space)
     rows = min(picture.height, max(1, _SURVEYED_PIXELS // picture.width))
     top = (picture.height - rows) // 2
@@ -40,16 +47,16 @@ def code_exactly(picture: Picture, colours: Keys, effort: int, threads: int | No
             if method == UNIFORM:
                 return [uniform_section(indices, len(table))]
             plan = plan_for(indices, method, effort)
-            copies.append(0 if plan is None else len(plan) - 1)
+            copies.append(count_copies(plan))
             return [modelled_section(indices, table, method, plan=plan)]
 
         grid = choose_grid(picture.width, picture.height, method)
         tiles = map_threads(code_tile, grid.boxes(), threads)
-        return Coded(grid, model_sections(entries, space, method), tiles, exact=True)
+        return Coded(grid, model_sections(entries, space, method), tiles, exact=True, table_entries=len(table))
 
     methods = exact_methods(surveyed, table, effort)
-    best = min(map(code_with, methods), key=size_of)
-    if MATCHING not in methods and _SMALL_PRINT * sum(copies) > size_of(best):
+    best = min(map(code_with, methods), key=size_of) if methods[1:] else code_with(methods[0])
+    if MATCHING not in methods and any(copies) and _SMALL_PRINT * sum(copies) > size_of(best):
         matched = code_with(MATCHING)
         best = matched if _WORTH_MATCHING * size_of(matched) < size_of(best) else best
     return code_with(UNIFORM) if gains_nothing(best.tiles, best.grid, len(table)) else best

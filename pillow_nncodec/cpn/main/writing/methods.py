@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from pillow_nncodec.cpn.main.layout import COPYING, MATCHING, SHARP, SMOOTH, TWO_TONE
 from pillow_nncodec.cpn.main.tables.table import Table
-from pillow_nncodec.cpn.main.writing.streams import modelled_section, plan_for
+from pillow_nncodec.cpn.main.writing.streams import count_copies, modelled_section, plan_for
 from pillow_nncodec.cpn.main.writing.writing_vector_kernels import tally_escapes
 from pillow_nncodec.native.dispatch import fastest
 from pillow_nncodec.survey import Content, Survey
@@ -18,6 +18,7 @@ _MANY_ENTRIES = 200  # with fewer, escapes repeat by chance
 _NEEDED_REPEATS = 0.2  # the share of escapes seen before, from which a photograph is worth searching for copies
 _WORTH_THE_WAIT = 1.02  # how many times smaller a slower method must be, on a band
 _WORTH_A_SEARCH = 0.95  # TWO_TONE is no slower, and a band flatters COPYING, which learns sooner
+_ICON_PIXELS = 64 * 64  # a trial would triple their time, and without copies COPYING seldom wins it
 _TRIAL_EFFORT = 7  # from here on size alone counts
 
 
@@ -40,6 +41,8 @@ def exact_methods(indices: NDArray[np.uint16], table: Table, effort: int) -> lis
         plain = SMOOTH if is_restless else SHARP
     band = _busiest_band(indices)
     plan = plan_for(band, COPYING, effort)
+    if indices.size <= _ICON_PIXELS and not count_copies(plan):
+        return [plain]
     plain_size, size = (len(modelled_section(band, table, each, plan=plan).payload) for each in (plain, COPYING))
     margin = _WORTH_A_SEARCH if plain == TWO_TONE else _WORTH_THE_WAIT
     return [plain if size >= margin * plain_size else COPYING]
@@ -51,6 +54,8 @@ def lossy_method(survey: Survey) -> int:
 
 def _busiest_band(indices: NDArray[np.uint16]) -> NDArray[np.uint16]:
     """A few percent of the picture, from where it changes most."""
+    if indices.size <= _ICON_PIXELS:
+        return indices
     height, width = indices.shape
     rows, columns = min(max(height // 24, 32), height, 64), min(width, 2048)
     middle = indices[:, (width - columns) // 2 :][:, :columns]

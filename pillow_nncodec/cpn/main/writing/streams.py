@@ -56,6 +56,10 @@ def plan_for(indices: _Indices, method: int, effort: int) -> _Bytes | None:
     return plan
 
 
+def count_copies(plan: _Bytes | None) -> int:
+    return 0 if plan is None else len(plan) - 1
+
+
 def modelled_section(
     indices: _Indices, table: Table, method: int, previous: _Indices | None = None, plan: _Bytes | None = None
 ) -> Section:
