@@ -2,10 +2,11 @@
 
 import io
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 from skimage import data
 
 import pillow_nncodec
@@ -16,6 +17,7 @@ from pillow_nncodec.container.writer import build_frame
 pillow_nncodec.register()
 
 both_formats = pytest.mark.parametrize("format", ["CPN", "HPCA"])
+SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 
 
 @cache
@@ -44,6 +46,11 @@ def saved(image, format, **options):
 
 def opened(file):
     return Image.open(io.BytesIO(file))
+
+
+def load(name):
+    """Leaves no file open."""
+    return opened(Path(name).read_bytes())
 
 
 def reopened(image, format, **options):

@@ -14,7 +14,7 @@ import numpy as np
 import pytest
 import tifffile
 from PIL import Image, ImageCms, ImageOps, ImageSequence
-from pillow_images import saved
+from pillow_images import SRGB, load, opened, saved
 
 import pillow_nncodec
 from conformance.generator.files import build
@@ -23,17 +23,12 @@ from pillow_nncodec.foreign import jpeg, png
 from pillow_nncodec.foreign.ifd import EMPTY, RATIONAL, Field, Structure
 from pillow_nncodec.measure.fidelity import image_psnr
 
-SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 DATE = "2001:02:03 04:05:06"
 XMP = b"""<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
 <rdf:Description xmlns:xmp="http://ns.adobe.com/xap/1.0/" xmp:Label="secret label" xmp:CreateDate="2001-02-03"/>
 </rdf:RDF></x:xmpmeta>"""
 IPTC = b"Photoshop 3.0\0" + b"8BIM\4\4\0\0\0\0\0\x13" + b"\x1c\x02\x78\0\x0esecret caption\0"
 TARGETS = ["jpg", "png", "webp", "avif", "tif"]
-
-
-def load(name):
-    return Image.open(io.BytesIO(Path(name).read_bytes()))
 
 
 def exiftool(name):
@@ -251,15 +246,11 @@ def test_a_large_profile_is_read_back(nncodec, photo):
 def with_second_image(photo, attributes, second):
     """Pillow's MPO, with another type and content for its second image."""
     data = saved(photo, "MPO", save_all=True, append_images=[photo])
-    entry = load_bytes(data).mpinfo[0xB002][1]
+    entry = opened(data).mpinfo[0xB002][1]
     old = struct.pack("<III", 0, entry["Size"], entry["DataOffset"])
     return (
         data[: -entry["Size"]].replace(old, struct.pack("<III", attributes, len(second), entry["DataOffset"])) + second
     )
-
-
-def load_bytes(data):
-    return Image.open(io.BytesIO(data))
 
 
 def test_a_gain_map_comes_back_and_a_preview_is_no_frame(nncodec, photo):
@@ -271,7 +262,7 @@ def test_a_gain_map_comes_back_and_a_preview_is_no_frame(nncodec, photo):
     data, back = Path("b.jpg").read_bytes(), load("b.jpg")
     entry = back._getmp()[0xB002][1]
     second = data[back.info["mpoffset"] + entry["DataOffset"] :]
-    assert load_bytes(second).tobytes() == load_bytes(gain_map).tobytes()
+    assert opened(second).tobytes() == opened(gain_map).tobytes()
     assert (b'hdrgm:GainMapMax="2.5"' in second, b"secret" in data) == (True, False)
     assert b'Item:Length="%d"' % entry["Size"] in back.info["xmp"]
     assert "gain map" in nncodec("convert b.jpg b.png --keep-metadata --drop metadata").err
@@ -293,7 +284,7 @@ def test_jpeg_from_an_exact_file_is_fine(nncodec, photo):
     photo.save("a.cpn")
     nncodec("convert a.cpn a.jpg")
     assert {layer[1:3] for layer in load("a.jpg").layer} == {(1, 1)}
-    assert image_psnr(photo, load("a.jpg")) > image_psnr(photo, load_bytes(saved(photo, "JPEG", quality=90))) + 2
+    assert image_psnr(photo, load("a.jpg")) > image_psnr(photo, opened(saved(photo, "JPEG", quality=90))) + 2
 
 
 @pytest.mark.parametrize("target", ["b.hpca", "b.cpn --quality 50", "out/ --to auto"])

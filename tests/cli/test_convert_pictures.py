@@ -1,25 +1,20 @@
 """What survives `convert`, and what it refuses to lose."""
 
-import io
 from pathlib import Path
 
 import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageCms, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence
+from pillow_images import SRGB, load
 
 import pillow_nncodec
 from pillow_nncodec.measure.fidelity import image_psnr
 
-SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 # The same profile with the red and green primaries exchanged.
 SWAPPED = SRGB.replace(b"rXYZ", b"?XYZ").replace(b"gXYZ", b"rXYZ").replace(b"?XYZ", b"gXYZ")
 DURATIONS = [30, 250, 80]
-
-
-def load(name):
-    return Image.open(io.BytesIO(Path(name).read_bytes()))
 
 
 def deep(*shape, dtype=np.uint16):

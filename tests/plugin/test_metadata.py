@@ -2,12 +2,11 @@ import struct
 import zlib
 
 import pytest
-from PIL import ExifTags, Image, ImageCms, ImageOps
-from pillow_images import both_formats, opened, photo, reopened, saved
+from PIL import ExifTags, Image, ImageOps
+from pillow_images import SRGB, both_formats, opened, photo, reopened, saved
 
 from pillow_nncodec.foreign import boxes, jpeg, png
 
-SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
 CMYK = SRGB[:16] + b"CMYK" + SRGB[20:]
 ORIENTATION = ExifTags.Base.Orientation
 

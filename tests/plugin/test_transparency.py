@@ -25,7 +25,7 @@ def palette_images():
 @pytest.mark.parametrize("image", palette_images())
 def test_palette_transparency_is_kept(format, image):
     assert np.array_equal(rgba(reopened(image, format, lossless=True)), rgba(image.copy()))
-    assert np.array_equal(rgba(reopened(image, format))[..., 3], rgba(image.copy())[..., 3])
+    assert np.array_equal(rgba(reopened(image, "HPCA", quality=50))[..., 3], rgba(image.copy())[..., 3])
 
 
 @pytest.mark.parametrize("image", palette_images())
@@ -62,9 +62,9 @@ def test_a_colour_key_becomes_alpha_when_coding_is_lossy(format, mode, stored):
 
 
 def test_a_colour_key_becomes_alpha_when_cpn_must_quantise():
-    image = noise("RGB", (140, 140))
-    image.info["transparency"] = image.getpixel((0, 0))
-    assert np.array_equal(rgba(reopened(image, "CPN"))[..., 3], rgba(image)[..., 3])
+    result = reopened(image := keyed("RGB"), "CPN", colors=16)
+    assert result.mode == "RGBA"
+    assert np.array_equal(rgba(result)[..., 3], rgba(image)[..., 3])
 
 
 @both_formats

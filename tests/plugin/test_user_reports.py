@@ -5,8 +5,8 @@ import threading
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image, ImageCms, ImageOps
-from pillow_images import both_formats, opened, photo, psnr, reopened, saved
+from PIL import ExifTags, Image, ImageOps
+from pillow_images import SRGB, both_formats, opened, photo, psnr, reopened, saved
 
 from pillow_nncodec.codec.layers import Layers
 
@@ -23,8 +23,7 @@ def test_a_rotated_image_has_the_same_size_before_and_after_load(format):
 
 @both_formats
 def test_the_icc_profile_is_there_before_load(format):
-    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
-    assert reopened(photo(), format, icc_profile=profile).info["icc_profile"] == profile
+    assert reopened(photo(), format, icc_profile=SRGB).info["icc_profile"] == SRGB
 
 
 @both_formats
@@ -49,7 +48,7 @@ def test_alpha_0_and_255_stay_exact(format, options):
 def test_white_stays_white_and_black_stays_black(format, colour):
     page = ImageOps.expand(photo(200, 200), 90, colour)
     margin = (0, 0, page.width, 48)
-    assert reopened(page, format).crop(margin).tobytes() == page.crop(margin).tobytes()
+    assert reopened(page, format, quality=80).crop(margin).tobytes() == page.crop(margin).tobytes()
 
 
 @both_formats

@@ -1,9 +1,8 @@
 """Grid splits keep their bound, their missing samples and their marks."""
 
-from fractions import Fraction
-
 import numpy as np
 import pytest
+from sample_fields import errors
 from value_frames import file_of, samples_of
 
 from pillow_nncodec.picture import SAMPLE_TYPES, Grid
@@ -21,11 +20,6 @@ def round_trip(samples, steps, max_errors, marks=()):
     return samples_of(file_of(split, samples.dtype))
 
 
-def worst_error(first, second):
-    pairs = zip(first.ravel().tolist(), second.ravel().tolist(), strict=True)
-    return max(abs(Fraction(one) - Fraction(other)) for one, other in pairs)
-
-
 @pytest.mark.parametrize("dtype", SAMPLE_TYPES.values(), ids=str)
 @pytest.mark.parametrize("share", [2**-4, 2**-12, 2**-27, 2**-58])
 def test_any_bits_keep_the_bound_and_a_second_split_changes_nothing(dtype, share):
@@ -38,7 +32,7 @@ def test_any_bits_keep_the_bound_and_a_second_split_changes_nothing(dtype, share
         limit = int(share * 256**dtype.itemsize) + 1
         step = 2 * limit + 1
     decoded, is_finite = round_trip(samples, step, limit), np.isfinite(samples)
-    assert worst_error(samples[is_finite], decoded[is_finite]) <= limit
+    assert max(errors(samples, decoded)) <= limit
     assert decoded[~is_finite].tobytes() == samples[~is_finite].tobytes()
     assert round_trip(decoded, step, limit).tobytes() == decoded.tobytes()
 
@@ -53,9 +47,9 @@ def test_a_step_of_any_magnitude_gives_its_nearest_multiples(step):
 
 def test_each_band_has_its_own_bound():
     samples, limits = (field() * [1e5, 1e-3]).astype(np.float32), [100, 1e-6]
-    errors = abs(round_trip(samples, [200, 2e-6], limits).astype(float) - samples).max((0, 1))
-    assert (errors <= limits).all()
-    assert (errors > 0.9 * np.array(limits)).all()
+    found = abs(round_trip(samples, [200, 2e-6], limits).astype(float) - samples).max((0, 1))
+    assert (found <= limits).all()
+    assert (found > 0.9 * np.array(limits)).all()
 
 
 @pytest.mark.parametrize(("dtype", "mark"), [("u1", 0), ("u1", 255), ("i2", 0), ("i4", -21), ("f4", 0.0), ("f8", 42.0)])
@@ -64,7 +58,7 @@ def test_a_mark_is_where_it_was_and_nowhere_else(dtype, mark):
     samples[5:9, 5:30], samples[20, :9] = mark, mark - 1 if mark == 255 else mark + 1
     decoded = round_trip(samples, 21, 10.5 if dtype[0] == "f" else 10, [mark])
     assert np.array_equal(decoded == mark, samples == mark)
-    assert worst_error(samples, decoded) <= 10.5
+    assert max(errors(samples, decoded)) <= 10.5
 
 
 def test_lossy_stored_samples_are_checked_when_they_are_passed_back():

@@ -15,10 +15,10 @@ CASES = {
     "shapes": (SHAPES, {}),
     "two tones": (SHAPES.point(lambda level: level & 1), {}),
     "noise": (Image.fromarray(make("noise", (40, 50))).convert("P"), {}),
-    "one column": (PHOTO.crop((0, 0, 1, 61)), {}),
+    "one column": (PHOTO.crop((0, 0, 1, 61)), {"colors": 61}),
     "frames": (
         Image.fromarray(PATTERN),
-        {"save_all": True, "append_images": [Image.fromarray(np.roll(PATTERN, 2, 1) // scale) for scale in (1, 3)]},
+        {"colors": 256, "append_images": [Image.fromarray(np.roll(PATTERN, 2, 1) // scale) for scale in (1, 3)]},
     ),
 }
 

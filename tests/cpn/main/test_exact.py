@@ -3,6 +3,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageSequence
+from pillow_images import saved
 from sample_arrays import DTYPES, KINDS, make, photo
 
 from pillow_nncodec import decode, encode
@@ -11,11 +12,7 @@ from pillow_nncodec.cpn.main.layout import COPYING, INHERITING, MATCHING, METHOD
 from pillow_nncodec.cpn.main.writing import exact
 from pillow_nncodec.cpn.main.writing.tiling import choose_grid
 
-
-def saved(image, format="CPN", **options):
-    file = io.BytesIO()
-    image.save(file, format, **options)
-    return file.getvalue()
+IN_A_TABLE = {"colors": 65536}  # otherwise the error-bound layer may take the picture
 
 
 def settings_of(file):
@@ -48,7 +45,8 @@ def sprite_sheet(colours, shared_rows=0):
 @pytest.mark.parametrize("shape", [(1, 1, 3), (1, 90, 1), (70, 1, 2), (37, 53, 3), (40, 67, 4)])
 def test_few_colours_come_back_exactly(shape, kind, dtype):
     array = make(kind, shape, dtype)
-    assert np.array_equal(decode(encode(array, "CPN")), array)
+    for options in ({}, IN_A_TABLE):
+        assert np.array_equal(decode(encode(array, "CPN", **options)), array)
 
 
 @pytest.mark.parametrize("effort", range(1, 10))
@@ -65,22 +63,22 @@ def test_effort_buys_size():
 
 def test_a_table_holds_every_16_bit_value():
     array = np.repeat(np.arange(65536, dtype=np.uint16), 2).reshape(256, 512)
-    assert np.array_equal(decode(encode(array, "CPN", colors=65536)), array)
+    assert np.array_equal(decode(encode(array, "CPN", **IN_A_TABLE)), array)
 
 
 def test_palette_keeps_its_order_duplicates_and_unused_entries():
     image = Image.fromarray(make("blocks", (30, 40)) % 4).convert("P")
     image.putpalette([9, 9, 9, 255, 0, 0, 9, 9, 9, 0, 0, 0, 1, 2, 3, 255, 0, 0])
-    again = Image.open(io.BytesIO(saved(image)))
+    again = Image.open(io.BytesIO(saved(image, "CPN")))
     assert (again.mode, again.tobytes(), again.getpalette()) == ("P", image.tobytes(), image.getpalette())
 
 
 def test_one_colour_costs_under_40_bytes():
-    assert len(saved(Image.new("RGBA", (64, 64), (200, 30, 90, 255)))) <= 40
+    assert len(saved(Image.new("RGBA", (64, 64), (200, 30, 90, 255)), "CPN")) <= 40
 
 
 def test_text_is_under_half_of_lossless_webp():
-    assert len(saved(page())) < 0.5 * len(saved(page(), "WEBP", lossless=True, method=6))
+    assert len(saved(page(), "CPN")) < 0.5 * len(saved(page(), "WEBP", lossless=True, method=6))
 
 
 def test_the_method_suits_the_picture():
@@ -94,7 +92,7 @@ def test_the_method_suits_the_picture():
         SMOOTH: Image.fromarray(photo(100, 100)).quantize(method=Image.Quantize.MEDIANCUT).convert("RGB"),
         UNIFORM: Image.fromarray(make("noise", (100, 100))).convert("P"),
     }
-    assert [settings_of(saved(image))[0] & METHOD_BITS for image in images.values()] == list(images)
+    assert [settings_of(saved(image, "CPN"))[0] & METHOD_BITS for image in images.values()] == list(images)
 
 
 @pytest.mark.parametrize("colours", [2, 9, 256])
@@ -110,9 +108,12 @@ def test_what_repeats_costs_next_to_nothing(colours):
 def test_copies_may_overlap_and_meet_the_edges(shape, period, monkeypatch):
     monkeypatch.setattr(exact, "exact_methods", lambda *_: [COPYING])
     monkeypatch.setattr(exact, "gains_nothing", lambda *_: False)
+    monkeypatch.setattr(exact, "_SMALL_PRINT", 0)
     array = np.pad(make("noise", period), [(0, side) for side in shape], "wrap")[: shape[0], : shape[1]].copy()
     array[::97, ::89] += 1
-    assert np.array_equal(decode(encode(array, "CPN")), array)
+    file = encode(array, "CPN", **IN_A_TABLE)
+    assert settings_of(file) == [COPYING]
+    assert np.array_equal(decode(file), array)
 
 
 def test_a_small_change_costs_little_and_a_cut_inherits_nothing():
@@ -120,8 +121,8 @@ def test_a_small_change_costs_little_and_a_cut_inherits_nothing():
     second = first.copy()
     ImageDraw.Draw(second).ellipse((50, 50, 60, 60), fill="orange")
     third = Image.fromarray(make("blocks", (288, 420, 3)))
-    assert len(saved(first, save_all=True, append_images=[second])) < len(saved(first)) + 100
-    file = saved(first, save_all=True, append_images=[second, third])
+    assert len(saved(first, "CPN", save_all=True, append_images=[second])) < len(saved(first, "CPN")) + 100
+    file = saved(first, "CPN", save_all=True, append_images=[second, third])
     assert [bool(settings & INHERITING) for settings in settings_of(file)] == [False, True, False]
     frames = [frame.tobytes() for frame in ImageSequence.Iterator(Image.open(io.BytesIO(file)))]
     assert frames == [first.tobytes(), second.tobytes(), third.tobytes()]

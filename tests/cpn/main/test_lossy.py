@@ -91,7 +91,7 @@ def test_opaque_alpha_changes_nothing_and_nor_does_a_second_save(options):
     once = reopened(image, **options)
     assert not once.info["lossless"]
     assert reopened(image.convert("RGBA"), **options).convert("RGB").tobytes() == once.tobytes()
-    assert reopened(once).tobytes() == once.tobytes()
+    assert reopened(once, **options).tobytes() == once.tobytes()
 
 
 @pytest.mark.parametrize("mode", ["P", "PA"])
