@@ -154,7 +154,8 @@ export const matrixStage = (terms) => (values) => {
 };
 
 /**
- * Interpolates in a simplex: five corners of the cell, reached by the axes in order of their fractions.
+ * Interpolates as Little CMS does, which matters in a coarse grid: linearly in the first ink, between two tetrahedra
+ * whose corners are reached by the other inks in order of their fractions.
  * @param {DataView} view
  * @param {number} at
  * @param {number} size
@@ -165,6 +166,8 @@ function gridStage(view, at, size, points) {
   const strides = points.map((_, ink) => points.slice(ink + 1).reduce((product, count) => product * count, 3));
   const table = entries(view, at, size, strides[0] * points[0]);
   const fractions = new Float64Array(INKS);
+  /** @param {number} place */
+  const entry = (place) => table[place] + fractions[0] * (table[place + strides[0]] - table[place]);
   return (values) => {
     let corner = 0;
     for (let ink = 0; ink < INKS; ink++) {
@@ -173,13 +176,13 @@ function gridStage(view, at, size, points) {
       fractions[ink] = position - below;
       corner += below * strides[ink];
     }
-    for (let band = 0; band < 3; band++) values[band] = table[corner + band];
-    for (let step = 0; step < INKS; step++) {
-      let axis = 0;
-      for (let ink = 1; ink < INKS; ink++) if (fractions[ink] > fractions[axis]) axis = ink;
+    for (let band = 0; band < 3; band++) values[band] = entry(corner + band);
+    for (let step = 1; step < INKS; step++) {
+      let axis = 1;
+      for (let ink = 2; ink < INKS; ink++) if (fractions[ink] > fractions[axis]) axis = ink;
       const next = corner + strides[axis];
       for (let band = 0; band < 3; band++)
-        values[band] += fractions[axis] * (table[next + band] - table[corner + band]);
+        values[band] += fractions[axis] * (entry(next + band) - entry(corner + band));
       corner = next;
       fractions[axis] = -1;
     }

@@ -40,9 +40,10 @@ def light_grey():
 
 
 def press(kind):
-    """Lab is linear in the curved inks, so that every way to interpolate agrees."""
+    """Cyan and magenta darken less together than apart, so the way to interpolate matters."""
     inks = np.moveaxis(np.indices((3,) * 4) / 2, 0, -1)
     lab = (96, 0, 0) + inks @ [[-14, -20, -22], [-16, 35, -4], [-4, -5, 40], [-50, 0, 0]]
+    lab[..., 0] += 12 * inks[..., 0] * inks[..., 1]
     grid = (lab + np.array([0, 128, 128])) / (100, 255, 255)
     curved, straight = np.linspace(0, 1, 256) ** 0.8, np.linspace(0, 1, 256)
 
