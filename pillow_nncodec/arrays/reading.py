@@ -32,7 +32,7 @@ class Info(Mapping[str, Any]):
     dtype: np.dtype[Any]
     image_axes: tuple[int, int]
     n_frames: int
-    lossless: bool  # every frame is
+    lossless: bool  # every frame is, and the file is not cut short
     nodata: int | float | None
     metadata: dict[str, Any]  # as in the `info` of a Pillow image
 
@@ -53,12 +53,12 @@ def info(data: Source) -> Info:
     with _opened(data) as file:
         cursor = Cursor(file)
         headers, arrays = [frame.header for frame in cursor.reader.frames()], cursor.arrays()
-        first = headers[0]
+        first, has_arrived = headers[0], cursor.reader.frame(len(headers) - 1).bounds[-1] <= cursor.reader.size
         shape = arrays[0].shape if arrays else Shape.of_frame(first)
         nodata, metadata = find_nodata(cursor.notes(0).sections, first), frame_info(first, cursor.notes(0).metadata)
     del metadata["lossless"]
     dtype = np.dtype(bool) if shape.is_boolean else first.dtype
-    is_exact = all(header.exact for header in headers)
+    is_exact = has_arrived and all(header.exact for header in headers)
     return Info(shape.lengths, dtype, shape.image_axes, len(arrays or headers), is_exact, nodata, metadata)
 
 

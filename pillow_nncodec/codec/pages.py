@@ -13,7 +13,7 @@ import numpy as np
 from pillow_nncodec import limits
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.array import build_nodata
-from pillow_nncodec.container.frames import Patch
+from pillow_nncodec.container.frames import FrameHeader, Patch
 from pillow_nncodec.container.header import Header
 from pillow_nncodec.container.sections import Section
 from pillow_nncodec.container.writer import build_frame
@@ -54,20 +54,26 @@ class FileWriter:
         self._metadata: Sequence[Section] = ()
 
     def write(self, page: Page, stack: Stack, *, more: bool, patch: Box | None = None) -> None:
+        picture = page.picture
+        place = patch and Patch(patch.left, patch.top, picture.width, picture.height)
+        frame = stack.header(picture)._replace(more=more, duration=page.duration, patch=place)
+        self.add(frame, page.metadata, stack.head, stack.tiles)
+
+    def add(
+        self,
+        frame: FrameHeader,
+        metadata: Sequence[Section],
+        model: Sequence[Section],
+        tiles: Sequence[Sequence[Section]],
+    ) -> None:
         if self._frames == limits.MAX_FRAMES:
             raise ValueError(f"more than {limits.MAX_FRAMES:,} frames")
-        picture = page.picture
         if not self._frames:
-            self._header = Header(self._format, self._profile, picture.width, picture.height)
-        frame = stack.header(picture)._replace(
-            same_metadata=bool(page.metadata and page.metadata == self._metadata),
-            more=more,
-            duration=page.duration,
-            patch=patch and Patch(patch.left, patch.top, picture.width, picture.height),
-        )
-        head = [*(() if frame.same_metadata else page.metadata), *stack.head]
-        self._written.writelines(build_frame(self._header, frame, head, stack.tiles, first=not self._frames))
-        self._frames, self._metadata = self._frames + 1, page.metadata
+            self._header = Header(self._format, self._profile, *frame.size)
+        frame = frame._replace(same_metadata=bool(metadata and metadata == self._metadata))
+        head = [*(() if frame.same_metadata else metadata), *model]
+        self._written.writelines(build_frame(self._header, frame, head, tiles, first=not self._frames))
+        self._frames, self._metadata = self._frames + 1, metadata
 
     def copy(self) -> "FileWriter":
         """The two share what has been written."""

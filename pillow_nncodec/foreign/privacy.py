@@ -16,7 +16,7 @@ GDAL_METADATA, GDAL_NODATA, IMAGEJ_COUNTS, IMAGEJ_EXTRAS = 42112, 42113, 50838, 
 _LOOK_TAGS = (280, 281, 290, 291, 301, 318, 319, 320, 340, 341, 342)  # ranges, curves, colours and colour maps
 _KEPT = {
     *("icc_profile", "gamma", "chromaticity", "srgb", "cicp", "dpi", "aspect", "loop"),
-    *("nodata", "peak", "axes", "mask", "tiff/bands", "text/Creation Time"),
+    *("nodata", "peak", "axes", "mask", "tiff/bands", "hsv", "text/Creation Time"),
     *(f"tiff/{tag}" for tag in (*GEO_TAGS, GDAL_NODATA, *_LOOK_TAGS, 286, 287)),  # and a scan's position
     *(f"png/{kind}" for kind in ("bKGD", "sBIT", "mDCV", "cLLI", "tIME", "oFFs", "pCAL", "sCAL", "sTER")),
     *("avif/clli", "avif/mdcv", "jpeg/view"),

@@ -1,5 +1,6 @@
 """Pillow images of any mode to pictures that a profile can hold, with their transparency."""
 
+from collections.abc import Mapping
 from numbers import Integral
 from typing import Any, NamedTuple
 
@@ -9,9 +10,8 @@ from PIL import Image
 
 from pillow_nncodec.options import Options
 from pillow_nncodec.picture import Colour, Picture
+from pillow_nncodec.plugin.saved_modes import BAND_MARKS, palette_properties
 from pillow_nncodec.plugin.storage import MODES, WIDE_MODES, read_samples
-
-_CONVERSIONS = {"La": "LA", "RGBa": "RGBA", "RGBX": "RGB", "YCbCr": "RGB", "HSV": "RGB", "LAB": "RGB"}
 
 
 class Storable(NamedTuple):
@@ -20,6 +20,7 @@ class Storable(NamedTuple):
     image: Image.Image
     palette: NDArray[np.uint8] | None = None
     colour_key: tuple[int, ...] | None = None
+    properties: Mapping[str, bytes] = {}  # what gives the saved mode back
 
 
 def options_for(image: Image.Image, transparency: Any, options: Options) -> Options:
@@ -34,22 +35,29 @@ def make_storable(image: Image.Image, transparency: Any, format: str, options: O
     """`transparency` is as in `Image.info`. The caller's image is never changed."""
     if 0 in image.size:
         raise ValueError("cannot save an empty image")
-    if image.mode in _CONVERSIONS:
-        image = image.convert(_CONVERSIONS[image.mode])
+    is_exact = options.max_error == 0
+    if image.mode in BAND_MARKS and is_exact and transparency is None:
+        return Storable(image, properties=dict([BAND_MARKS[image.mode]]))
+    properties = {}
+    if image.mode in ("La", "RGBa"):
+        image = _unpremultiplied(image)
+    elif image.mode in ("RGBX", *BAND_MARKS):
+        image = image.convert("RGB")
     elif image.mode == "P" and image.palette and image.palette.mode == "CMYK":
         image = Image.merge("CMYK", image.convert("RGBA").split())  # Pillow looks all four inks up only as RGBA
     if image.mode in ("P", "PA"):
         palette = _palette(image, transparency)
         if (format, options.profile) == ("CPN", "main"):
             return Storable(image, palette)
+        properties = palette_properties(image, palette) if is_exact else {}
         image = _apply_palette(image, palette)
     elif key := _colour_key(image, transparency):
-        if options.max_error == 0:
+        if is_exact:
             return Storable(image, colour_key=key)
         if image.mode in WIDE_MODES:
             raise ValueError("a 16-bit image with a transparent colour can be saved only with lossless=True")
         image = _key_to_alpha(image, key)
-    return Storable(_for_paper(image) if options.profile == "paper" else image)
+    return Storable(_for_paper(image) if options.profile == "paper" else image, properties=properties)
 
 
 def to_picture(storable: Storable, threads: int | None, nodata: float | None = None) -> Picture:
@@ -58,7 +66,8 @@ def to_picture(storable: Storable, threads: int | None, nodata: float | None = N
         return Picture(
             read_samples(image, _wide_type(image, nodata, is_keyed=bool(storable.colour_key)), threads), Colour.GREY
         )
-    return Picture(read_samples(image, np.uint8, threads), MODES[image.mode].colour, storable.palette)
+    colour = Colour.BANDS if image.mode in BAND_MARKS else MODES[image.mode].colour
+    return Picture(read_samples(image, np.uint8, threads), colour, storable.palette)
 
 
 def _wide_type(image: Image.Image, nodata: float | None, *, is_keyed: bool) -> type[np.number[Any]]:
@@ -71,6 +80,15 @@ def _wide_type(image: Image.Image, nodata: float | None, *, is_keyed: bool) -> t
         if np.iinfo(dtype).min <= low and high <= np.iinfo(dtype).max:
             return dtype
     raise ValueError(f"a transparent colour needs values that fit 16 bits, not {low} to {high}: pass it as nodata")
+
+
+def _unpremultiplied(image: Image.Image) -> Image.Image:
+    """To the nearest, so that multiplying gives the samples back. Pillow rounds down."""
+    alpha, value = np.ogrid[:256, :256]
+    table = np.minimum((255 * value + alpha // 2) // np.maximum(alpha, 1), 255).astype(np.uint8)
+    samples = np.array(image)
+    samples[:, :, :-1] = table[samples[:, :, -1:], samples[:, :, :-1]]
+    return Image.fromarray(samples)
 
 
 def _palette(image: Image.Image, transparency: Any) -> NDArray[np.uint8]:

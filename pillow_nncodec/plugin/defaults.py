@@ -23,8 +23,9 @@ def is_precious(image: Image.Image, format: str, keywords: Mapping[str, Any]) ->
 def has_exact_source(image: Image.Image) -> bool:
     if image.format == "GIF":  # palette images, although Pillow reads the later frames as RGB
         return True
-    # Our own images remember it even if `info` has been cleared, which is a common way to strip metadata.
-    return bool(image.info.get("lossless", getattr(image, "was_exact", False)))
+    # Our own images remember it even if `info` has been cleared, which is a common way to strip metadata,
+    # and if the file was cut short.
+    return bool(image.info.get("lossless") or getattr(image, "was_exact", False))
 
 
 def own_nodata(image: Image.Image, keywords: Mapping[str, Any]) -> Any:

@@ -3,7 +3,7 @@
 import io
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
@@ -18,9 +18,11 @@ from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.container.sections import new_tuple
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
+from pillow_nncodec.plugin.saved_modes import saved_mode_of, with_indices
 from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
 
 _SMALL_FILE_BYTES = 32 << 20
+_CONVERTING_COPIES = 3  # the samples as decoded, in their own mode and as RGB
 _USUAL_GAP = 2.0  # Pillow's default `reducing_gap`
 
 
@@ -46,6 +48,9 @@ class NncodecImageFile(ImageFile.ImageFile):
     _thumbnail_size: tuple[int, int] | None = None  # while `thumbnail` would be content with a preview of this size
     _has_our_memory = False
     _failure: FormatError | None = None
+    _properties: Mapping[str, bytes] | None = None
+    _saved_mode: str | None = None  # of samples that are shown as RGB
+    _saved: Image.Image | None = None  # in that mode, once loaded
 
     def _open(self) -> None:
         assert self.fp is not None
@@ -85,13 +90,19 @@ class NncodecImageFile(ImageFile.ImageFile):
     def _select(self, cursor: Cursor, frame: Frame) -> None:
         """Become this frame, not yet loaded. Whatever can fail comes before the first change."""
         number, header, _, bounds = frame
-        mode, notes = mode_of(header), cursor.notes(number)
+        notes = cursor.notes(number)
+        properties = notes.metadata.properties
+        saved_mode = saved_mode_of(header, properties) if properties else None
+        mode = "RGB" if saved_mode else mode_of(header)
         info = frame_info(header, notes.metadata)
         if (nodata := find_nodata(notes.sections, header)) is not None:
             info["nodata"] = nodata
+        if bounds[-1] > cursor.reader.size:
+            info["lossless"] = False
         entries = cursor.palette(number) if mode in ("P", "PA") else None
         self._mode, self._size, self._number = mode, header.size, number
-        self._im = self._exif = self._failure = self.palette = None
+        self._im = self._exif = self._failure = self._saved = self.palette = None
+        self._properties, self._saved_mode = properties, saved_mode
         if self.info:
             info = {key: value for key, value in self.info.items() if key not in INFO_KEYS and key != "nodata"} | info
         self.info, self.was_exact = info, header.exact
@@ -145,9 +156,30 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def _decode(self, cursor: Cursor) -> None:
         if (canvas := self._preview) is None:
-            canvas = cursor.decode_into(self._number, memory_size(self._mode, self._size), self._backdrop(cursor))
+            size = memory_size(self._mode, self._size) * (_CONVERTING_COPIES if self._saved_mode else 1)
+            canvas = cursor.decode_into(self._number, size, self._backdrop(cursor))
             self._keep_coded_file(cursor.reader)
         self._im, self._has_our_memory = canvas.core_image(), True
+        if self._saved_mode:
+            self._saved = Image.frombytes(self._saved_mode, self._size, canvas.samples[:, :, :3].tobytes())
+            self._im, self._has_our_memory = self._saved.convert("RGB").im, False
+
+    def as_saved(self) -> Image.Image:
+        """The P, PA, YCbCr, HSV or LAB image that this RGB or RGBA one was saved from exactly.
+
+        It is this image itself if there was none, or if an edit has made that one differ.
+        """
+        self.load()
+        if (
+            self._saved
+            and self.mode == "RGB"
+            and self.size == self._saved.size
+            and self._saved.convert("RGB").tobytes() == self.tobytes()
+        ):
+            saved = self._saved.copy()
+            saved.info = self.info.copy()
+            return saved
+        return with_indices(self, self._properties or {}) or self
 
     def _backdrop(self, cursor: Cursor) -> Callable[[], ImageCanvas]:
         """What allocates the canvas. Where tiles have yet to arrive, it shows the preview."""
@@ -177,7 +209,7 @@ class NncodecImageFile(ImageFile.ImageFile):
                 self.fp.close()
 
     def close(self) -> None:
-        self.coded_file = self._preview = None
+        self.coded_file = self._preview = self._saved = None
         if self._cursor:
             self._cursor.forget()
         super().close()

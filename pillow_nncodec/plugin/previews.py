@@ -7,6 +7,7 @@ from PIL import Image
 from pillow_nncodec.codec import preview_encoding
 from pillow_nncodec.options import Options, checked
 from pillow_nncodec.picture import Picture
+from pillow_nncodec.plugin.saved_modes import BAND_MARKS
 from pillow_nncodec.survey import Content
 
 _MODES = ("L", "LA", "RGB", "RGBA", "CMYK")
@@ -26,6 +27,8 @@ def check_preview(choice: Any, format: str, options: Options) -> bool | None:
 
 def wants_preview(image: Image.Image, picture: Picture, format: str, choice: bool | None, options: Options) -> bool:
     """Left to itself, only a large picture tries for one. A mask's would invent labels, and CPN is for graphics."""
+    if image.mode in BAND_MARKS:  # hues and signed samples cannot be averaged
+        return False
     if choice and image.mode not in _MODES:
         raise ValueError(f"preview needs one of the modes {', '.join(_MODES)}, not {image.mode}")
     if choice is not None:

@@ -1,10 +1,11 @@
 """`Image.save`: images and keywords to a whole file."""
 
+import io
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain
-from typing import Any
+from typing import IO, Any
 
 from PIL import Image
 
@@ -12,6 +13,7 @@ from pillow_nncodec.codec.encoding import encode_pages
 from pillow_nncodec.codec.pages import Page, nodata_sections, single_frame
 from pillow_nncodec.codec.preview_encoding import with_preview
 from pillow_nncodec.codec.resaving import reused
+from pillow_nncodec.codec.splicing import encode_or_keep
 from pillow_nncodec.codec.stack import Stack
 from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.options import OPTION_NAMES, Options, parse_options
@@ -19,6 +21,7 @@ from pillow_nncodec.picture import Picture
 from pillow_nncodec.plugin.conversion import Storable, make_storable, options_for, to_picture
 from pillow_nncodec.plugin.defaults import is_precious, own_nodata
 from pillow_nncodec.plugin.frames import frames_of, may_have_frames
+from pillow_nncodec.plugin.image_file import NncodecImageFile
 from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata, choose_transparency
 from pillow_nncodec.plugin.origin import looks_of
 from pillow_nncodec.plugin.previews import check_preview, wants_preview
@@ -40,7 +43,7 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
         if preview:
             raise ValueError("preview applies only to files of one frame")
         with closing(frames_of(chain([image], appended))) as frames:
-            return encode_pages(_pages(frames, format, options, keywords), format, options)
+            return encode_or_keep(_pages(frames, format, options, keywords), format, options)
     image.load()
     return _encode_still(image, format, options, keywords, preview)
 
@@ -66,8 +69,7 @@ def _from_origin(
 ) -> tuple[Storable, Page, Stack] | None:
     """The coded frame that the image was loaded from, if it is unchanged and the options ask for nothing else."""
     origin = getattr(image, "coded_file", None)
-    given = {name for name in OPTION_NAMES if keywords.get(name) is not None}
-    if not origin or image.format != format or not given <= _MET_BY_ORIGIN or options.max_error == 0:
+    if not origin or image.format != format or not _given(keywords) <= _MET_BY_ORIGIN or options.max_error == 0:
         return None
     # Reused sections give these very pixels, so a transparent colour need not become alpha.
     storable, page = prepare(image, 0, format, options.made_exact(), keywords)
@@ -77,28 +79,57 @@ def _from_origin(
     return (storable, page, stack) if fits else None
 
 
-def _pages(frames: Iterable[Image.Image], format: str, options: Options, keywords: Mapping[str, Any]) -> Iterator[Page]:
+def _pages(
+    frames: Iterable[Image.Image], format: str, options: Options, keywords: Mapping[str, Any]
+) -> Iterator[tuple[Page, IO[bytes] | None]]:
     """Frames keep their own durations, and the first its loop count, unless others are passed."""
     for number, frame in enumerate(frames):
         if number == 0:
             keywords = {"loop": looks_of(frame).get("loop", frame.info.get("loop")), **keywords}
         timing = {"duration": frame.info.get("duration")} if keywords.get("duration") is None else {}
-        yield prepare(frame, number, format, options, {**keywords, **timing})[1]
+        origin = origin_of(frame) if may_keep_frames(keywords) else None
+        yield prepare(frame, number, format, options, {**keywords, **timing})[1], origin
+
+
+def origin_of(image: Image.Image) -> IO[bytes] | None:
+    """The file of ours whose first frame this was."""
+    if not isinstance(image, NncodecImageFile) or image.tell():
+        return None
+    return image._fp if image.is_animated else io.BytesIO(image.coded_file) if image.coded_file else None  # type: ignore[return-value]
+
+
+def may_keep_frames(keywords: Mapping[str, Any]) -> bool:
+    """Whether no option asks for another coding than the frames have."""
+    return _given(keywords) <= {"threads", "nodata"}
+
+
+def _given(keywords: Mapping[str, Any]) -> set[str]:
+    return {name for name in OPTION_NAMES if keywords.get(name) is not None}
+
+
+def _as_saved(image: Image.Image, format: str) -> Image.Image:
+    """It must reopen in the mode that it has now, which from CPN a palette image would not."""
+    saved = image.as_saved() if isinstance(image, NncodecImageFile) else image
+    return image if format == "CPN" and saved.mode in ("P", "PA") else saved
 
 
 def prepare(
     image: Image.Image, number: int, format: str, options: Options, keywords: Mapping[str, Any]
 ) -> tuple[Storable, Page]:
     transparency, is_open = choose_transparency(image, keywords), options.leaves_fidelity_open
-    storable = make_storable(image, transparency, format, options.made_exact() if is_open else options)
+    first_try = options.made_exact() if is_open else options
+    source = _as_saved(image, format) if first_try.max_error == 0 else image
+    storable = make_storable(source, transparency, format, first_try)
     picture = replace(
         to_picture(storable, options.threads, options.nodata), was_quantised=image.info.get("lossless") is False
     )
     is_exact = is_open and (is_precious(image, format, keywords) or picture.survey.is_label_mask)
-    if is_open and not is_exact and storable.colour_key:
+    if is_open and not is_exact and (storable.colour_key or storable.properties):
         storable = make_storable(image, transparency, format, options)
         picture = to_picture(storable, options.threads, options.nodata)
     metadata = choose_metadata(image, picture.colour, keywords)._replace(colour_key=storable.colour_key)
+    if storable.properties:
+        metadata = metadata._replace(properties={**(metadata.properties or {}), **storable.properties})
     return storable, Page(
         picture,
         [*nodata_sections(options, picture.samples.dtype), *build_metadata(metadata)],

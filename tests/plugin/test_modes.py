@@ -37,6 +37,47 @@ def test_hpca_applies_the_palette(mode, stored):
     assert np.array_equal(rgba(result), rgba(image))
 
 
+@pytest.mark.parametrize("mode", ["P", "PA"])
+@pytest.mark.parametrize("palette", ["distinct", "repeating", "transparent", "none"])
+def test_hpca_gives_a_palette_image_back(mode, palette):
+    image = Image.frombytes(mode, (23, 17), noise(mode).tobytes()) if palette == "none" else noise(mode)
+    if palette == "repeating":
+        image.putpalette(image.getpalette()[:384] * 2)
+    options = {"transparency": bytes(range(200))} if (mode, palette) == ("P", "transparent") else {}
+    first = reopened(image, "HPCA", **options)
+    for result in (first, reopened(first, "HPCA")):
+        back = result.as_saved()
+        assert (back.mode, back.tobytes()) == (mode, image.tobytes())
+        assert np.array_equal(rgba(back), rgba(first))
+    assert ("indices" in first.info["properties"]) == (palette in ("repeating", "none"))
+    assert reopened(first, "CPN").mode == first.mode
+
+
+@both_formats
+@pytest.mark.parametrize("mode", ["YCbCr", "HSV", "LAB"])
+def test_an_exact_file_keeps_the_samples_of_other_colour_spaces(format, mode):
+    image = noise(mode)
+    file = saved(image, format, **({"lossless": True, "preview": True} if format == "HPCA" else {}))
+    assert np.array_equal(pillow_nncodec.decode(file), image)
+    for result in (opened(file), reopened(opened(file), "CPN"), reopened(opened(file), "HPCA")):
+        assert (result.mode, result.tobytes()) == ("RGB", image.convert("RGB").tobytes())
+        assert (result.as_saved().mode, result.as_saved().tobytes()) == (mode, image.tobytes())
+    assert pillow_nncodec.info(saved(photo().convert(mode), "HPCA")).metadata == {}  # with loss it is plain RGB
+
+
+@pytest.mark.parametrize("mode", ["P", "LAB"])
+def test_an_edit_is_never_undone_by_the_saved_mode(mode):
+    image = reopened(noise(mode), "HPCA", lossless=True)
+    image.putpixel((3, 3), (1, 2, 3))
+    assert image.as_saved() is image
+    assert reopened(image, "HPCA").tobytes() == image.tobytes()
+
+
+def test_premultiplied_samples_come_back():
+    pairs = bytes(sample for alpha in range(256) for value in range(alpha + 1) for sample in (value, alpha))
+    assert reopened(Image.frombytes("La", (257, 128), pairs), "CPN").convert("La").tobytes() == pairs
+
+
 @pytest.mark.parametrize("palette", [None, [1, 2, 3]])
 def test_a_label_mask_may_use_indices_past_its_palette(palette):
     mask = Image.frombytes("P", (3, 1), bytes([0, 7, 200]))

@@ -5,9 +5,10 @@ import pickle
 
 import numpy as np
 import pytest
-from PIL import Image, ImageFile
+from PIL import Image, ImageFile, ImageSequence
 from pillow_images import noise, opened, photo, psnr, reopened, saved
 
+import pillow_nncodec
 from pillow_nncodec.plugin import image_file
 
 
@@ -77,6 +78,56 @@ def test_a_truncated_file_is_saved_whole(monkeypatch):
     file = saved(opened(saved(photo(), "HPCA")[:-9]), "HPCA")
     monkeypatch.undo()
     assert not np.asarray(opened(file)).any()
+
+
+def test_a_truncated_file_is_not_lossless_and_loses_no_more(monkeypatch):
+    whole = saved(photo(), "HPCA", lossless=True, append_images=[photo().rotate(3)])
+    monkeypatch.setattr(ImageFile, "LOAD_TRUNCATED_IMAGES", True)
+    assert [frame.info["lossless"] for frame in ImageSequence.Iterator(opened(whole[:-9]))] == [True, False]
+    assert not pillow_nncodec.info(whole[:-9]).lossless
+    (cut := opened(whole[:-9])).seek(1)
+    cut.paste(photo())
+    assert reopened(cut, "HPCA").tobytes() == photo().tobytes()
+
+
+def clip(format="HPCA"):
+    """Its second frame is a patch, and the third stands alone."""
+    frames = [photo(120, 90), photo(120, 90), photo(120, 90).rotate(180)]
+    frames[1].paste(photo(30, 30), (8, 8))
+    return saved(frames[0], format, append_images=frames[1:], duration=[10, 20, 30], loop=2, quality=50)
+
+
+def pixels(image):
+    return [frame.tobytes() for frame in ImageSequence.Iterator(image)]
+
+
+@pytest.mark.parametrize("format", ["CPN", "HPCA"])
+@pytest.mark.parametrize("position", [0, 1])
+def test_an_unchanged_animation_gives_the_same_file(format, position):
+    (image := opened(file := clip(format))).seek(position)
+    assert saved(image, format, save_all=True) == file
+
+
+def test_new_timing_and_new_frames_cost_the_old_frames_nothing(tmp_path):
+    (path := tmp_path / "x.hpca").write_bytes(file := clip())
+    with Image.open(path) as image:
+        image.save(path, append_images=[photo(40, 30), opened(file)], duration=70, comment="new")
+    with Image.open(path) as image:
+        found = pixels(image)
+        assert found[:3] == found[4:] == pixels(opened(file))
+        image.seek(3)
+        assert (image.size, image.info["duration"], image.info["comment"]) == ((40, 30), 70, b"new")
+        assert psnr(image, photo(40, 30)) > 28
+
+
+def test_an_edited_frame_and_those_after_it_are_coded_afresh():
+    (image := opened(file := clip())).seek(1)
+    image.paste("red", (60, 60, 100, 80))
+    result = reopened(image, "HPCA", save_all=True)
+    assert result.tobytes() == opened(file).tobytes()
+    result.seek(1)
+    assert result.getpixel((80, 70)) == pytest.approx((255, 0, 0), abs=12)
+    assert len(saved(opened(file), "HPCA", save_all=True, quality=10)) < len(file)
 
 
 def test_a_bulky_file_is_not_held_in_memory(monkeypatch):

@@ -43,6 +43,11 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
             return f"it lacks {missing}"
         if source.duration and output.duration and not log.is_retimed and abs(source.duration - output.duration) > tick:
             return "a frame has another duration"
+        if log.is_exact and source.colour.has_palette and (output.colour.has_palette or settings.format in SIGNATURES):
+            source, output = source.upright(), output.upright()
+            if not np.array_equal(source.samples, output.samples):
+                log.is_exact = False
+                return "its palette indices differ"
         if settings.format == ARRAY_FORMAT:
             before, after = as_array(source, Log()), output.samples
         else:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +11,7 @@ from PIL import Image
 from pillow_nncodec.foreign import exif, xmp
 from pillow_nncodec.foreign.items import Items
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.saved_modes import BAND_MARKS
 from pillow_nncodec.plugin.storage import MODES
 
 COLOURS = {1: Colour.GREY, 2: Colour.GREY_ALPHA, 3: Colour.RGB, 4: Colour.RGB_ALPHA}  # by bands
@@ -29,12 +30,15 @@ class Frame:
     is_lossy: bool = False  # so was its file
     key: tuple[int, ...] | None = None  # an array's transparent colour
     image_axes: tuple[int, int] = (0, 1)
+    origin: IO[bytes] | None = None  # the file of ours whose first frame this was
 
     @classmethod
     def of_image(cls, image: Image.Image, items: Items, **fields: Any) -> "Frame":
         if image.mode[0] in "IF":
             key = image.info.get("transparency")
             return cls.of_samples(np.asarray(image), Colour.GREY, items, key=None if key is None else (key,), **fields)
+        if mark := BAND_MARKS.get(image.mode):
+            return cls(np.asarray(image), Colour.BANDS, items | dict([mark]), **fields)
         image = image if image.mode in MODES else image.convert("RGBA" if image.has_transparency_data else "RGB")
         return cls(image, MODES[image.mode].colour, items, **fields)
 
@@ -61,7 +65,7 @@ class Frame:
     @property
     def seen_as(self) -> Colour:
         """Plain data of up to four bands is shown as `Image.fromarray` would show it."""
-        if self.colour != Colour.BANDS or self.is_stack or "tiff/bands" in self.items:
+        if self.colour != Colour.BANDS or self.is_stack or self.items.keys() & {"tiff/bands", "hsv"}:
             return self.colour
         return COLOURS.get(np.atleast_3d(self.samples).shape[2], Colour.BANDS)
 

@@ -118,7 +118,8 @@ class _Conversion:
             log.left_out |= {} if name.startswith(STORAGE) else {plain_name(name): None}
         if not keeps_all:
             log.personal |= dict.fromkeys(take_personal(items))
-        if settings.format not in (*SIGNATURES, AUTO, ARRAY_FORMAT, "TIFF"):
+        holds_bands = settings.format in (*SIGNATURES, AUTO, ARRAY_FORMAT)
+        if not holds_bands and (settings.format != "TIFF" or "hsv" in items):
             frame = in_rgb(frame, log)
         if "peak" in items and not _holds_peak(settings.format, frame):
             frame = stretched(frame, log)

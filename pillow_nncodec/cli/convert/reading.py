@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from typing import IO
 
 import numpy as np
@@ -20,6 +21,8 @@ from pillow_nncodec.foreign.items import from_info
 from pillow_nncodec.foreign.png import SIGNATURE as PNG_SIGNATURE
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.info import frame_info
+from pillow_nncodec.plugin.saved_modes import INDICES, PALETTE, with_indices
+from pillow_nncodec.plugin.storage import MODES
 from pillow_nncodec.signatures import SIGNATURES
 
 
@@ -55,6 +58,7 @@ def _read_ours(source: Source) -> Iterator[Frame]:
         if (nodata := find_nodata(cursor.notes(number).sections, header)) is not None:
             items["nodata"] = nodata
         fields = {"duration": info.get("duration"), "more": more, "is_lossy": not header.exact}
+        fields["origin"] = None if number else source.file
         slices = math.prod(shape.others) // header.bands if arrays else 1
         source.guard.admit(math.prod(header.size) * max(slices, 1), header.bands * header.dtype.itemsize)
         if not (number or more or arrays) and header.dtype == np.uint8 and header.colour != Colour.BANDS:
@@ -63,7 +67,7 @@ def _read_ours(source: Source) -> Iterator[Frame]:
             image = Image.open(source.file)
             vars(image).update(threads=source.threads, max_memory=source.settings.max_memory)
             image.load()
-            yield Frame.of_image(image, items, **fields)
+            yield _with_indices(Frame.of_image(image, items, **fields))
             return
         samples = decode_array(cursor, stored, header.box)
         key = info.get("transparency")
@@ -80,7 +84,15 @@ def _read_ours(source: Source) -> Iterator[Frame]:
             if (palette := cursor.palette(number)) is not None:
                 mode = "RGB" if palette[:, 3].min() == 255 else "RGBA"
                 frame.pixels.putpalette(palette[:, : len(mode)].tobytes(), mode)
-        yield frame
+        yield _with_indices(frame)
+
+
+def _with_indices(frame: Frame) -> Frame:
+    """A palette image, where HPCA holds its colours."""
+    if not isinstance(frame.pixels, Image.Image) or not (indexed := with_indices(frame.pixels, frame.items)):
+        return frame
+    items = {name: value for name, value in frame.items.items() if name not in (PALETTE, INDICES)}
+    return replace(frame, pixels=indexed, colour=MODES[indexed.mode].colour, items=items)
 
 
 _READERS: list[tuple[tuple[bytes, ...], Callable[[Source], Iterator[Frame]]]] = [

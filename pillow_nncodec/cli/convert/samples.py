@@ -12,6 +12,7 @@ from pillow_nncodec.cli.convert.frame import COLOURS, Frame
 from pillow_nncodec.cli.convert.settings import Log
 from pillow_nncodec.foreign.items import UNREADABLE, Items
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.saved_modes import BAND_MARKS, marked_mode
 
 DESCRIPTIONS = ("ome", "imagej", "shape", "axes", "storage/shape", "storage/bands")  # of a whole array
 
@@ -48,11 +49,11 @@ def reduced(frame: Frame, drop: Collection[str], log: Log) -> Frame:
 
 
 def in_rgb(frame: Frame, log: Log) -> Frame:
-    """For a target that holds no TIFF's YCbCr or CIELAB."""
-    mode = {b"6": "YCbCr", b"8": "LAB"}.get(frame.items.get("tiff/bands", b""))
+    """For a target that holds no YCbCr, HSV or CIELAB."""
+    mode = marked_mode(frame.items)
     if not mode or frame.is_stack or frame.samples.dtype != np.uint8 or frame.samples.shape[2:] != (3,):
         return frame
-    del frame.items["tiff/bands"]
+    del frame.items[BAND_MARKS[mode][0]]
     log.loss("colours were converted to sRGB")
     image = Image.frombytes(mode, frame.size, frame.samples.tobytes()).convert("RGB")
     return replace(frame, pixels=image, colour=Colour.RGB)

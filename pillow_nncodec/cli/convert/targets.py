@@ -31,7 +31,7 @@ _TARGETS = {
     "TIFF": Target((), ("lossless", "nodata", *METADATA), "pages"),
     "JPEG": _JPEG,
     "MPO": _JPEG._replace(frames="pages"),
-    "WEBP": Target(("RGB", "RGBA"), ("quality", "lossless", *METADATA, *_TIMING), "animation", largest=16383),
+    "WEBP": Target(("RGB", "RGBA"), ("quality", "lossless", "kmax", *METADATA, *_TIMING), "animation", largest=16383),
     "AVIF": Target(("L", "RGB", "RGBA"), ("quality", "lossless", *METADATA, *_TIMING), "animation", _BLOCKS, 32768),
     "HEIF": Target(("L", "RGB", "RGBA"), ("quality", *_BLOCKS), passed=_BLOCKS, largest=16384),
     "GIF": Target(("L", "P", "RGB", "RGBA"), ("comment", "xmp", *_TIMING), "animation", largest=65535),
@@ -121,6 +121,8 @@ def check_keywords(format: str, keywords: Mapping[str, Any]) -> None:
         return
     for name in keywords.keys() - {"threads", "image_axes", *target_of(format).keywords}:
         raise ValueError(f"--{name.replace('_', '-')} does not apply to {format}")
+    if "kmax" in keywords:
+        checked("kmax", keywords["kmax"])
     if "quality" in keywords:
         checked("quality", keywords["quality"])
         if "lossless" in keywords:

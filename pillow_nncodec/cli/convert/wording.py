@@ -23,6 +23,7 @@ _NAMES = {
     "trailer": "bytes after the file's end",
     "unknown_sections": "unknown sections",
     "jpeg/image": "a preview or auxiliary image",
+    "hsv": "the meaning of the bands",
     "tiff/bands": "the meaning of the bands",
     "tiff/320": "the colour map",
     f"tiff/{GDAL_METADATA}": "GDAL's metadata",

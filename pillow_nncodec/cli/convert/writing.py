@@ -16,8 +16,8 @@ from pillow_nncodec.cli.convert.formats import tiff, writers
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Log, Settings, refusal
 from pillow_nncodec.cli.convert.targets import target_of
-from pillow_nncodec.codec.encoding import encode_pages
 from pillow_nncodec.codec.pages import Page
+from pillow_nncodec.codec.splicing import encode_or_keep
 from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.container.reader import Reader
 from pillow_nncodec.errors import UnsupportedError
@@ -27,10 +27,13 @@ from pillow_nncodec.foreign.tiff_tags import is_data
 from pillow_nncodec.options import Options, parse_options
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.keywords import CHOSEN, choose_duration
-from pillow_nncodec.plugin.saving import encode_image, prepare
+from pillow_nncodec.plugin.saved_modes import marked_mode
+from pillow_nncodec.plugin.saving import encode_image, may_keep_frames, prepare
 from pillow_nncodec.plugin.storage import mode_of
 from pillow_nncodec.signatures import SIGNATURES
 from pillow_nncodec.survey import Content
+
+_NO_INDICES = "the palette's colours were stored, and not its indices"
 
 
 def best_format(frame: Frame) -> str:
@@ -48,13 +51,15 @@ def best_format(frame: Frame) -> str:
 def write(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -> bytes:
     format, target = settings.format, target_of(settings.format)
     if format in SIGNATURES:
-        data = _write_ours(first, others, settings)
+        has_mode = marked_mode(first.items) and not first.is_stack and first.samples.dtype == np.uint8
+        data = _write_ours(first, others, settings, log)
         headers = [frame.header for frame in Reader(io.BytesIO(data)).frames()]
         log.is_exact &= all(header.exact for header in headers)
         try:
             mode_of(headers[0])
         except UnsupportedError:
-            log.note("Pillow has no mode for the result: read it with pillow_nncodec.decode or nncodec")
+            if not has_mode:
+                log.note("Pillow has no mode for the result: read it with pillow_nncodec.decode or nncodec")
         return data
     if first.more and not target.frames:
         raise refusal(f"has several frames, and {format} holds one", "frames")
@@ -74,8 +79,12 @@ def write(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -
     if format == "TIFF":
         for frame in frames:
             icc.absorb(frame.items, frame.seen_as.bands in (1, 2) and not frame.colour.has_palette)
+        if first.colour.has_palette and getattr(first.pixels, "has_transparency_data", False):
+            log.note(_NO_INDICES)
         return tiff.write(frames)
     frames = fitted_frames(frames, format, log)
+    if first.colour.has_palette and not frames[0].colour.has_palette:
+        log.note(_NO_INDICES)
     shared = dict(frames[0].items)
     data = writers.write(frames, settings, log)
     for frame in frames[1:] if format != "MPO" else ():  # an item that all frames share is the file's
@@ -94,33 +103,43 @@ def as_array(frame: Frame, log: Log) -> NDArray[Any]:
     return frame.samples
 
 
-def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings) -> bytes:
+def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -> bytes:
     format, keywords = settings.format, {**settings.keywords, "nodata": first.items.get("nodata")}
     options = parse_options(format, keywords)
+    holds_indices = (
+        options.leaves_fidelity_open or options.max_error == 0 or (format, options.profile) == ("CPN", "main")
+    )
+    if first.colour.has_palette and not holds_indices:
+        log.loss(_NO_INDICES)
     if not first.more and (isinstance(first.pixels, Image.Image) or keywords.get("preview")):
         return encode_image(_image(first, options), format, {**keywords, "duration": first.duration}, all_frames=False)
     if keywords.get("preview"):
         raise ValueError("preview applies only to files of one frame")
-    return encode_pages(_pages(first, others, format, options), format, options)
+    may_keep = may_keep_frames(keywords) and not first.is_stack
+    pages = (
+        (page, frame.origin if may_keep else None)
+        for frame in chain([first], others)
+        for page in _pages(frame, first, format, options)
+    )
+    return encode_or_keep(pages, format, options)
 
 
-def _pages(first: Frame, others: Iterator[Frame], format: str, options: Options) -> Iterator[Page]:
-    for frame in chain([first], others):
-        if frame.is_stack and not first.is_stack:
-            raise ValueError(f"an array of shape {frame.samples.shape} cannot follow a plain picture")
-        if isinstance(frame.pixels, Image.Image) and not first.is_stack:
-            yield prepare(_image(frame, options), 0, format, options, {"duration": frame.duration})[1]
-            continue
-        if not (options.leaves_fidelity_open or options.max_error == 0) or isinstance(frame.pixels, Image.Image):
-            frame = frame.expanded()
-        _take_nodata(frame, options)
-        colour = None if frame.is_stack or frame.seen_as != frame.colour else frame.colour
-        sections = build_metadata(take_metadata(frame.items)._replace(colour_key=frame.key))
-        duration = choose_duration(frame.duration, 0)
-        samples = frame.samples[:, :, 0] if colour == Colour.GREY and frame.samples.ndim == 3 else frame.samples
-        yield from array_pages(
-            samples, options, frame.image_axes, sections, duration=duration, colour=colour, is_described=first.is_stack
-        )
+def _pages(frame: Frame, first: Frame, format: str, options: Options) -> Iterator[Page]:
+    if frame.is_stack and not first.is_stack:
+        raise ValueError(f"an array of shape {frame.samples.shape} cannot follow a plain picture")
+    if isinstance(frame.pixels, Image.Image) and not first.is_stack:
+        yield prepare(_image(frame, options), 0, format, options, {"duration": frame.duration})[1]
+        return
+    if not (options.leaves_fidelity_open or options.max_error == 0) or isinstance(frame.pixels, Image.Image):
+        frame = frame.expanded()
+    _take_nodata(frame, options)
+    colour = None if frame.is_stack or frame.seen_as != frame.colour else frame.colour
+    sections = build_metadata(take_metadata(frame.items)._replace(colour_key=frame.key))
+    duration = choose_duration(frame.duration, 0)
+    samples = frame.samples[:, :, 0] if colour == Colour.GREY and frame.samples.ndim == 3 else frame.samples
+    yield from array_pages(
+        samples, options, frame.image_axes, sections, duration=duration, colour=colour, is_described=first.is_stack
+    )
 
 
 def _image(frame: Frame, options: Options) -> Image.Image:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageFile
 
+from pillow_nncodec.cli.convert.formats.trailers import after_pixels
 from pillow_nncodec.cli.convert.frame import COLOURS, Frame
 from pillow_nncodec.cli.convert.settings import extra, refusal
 from pillow_nncodec.cli.convert.source import Source
@@ -46,7 +47,7 @@ def read(source: Source) -> Iterator[Frame]:
             frame = Frame.of_samples(samples, colour, {**items, **peak}, **fields)
         else:
             source.loaded(image)
-            frame = Frame.of_image(image.copy() if count > 1 else image, dict(items), **fields)
+            frame = Frame.of_image(image.copy() if count > 1 else image, items | after_pixels(image, source), **fields)
         if image.format == "AVIF" and bits > 8 and count > 1:
             image.load()  # only then is the duration known
         frame.duration = image.info.get("duration") if count > 1 else None

@@ -25,7 +25,7 @@ _FINE_QUALITY = 90  # from here on, JPEG keeps colour at full resolution
 def write(frames: Sequence[Frame], settings: Settings, log: Log) -> bytes:
     """The frames fit the format. All share the first one's items, except in MPO."""
     format, first, items = settings.format, frames[0], frames[0].items
-    options = {name: settings.keywords[name] for name in ("quality", "lossless") if name in settings.keywords}
+    options = {name: settings.keywords[name] for name in ("quality", "lossless", "kmax") if name in settings.keywords}
     options |= {"quality": round(options["quality"])} if "quality" in options else {}
     if format in ("JPEG", "MPO"):
         options.setdefault("quality", _FINE_QUALITY if first.is_lossy else 95)
@@ -112,6 +112,8 @@ def _special(images: list[Image.Image], items: Items, format: str, options: dict
     size = images[0].size
     if format == "WEBP":
         return {"exact": "lossless" in options}
+    if format == "GIF" and len(images) == 1:  # or the palette's entries would get other numbers
+        return {"optimize": False}
     hidden = Image.open(io.BytesIO(items["hidden picture"])) if "hidden picture" in items else None
     if format == "PNG" and len(images) > 1 and hidden and hidden.size == size:
         del items["hidden picture"]
