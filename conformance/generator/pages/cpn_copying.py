@@ -12,6 +12,7 @@ from conformance.generator.vectors import Vector, invalid, valid
 from conformance.reference import container
 
 COPYING = 5
+REMEMBERED = 16384
 
 
 class Copy(NamedTuple):
@@ -51,7 +52,7 @@ def drawn(drawing: Drawing, copy_at: Callable[[Any], Copy | None] = lambda tile:
 def fields(copy: Copy, tile: Any) -> list[int]:
     """The outcomes that make read_copy read this."""
     rise, column = copy.source
-    outcomes = golomb(copy.back, min(len(tile.copies), 16384))
+    outcomes = golomb(copy.back, min(len(tile.copies), REMEMBERED))
     outcomes += [int(copy.reach is None)] if copy.back else [*golomb(rise, tile.y), column]
     return outcomes + [outcome for part in copy.reach or () for outcome in golomb(part, 255)]
 
@@ -64,6 +65,17 @@ def placed(copies: Mapping[tuple[int, int], Copy]) -> Callable[[Any], Copy | Non
 def rough(x: int, y: int) -> int:
     """No run starts in it, so any pixel can be an anchor."""
     return 3 * x + 7 * y + x * y // 5 + 1
+
+
+def crowded(tile: Any) -> Copy | None:
+    """Three copies, then one at each pixel, and the longest ways back as their number passes REMEMBERED."""
+    count = len(tile.copies)
+    if count < 3:
+        return Copy(source=(0, count), reach=(0, int(count == 1), 0)) if tile.x > 4 else None
+    if count < REMEMBERED - 1:
+        return Copy(back=1)
+    backs = dict(enumerate([REMEMBERED - 1, REMEMBERED, REMEMBERED, REMEMBERED - 1, REMEMBERED], REMEMBERED - 1))
+    return Copy(back=backs[count]) if count in backs else None
 
 
 def valid_vectors() -> Iterator[Vector]:
@@ -104,6 +116,8 @@ def valid_vectors() -> Iterator[Vector]:
     yield valid("deepest", "The longest reach down", "NC13 NC14", file(4, 259, 7, stream))
     stream = drawn(lambda x, y: int(x == 32766 - y), placed({(32767, 0): Copy(source=(0, 32766), reach=(9, 9, 9))}))
     yield valid("widest", "The widest tile", "N2 NC6 NC14", file(32768, 2, 3, stream))
+    data = file(32, 520, 97, drawn(rough, crowded))
+    yield valid("most-copies", "The furthest way back, before and after there are more copies than that", "NC12", data)
     tiles = [[("I", Steered(uniform, seed=tile))] for tile in range(6)]
     one = Frame(50, 25, RGB, [table(blend(30), COPYING)], tiles, tile_size=(20, 16))
     yield valid("tiles", "Each tile starts afresh", "NC1", build(PAGE, one))
