@@ -18,7 +18,7 @@ from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.container.sections import new_tuple
 from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
-from pillow_nncodec.plugin.saved_modes import saved_mode_of, with_indices
+from pillow_nncodec.plugin.saved_modes import hide_saved_mode, saved_mode_of, with_indices
 from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
 
 _SMALL_FILE_BYTES = 32 << 20
@@ -97,6 +97,8 @@ class NncodecImageFile(ImageFile.ImageFile):
         info = frame_info(header, notes.metadata)
         if (nodata := find_nodata(notes.sections, header)) is not None:
             info["nodata"] = nodata
+        if properties:
+            hide_saved_mode(info, saved_mode)
         if bounds[-1] > cursor.reader.size:
             info["lossless"] = False
         entries = cursor.palette(number) if mode in ("P", "PA") else None

@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,16 @@ def saved_mode_of(frame: FrameHeader, properties: Mapping[str, bytes]) -> str | 
 
 def marked_mode(properties: Mapping[str, bytes]) -> str | None:
     return next((mode for mode, (name, value) in BAND_MARKS.items() if properties.get(name) == value), None)
+
+
+def hide_saved_mode(info: dict[str, Any], mode: str | None) -> None:
+    """`info` describes the RGB picture, and may be passed on with an edited copy of that."""
+    for name in (PALETTE, INDICES, *(BAND_MARKS[mode][:1] if mode else ())):
+        info["properties"].pop(name, None)
+    if not info["properties"]:
+        del info["properties"]
+    if mode == "LAB":
+        info.pop("icc_profile", None)
 
 
 def palette_properties(image: Image.Image, entries: NDArray[np.uint8]) -> dict[str, bytes]:

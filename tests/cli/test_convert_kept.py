@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tifffile
 from PIL import Image
 from pillow_images import noise, saved
 
@@ -40,6 +41,39 @@ def test_other_colour_spaces_keep_their_samples_or_are_converted(nncodec, mode):
     assert "converted to sRGB" in nncodec("convert b.hpca c.png").err
     assert Image.open("c.png").tobytes() == noise(mode).convert("RGB").tobytes()
     assert ("converted to sRGB" in nncodec("convert b.hpca d.tif").err) == (mode == "HSV")
+
+
+def test_a_transparent_gif_passes_its_check(nncodec):
+    noise("P").save("a.gif", transparency=7)
+    assert nncodec("convert a.gif b.gif --check").status == 0
+
+
+def test_a_tiff_with_a_palette_and_alpha(nncodec):
+    (image := noise("PA")).save("a.tif")
+    assert nncodec("convert a.tif a.cpn --check").status == nncodec("convert a.cpn b.tif --check").status == 0
+    assert Image.open("a.cpn").tobytes() == image.tobytes()
+    assert Image.open("b.tif").tobytes() == image.convert("RGBA").tobytes()
+    image.save("map.tif", tiffinfo={33550: (1.0, 1.0, 0.0)})
+    assert nncodec("convert map.tif map.hpca").status == nncodec("convert map.hpca c.tif --check").status == 0
+    with tifffile.TiffFile("map.tif") as before, tifffile.TiffFile("c.tif") as after:
+        assert (after.pages[0].photometric, after.asarray().tobytes()) == (3, image.tobytes())
+        assert np.array_equal(after.pages[0].colormap, before.pages[0].colormap)
+
+
+def test_a_lab_profile_does_not_follow_the_colours_into_rgb(nncodec, photo):
+    photo.convert("LAB").save("a.tif")
+    assert nncodec("convert a.tif a.cpn").status == 0
+    assert "icc_profile" in pillow_nncodec.info("a.cpn").metadata
+    assert Image.open("a.cpn").info == {"lossless": True}
+    assert "damaged" not in nncodec("convert a.cpn a.png").err
+
+
+def test_files_beside_a_source_are_named(nncodec, photo):
+    photo.save("a.tif")
+    for name in ("a.tfw", "a.tif.aux.xml", "b.xmp"):
+        Path(name).touch()
+    said = nncodec("convert a.tif a.cpn").err
+    assert [name in said for name in ("a.tfw", "a.tif.aux.xml", "b.xmp")] == [True, True, False]
 
 
 def test_a_lab_photoshop_file_keeps_its_samples(nncodec):

@@ -49,7 +49,8 @@ def test_hpca_gives_a_palette_image_back(mode, palette):
         back = result.as_saved()
         assert (back.mode, back.tobytes()) == (mode, image.tobytes())
         assert np.array_equal(rgba(back), rgba(first))
-    assert ("indices" in first.info["properties"]) == (palette in ("repeating", "none"))
+    stored = pillow_nncodec.info(saved(image, "HPCA", **options)).metadata["properties"]
+    assert ("indices" in stored, "properties" in first.info) == (palette in ("repeating", "none"), False)
     assert reopened(first, "CPN").mode == first.mode
 
 

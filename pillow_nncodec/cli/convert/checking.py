@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pillow_nncodec.cli.convert.frame import Frame
-from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Log, Settings
+from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, NO_INDICES, Log, Settings
 from pillow_nncodec.cli.convert.writing import as_array
 from pillow_nncodec.codec.distortion import peak_of
 from pillow_nncodec.codec.marks import marks_of, present
@@ -43,7 +43,8 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
             return f"it lacks {missing}"
         if source.duration and output.duration and not log.is_retimed and abs(source.duration - output.duration) > tick:
             return "a frame has another duration"
-        if log.is_exact and source.colour.has_palette and (output.colour.has_palette or settings.format in SIGNATURES):
+        has_indices = source.colour.has_palette and (output.colour.has_palette or settings.format in SIGNATURES)
+        if has_indices and log.is_exact and NO_INDICES not in log.notes:
             source, output = source.upright(), output.upright()
             if not np.array_equal(source.samples, output.samples):
                 log.is_exact = False

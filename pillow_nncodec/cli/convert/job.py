@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import warnings
 from collections.abc import Generator
 from contextlib import closing
@@ -81,6 +82,8 @@ class _Conversion:
             self._current = path
             with self._opened(path) as file:
                 keeps_all = settings.keep_metadata or (_is_recoded(file, settings) and "metadata" not in settings.drop)
+                for name in _sidecars(path):
+                    log.note(f"{name} lies beside it, and is not carried: keep that file")
                 self._sizes[number] = file.seek(0, io.SEEK_END)
                 for frame in read(file, settings, log, settings.keywords["threads"]):
                     is_cut = "frames" in settings.drop and (frame.more or frame.is_stack)
@@ -132,6 +135,18 @@ class _Conversion:
                 del items[name]
         self._inventories.append(items)
         return replace(frame, duration=settings.keywords.get("duration", frame.duration))
+
+
+def _sidecars(path: str) -> list[str]:
+    """World files, projections, GDAL's notes and XMP. A world file's extension is made from the picture's."""
+    stem, extension = os.path.splitext(path)
+    endings = f"{extension[:2]}{extension[-1:]}w", ".wld", ".prj", ".xmp"
+    names = [stem + (ending.upper() if extension.isupper() else ending) for ending in endings]
+    return [
+        os.path.basename(name)
+        for name in (*names, f"{path}.aux.xml", f"{path}.xmp")
+        if extension and os.path.isfile(name)
+    ]
 
 
 def _is_recoded(file: IO[bytes], settings: Settings) -> bool:

@@ -54,6 +54,8 @@ def in_rgb(frame: Frame, log: Log) -> Frame:
     if not mode or frame.is_stack or frame.samples.dtype != np.uint8 or frame.samples.shape[2:] != (3,):
         return frame
     del frame.items[BAND_MARKS[mode][0]]
+    if mode == "LAB":  # its profile does not describe the result
+        frame.items.pop("icc_profile", None)
     log.loss("colours were converted to sRGB")
     image = Image.frombytes(mode, frame.size, frame.samples.tobytes()).convert("RGB")
     return replace(frame, pixels=image, colour=Colour.RGB)

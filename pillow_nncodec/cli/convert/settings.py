@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 ARRAY_FORMAT = "NPY"
 AUTO = "AUTO"  # in place of a format: one of ours, chosen for each file
+NO_INDICES = "the palette's colours were stored, and not its indices"
 DROPPABLE = ("frames", "alpha", "depth", "metadata")
 
 

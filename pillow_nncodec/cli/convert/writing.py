@@ -14,7 +14,7 @@ from pillow_nncodec.arrays.writing import array_pages, picture_of
 from pillow_nncodec.cli.convert.fitting import fitted_frames
 from pillow_nncodec.cli.convert.formats import tiff, writers
 from pillow_nncodec.cli.convert.frame import Frame
-from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, Log, Settings, refusal
+from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, NO_INDICES, Log, Settings, refusal
 from pillow_nncodec.cli.convert.targets import target_of
 from pillow_nncodec.codec.pages import Page
 from pillow_nncodec.codec.splicing import encode_or_keep
@@ -32,8 +32,6 @@ from pillow_nncodec.plugin.saving import encode_image, may_keep_frames, prepare
 from pillow_nncodec.plugin.storage import mode_of
 from pillow_nncodec.signatures import SIGNATURES
 from pillow_nncodec.survey import Content
-
-_NO_INDICES = "the palette's colours were stored, and not its indices"
 
 
 def best_format(frame: Frame) -> str:
@@ -80,13 +78,13 @@ def write(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -
         for frame in frames:
             icc.absorb(frame.items, frame.seen_as.bands in (1, 2) and not frame.colour.has_palette)
         if first.colour.has_palette and getattr(first.pixels, "has_transparency_data", False):
-            log.note(_NO_INDICES)
+            log.note(NO_INDICES)
         return tiff.write(frames)
     frames = fitted_frames(frames, format, log)
-    if first.colour.has_palette and not frames[0].colour.has_palette:
-        log.note(_NO_INDICES)
     shared = dict(frames[0].items)
     data = writers.write(frames, settings, log)
+    if log.is_exact and first.colour.has_palette and not frames[0].colour.has_palette:
+        log.note(NO_INDICES)
     for frame in frames[1:] if format != "MPO" else ():  # an item that all frames share is the file's
         for name in [name for name, value in frame.items.items() if name in shared and shared[name] == value]:
             del frame.items[name]
@@ -110,7 +108,7 @@ def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings, log: 
         options.leaves_fidelity_open or options.max_error == 0 or (format, options.profile) == ("CPN", "main")
     )
     if first.colour.has_palette and not holds_indices:
-        log.loss(_NO_INDICES)
+        log.loss(NO_INDICES)
     if not first.more and (isinstance(first.pixels, Image.Image) or keywords.get("preview")):
         return encode_image(_image(first, options), format, {**keywords, "duration": first.duration}, all_frames=False)
     if keywords.get("preview"):

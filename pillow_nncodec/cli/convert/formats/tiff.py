@@ -18,11 +18,12 @@ from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import extra
 from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.foreign import tiff_tags
-from pillow_nncodec.foreign.ifd import Directory, Structure
+from pillow_nncodec.foreign.ifd import SHORT, Directory, Field, Structure
 from pillow_nncodec.foreign.items import UNREADABLE, Items
 from pillow_nncodec.limits import MAX_PIXELS
 from pillow_nncodec.picture import Colour
 
+_PHOTOMETRIC = 262  # the tag
 _WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS, _YCBCR = range(7)  # photometric interpretations
 _PREMULTIPLIED, _ALPHA = 1, 2  # kinds of extra sample
 _IS_REDUCED, _IS_MASK = 1, 4  # flags of a subfile
@@ -36,6 +37,7 @@ _LAYOUTS = {
     Colour.RGB_ALPHA: (_RGB, _ALPHA),
     Colour.CMYK: (_INKS,),
     Colour.PALETTE: (_PALETTE,),
+    Colour.PALETTE_ALPHA: (_PALETTE, _ALPHA),
 }
 _COLOURS = {layout: colour for colour, layout in _LAYOUTS.items()}
 _BIG_BYTES = 0xF000_0000
@@ -132,7 +134,7 @@ def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
 
 
 def _layout(page: Any) -> tuple[int, ...]:
-    photometric = page.photometric if 262 in page.tags else _GREY
+    photometric = page.photometric if _PHOTOMETRIC in page.tags else _GREY
     return int(_RGB if photometric == _YCBCR and page.compression in _JPEG else photometric), *map(
         int, page.extrasamples
     )
@@ -156,7 +158,7 @@ def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items
     else:
         samples = np.concatenate([_decoded(page, source, len(pages) if page is first else 0) for page in pages])
     layout, rows = _layout(first), len(shape) - 2 - (first.samplesperpixel > 1)
-    items["storage/bands" if layout in _COLOURS and layout != (_PALETTE,) else "tiff/bands"] = _text(layout)
+    items["storage/bands" if layout in _COLOURS and layout[0] != _PALETTE else "tiff/bands"] = _text(layout)
     items |= {"axes": axes.encode()} if axes else {}
     return Frame.of_samples(samples.reshape(shape), Colour.BANDS, items, image_axes=(rows, rows + 1))
 
@@ -176,9 +178,9 @@ def _page(page: Any, items: Items, source: Source) -> Frame:
         samples, layout = _rescaled(samples, white, samples[:, :, -1:]), (layout[0], _ALPHA)
         items["storage/premultiplied"] = b""
     colour = _COLOURS.get(layout, Colour.BANDS)
-    # HPCA holds no palette, and a map's classes matter more than their colours.
+    # HPCA would decode to a palette's colours, and a map's classes matter more.
     keeps_indices = samples.dtype != np.uint8 or (source.settings.format == "HPCA" and tiff_tags.is_data(items))
-    if colour.bands != bands or (colour == Colour.PALETTE and (keeps_indices or page.colormap is None)):
+    if colour.bands != bands or (colour.has_palette and (keeps_indices or page.colormap is None)):
         colour = Colour.BANDS if bands > 1 else Colour.GREY
         items["storage/bands" if layout[0] == _GREY and not any(layout[1:]) else "tiff/bands"] = _text(layout)
     if layout == (_WHITE_AT_ZERO,):
@@ -186,7 +188,7 @@ def _page(page: Any, items: Items, source: Source) -> Frame:
     if samples.dtype == bool and bands == 1:
         colour = Colour.BILEVEL
     frame = Frame.of_samples(samples if bands > 1 else samples[:, :, 0], colour, items)
-    if colour == Colour.PALETTE and isinstance(frame.pixels, Image.Image):
+    if colour.has_palette and isinstance(frame.pixels, Image.Image):
         entries = page.colormap.T[:256]
         frame.pixels.putpalette((entries >> 8 * (entries.max() > 255)).astype(np.uint8).tobytes())
         if (table := items.pop("tiff/320", None)) and np.any(entries % 257):
@@ -221,6 +223,11 @@ def write(frames: Sequence[Frame]) -> bytes:
             mask, overviews = frame.items.pop("mask", None), frame.items.pop("storage/overviews", b"").split()
             tags = tiff_tags.take_tags(frame.items, pages[0].get("photometric") == _PALETTE)
             shared = {tag: field for tag, field in tags.items() if tag in tiff_tags.OF_EVERY_PAGE}
+            if "colormap" in pages[0] and pages[0]["data"].ndim == 3:  # tifffile writes no band beside indices
+                for page in pages:
+                    page.update(photometric=_GREY, colormap=None)
+                stated = {_PHOTOMETRIC: Field.of(SHORT, _PALETTE)}
+                tags, shared = tags | stated, shared | stated
             changes += [tags] + [shared] * (len(pages) - 1)
             (width, height), whole = frame.size, pages[0]
             for across, down in zip(map(int, overviews[::2]), map(int, overviews[1::2]), strict=False):
