@@ -1,26 +1,10 @@
 """Samples of any type as numbers."""
 
-from typing import Final
-
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.interface import FLOAT16, FLOAT32, INT8, INT16, INT32, INT64, UINT8, UINT16, UINT32, UINT64
-from pillow_nncodec.native.arithmetic import as_float
+from pillow_nncodec.native.arithmetic import half_value
 from pillow_nncodec.native.c import Ptr, bint, cast, f32, f64, i8, i16, i32, i64, u8, u16, u32, u64
-
-HALF_EXPONENT: Final = 0x7C00
-FLOAT_EXPONENT: Final = 0x7F800000
-HALF_TO_FLOAT: Final[f32] = 2.0 ** (127 - 15)  # makes up for the two exponents' biases
-
-
-@cfunc
-@inline
-@nogil
-def half_value(pattern: u32) -> f64:
-    moved: u32 = (pattern & 0x8000) << 16 | (pattern & 0x7FFF) << 13
-    if pattern & HALF_EXPONENT == HALF_EXPONENT:
-        return as_float(moved | FLOAT_EXPONENT)
-    return as_float(moved) * HALF_TO_FLOAT
 
 
 @cfunc

@@ -2,7 +2,7 @@
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.c import address, declare, f32, f64, i32, memcpy, u32, u64
+from pillow_nncodec.native.c import address, cast, declare, f32, f64, i32, memcpy, u32, u64
 
 
 @cfunc
@@ -25,10 +25,7 @@ def magnitude(value: i32) -> i32:
 def log_steps(value: u32, fraction_bits: i32) -> i32:
     """For value >= 1: the position of the top bit, followed by the `fraction_bits` bits below it."""
     # A double holds every u32 exactly, so its exponent is a portable count of leading zeros.
-    exact: f64 = value
-    pattern = declare(u64)
-    memcpy(address(pattern), address(exact), 8)
-    return (pattern >> (52 - fraction_bits)) - (1023 << fraction_bits)
+    return (double_bits(value) >> (52 - fraction_bits)) - (1023 << fraction_bits)
 
 
 @cfunc
@@ -55,6 +52,36 @@ def as_float(pattern: u32) -> f32:
     value = declare(f32)
     memcpy(address(value), address(pattern), 4)
     return value
+
+
+@cfunc
+@inline
+@nogil
+def as_double(pattern: u64) -> f64:
+    value = declare(f64)
+    memcpy(address(value), address(pattern), 8)
+    return value
+
+
+@cfunc
+@inline
+@nogil
+def double_bits(value: f64) -> u64:
+    pattern = declare(u64)
+    memcpy(address(pattern), address(value), 8)
+    return pattern
+
+
+@cfunc
+@inline
+@nogil
+def half_value(pattern: u32) -> f64:
+    """Of a float16. It meets no subnormal float, as those are slow and a host may have them flushed to zero."""
+    size: u32 = pattern & 0x7FFF
+    exponent: u32 = max(size >> 10, 1)
+    value: f32 = cast(i32, size - ((exponent - 1) << 10)) * as_float((exponent + 127 - 25) << 23)
+    value = as_float(size << 13 | 0xFF << 23) if exponent == 31 else value
+    return -value if pattern & 0x8000 else value
 
 
 @cfunc

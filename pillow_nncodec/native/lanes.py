@@ -8,17 +8,21 @@ from pillow_nncodec.native.c import Ptr, address, declare, i16, i32, memcpy, tab
 from pillow_nncodec.native.simd import (
     Vector,
     add32,
+    and_bits,
     greater16,
     high_halves,
     load_halves,
     load_vector,
     low_halves,
     max16,
+    max32,
     min16,
+    min32,
     pack16,
     shift_right32,
     splat16,
     splat32,
+    store_low,
     store_vector,
     subtract16,
     subtract32,
@@ -72,9 +76,22 @@ def magnitudes16(values: Vector) -> Vector:
 @cfunc
 @inline
 @nogil
-def magnitudes32(values: Vector) -> Vector:
-    signs = shift_right32(values, 31)
-    return subtract32(xor_bits(values, signs), signs)
+def clamp32(values: Vector, lows: Vector, highs: Vector) -> Vector:
+    return min32(max32(values, lows), highs)
+
+
+@cfunc
+@inline
+@nogil
+def within32(values: Vector, limits: Vector) -> Vector:
+    return clamp32(values, subtract32(splat32(0), limits), limits)
+
+
+@cfunc
+@inline
+@nogil
+def select_bits(condition: Vector, if_true: Vector, if_false: Vector) -> Vector:
+    return xor_bits(if_false, and_bits(xor_bits(if_true, if_false), condition))
 
 
 @cfunc
@@ -90,6 +107,14 @@ def rounded32(values: Vector, bits: i32) -> Vector:
 def load_packed(values: Ptr[i32]) -> Vector:
     """Sixteen values, saturated to 16 bits."""
     return pack16(load_halves(values, values + 8), load_halves(values + 4, values + 12))
+
+
+@cfunc
+@inline
+@nogil
+def store_narrowed(target: Ptr[i16], values: Vector) -> void:
+    """Eight lanes of 32 bits, saturated to 16."""
+    store_low(target, pack16(values, high_halves(values, values)))
 
 
 @cfunc

@@ -33,7 +33,9 @@ typedef v128_t simd_Part;
 #endif
 #if !defined(SIMD_FOR)
 #define SIMD_FOR(x86, neon, wasm, plain) plain
-typedef union { short s16[8]; unsigned short u16[8]; int s32[4]; unsigned u32[4]; long long s64[2]; } simd_Part;
+typedef union {
+    short s16[8]; unsigned short u16[8]; int s32[4]; unsigned u32[4]; long long s64[2]; float f32[4];
+} simd_Part;
 #endif
 
 #if defined(_MSC_VER)
@@ -72,6 +74,10 @@ typedef struct { simd_Part low, high; } simd_Vector;
     SIMD_INLINE simd_Vector simd_##name(simd_Vector a, simd_Vector b) { \
         SIMD_JOIN(simd_part_##name(SIMD_RAW(a), SIMD_RAW(b)), \
             simd_part_##name(a.low, b.low), simd_part_##name(a.high, b.high)); }
+#define SIMD_UNARY(name, x86, neon, wasm, plain) \
+    SIMD_PART(name, (simd_Part a), x86, neon, wasm, plain) \
+    SIMD_INLINE simd_Vector simd_##name(simd_Vector a) { \
+        SIMD_JOIN(simd_part_##name(SIMD_RAW(a)), simd_part_##name(a.low), simd_part_##name(a.high)); }
 #define SIMD_SHIFT(name, x86, neon, wasm, plain) \
     SIMD_PART(name, (simd_Part a, int n), x86, neon, wasm, plain) \
     SIMD_INLINE simd_Vector simd_##name(simd_Vector a, int n) { \
@@ -118,6 +124,24 @@ SIMD_BINARY(equal16, SIMD_X86(cmpeq_epi16)(a, b), vreinterpretq_s16_u16(vceqq_s1
     SIMD_EACH(s16, (short) -(a.s16[i] == b.s16[i])))
 SIMD_BINARY(equal32, SIMD_X86(cmpeq_epi32)(a, b), vreinterpretq_s16_u32(vceqq_s32(SIMD_AS(32, a), SIMD_AS(32, b))),
     wasm_i32x4_eq(a, b), SIMD_EACH(s32, -(a.s32[i] == b.s32[i])))
+SIMD_BINARY(greater32, SIMD_X86(cmpgt_epi32)(a, b), vreinterpretq_s16_u32(vcgtq_s32(SIMD_AS(32, a), SIMD_AS(32, b))),
+    wasm_i32x4_gt(a, b), SIMD_EACH(s32, -(a.s32[i] > b.s32[i])))
+#define SIMD_B_IF(condition) _mm_xor_si128(a, _mm_and_si128(_mm_xor_si128(a, b), condition))
+SIMD_BINARY(min32, SIMD_SINCE_SSE2(_mm256_min_epi32(a, b), SIMD_B_IF(_mm_cmpgt_epi32(a, b))), SIMD_NEON(32, vminq),
+    wasm_i32x4_min(a, b), SIMD_EACH(s32, a.s32[i] < b.s32[i] ? a.s32[i] : b.s32[i]))
+SIMD_BINARY(max32, SIMD_SINCE_SSE2(_mm256_max_epi32(a, b), SIMD_B_IF(_mm_cmpgt_epi32(b, a))), SIMD_NEON(32, vmaxq),
+    wasm_i32x4_max(a, b), SIMD_EACH(s32, a.s32[i] > b.s32[i] ? a.s32[i] : b.s32[i]))
+SIMD_UNARY(magnitudes32,
+    SIMD_SINCE_SSE2(_mm256_abs_epi32(a), _mm_sub_epi32(_mm_xor_si128(a, _mm_srai_epi32(a, 31)), _mm_srai_epi32(a, 31))),
+    vreinterpretq_s16_s32(vabsq_s32(SIMD_AS(32, a))), wasm_i32x4_abs(a),
+    SIMD_EACH(u32, a.s32[i] < 0 ? 0 - a.u32[i] : a.u32[i]))
+
+SIMD_UNARY(float_bits32, SIMD_X86_BITS(castps)(SIMD_X86(cvtepi32_ps)(a)),
+    vreinterpretq_s16_f32(vcvtq_f32_s32(SIMD_AS(32, a))), wasm_f32x4_convert_i32x4(a), SIMD_EACH(f32, (float) a.s32[i]))
+SIMD_BINARY(quotient32, SIMD_X86(cvttps_epi32)(SIMD_X86(div_ps)(SIMD_X86(cvtepi32_ps)(a), SIMD_X86(cvtepi32_ps)(b))),
+    vreinterpretq_s16_s32(vcvtq_s32_f32(vdivq_f32(vcvtq_f32_s32(SIMD_AS(32, a)), vcvtq_f32_s32(SIMD_AS(32, b))))),
+    wasm_i32x4_trunc_sat_f32x4(wasm_f32x4_div(wasm_f32x4_convert_i32x4(a), wasm_f32x4_convert_i32x4(b))),
+    SIMD_EACH(s32, b.s32[i] > 0 ? a.s32[i] / b.s32[i] : 0))
 
 SIMD_BINARY(multiply16, SIMD_X86(mullo_epi16)(a, b), SIMD_WRAPPING(16, vmulq), wasm_i16x8_mul(a, b),
     SIMD_EACH(s16, (short) (a.s16[i] * b.s16[i])))
@@ -125,6 +149,11 @@ SIMD_BINARY(multiply32,
     SIMD_SINCE_SSE2(_mm256_mullo_epi32(a, b), _mm_unpacklo_epi32(_mm_shuffle_epi32(_mm_mul_epu32(a, b), 8),
         _mm_shuffle_epi32(_mm_mul_epu32(_mm_srli_epi64(a, 32), _mm_srli_epi64(b, 32)), 8))),
     SIMD_WRAPPING(32, vmulq), wasm_i32x4_mul(a, b), SIMD_EACH(u32, a.u32[i] * b.u32[i]))
+SIMD_BINARY(multiply_high16, SIMD_X86(mulhi_epi16)(a, b),
+    vuzp2q_s16(vreinterpretq_s16_s32(vmull_s16(vget_low_s16(a), vget_low_s16(b))),
+        vreinterpretq_s16_s32(vmull_high_s16(a, b))),
+    wasm_i16x8_shuffle(wasm_i32x4_extmul_low_i16x8(a, b), wasm_i32x4_extmul_high_i16x8(a, b), 1, 3, 5, 7, 9, 11, 13, 15),
+    SIMD_EACH(s16, (short) (a.s16[i] * b.s16[i] >> 16)))
 SIMD_BINARY(multiply_rounded16,
     SIMD_SINCE_SSE2(_mm256_mulhrs_epi16(a, b),
         _mm_srai_epi16(_mm_add_epi16(_mm_mulhi_epi16(_mm_slli_epi16(a, 2), b), _mm_set1_epi16(1)), 1)),
@@ -145,6 +174,10 @@ SIMD_SHIFT(shift_right32, SIMD_X86(srai_epi32)(a, n), vreinterpretq_s16_s32(vshl
 
 SIMD_BINARY(pack16, SIMD_X86(packs_epi32)(a, b), vqmovn_high_s32(vqmovn_s32(SIMD_AS(32, a)), SIMD_AS(32, b)),
     wasm_i16x8_narrow_i32x4(a, b), SIMD_EACH(s16, SIMD_SATURATED((i < 4 ? a : b).s32[i & 3])))
+SIMD_BINARY(pair16,
+    SIMD_SINCE_SSE2(_mm256_blend_epi16(a, _mm256_slli_epi32(b, 16), 0xAA),
+        _mm_or_si128(_mm_and_si128(a, _mm_set1_epi32(0xFFFF)), _mm_slli_epi32(b, 16))),
+    vtrn1q_s16(a, b), wasm_i16x8_shuffle(a, b, 0, 8, 2, 10, 4, 12, 6, 14), SIMD_EACH(s16, (i & 1 ? b : a).s16[i & 6]))
 SIMD_BINARY(zip_low16, SIMD_X86(unpacklo_epi16)(a, b), vzip1q_s16(a, b),
     wasm_i16x8_shuffle(a, b, 0, 8, 1, 9, 2, 10, 3, 11), SIMD_EACH(s16, (i & 1 ? b : a).s16[i / 2]))
 SIMD_BINARY(zip_high16, SIMD_X86(unpackhi_epi16)(a, b), vzip2q_s16(a, b),
@@ -200,6 +233,15 @@ SIMD_INLINE simd_Vector simd_low_halves(simd_Vector a, simd_Vector b) {
 SIMD_INLINE simd_Vector simd_high_halves(simd_Vector a, simd_Vector b) {
     SIMD_JOIN(_mm256_permute2x128_si256(SIMD_RAW(a), SIMD_RAW(b), 0x31), a.high, b.high);
 }
+SIMD_INLINE simd_Vector simd_load_widened(const void *from) {
+#if defined(SIMD_WHOLE)
+    SIMD_JOIN(_mm256_cvtepi16_epi32(_mm_loadu_si128((const __m128i *) from)), , );
+#else
+    simd_Part a = simd_part_load(from);
+    SIMD_JOIN(, simd_part_shift_right32(simd_part_zip_low16(a, a), 16),
+        simd_part_shift_right32(simd_part_zip_high16(a, a), 16));
+#endif
+}
 SIMD_INLINE simd_Vector simd_reverse32(simd_Vector a) {
     SIMD_JOIN(_mm256_permutevar8x32_epi32(SIMD_RAW(a), _mm256_setr_epi32(7, 6, 5, 4, 3, 2, 1, 0)),
         simd_part_reverse32(a.high), simd_part_reverse32(a.low));
@@ -235,6 +277,17 @@ SIMD_INLINE int simd_sign_bits16(simd_Vector a) {
         r.u16[0] | r.u16[1] | r.u16[2] | r.u16[3] | r.u16[4] | r.u16[5] | r.u16[6] | r.u16[7]);
 #endif
 }
+SIMD_INLINE int simd_count_true16(simd_Vector a, simd_Vector b) {
+#if defined(SIMD_WHOLE)
+    return _mm_popcnt_u32((unsigned) _mm256_movemask_epi8(_mm256_packs_epi16(SIMD_RAW(a), SIMD_RAW(b))));
+#else
+    simd_Vector both = simd_add16(a, b);
+    simd_Part r = simd_part_subtract16(simd_part_subtract16(simd_part_splat16(0), both.low), both.high);
+    return SIMD_FOR(_mm_cvtsi128_si32(_mm_sad_epu8(_mm_packs_epi16(r, r), _mm_setzero_si128())), vaddvq_s16(r),
+        (int) (wasm_i64x2_extract_lane(wasm_i8x16_narrow_i16x8(r, r), 0) * 0x0101010101010101ULL >> 56),
+        r.s16[0] + r.s16[1] + r.s16[2] + r.s16[3] + r.s16[4] + r.s16[5] + r.s16[6] + r.s16[7]);
+#endif
+}
 SIMD_INLINE int simd_trailing_zeros(unsigned long long bits) {
 #if defined(__GNUC__)
     return __builtin_ctzll(bits);
@@ -247,6 +300,7 @@ SIMD_INLINE int simd_trailing_zeros(unsigned long long bits) {
 
 #undef SIMD_AS
 #undef SIMD_BINARY
+#undef SIMD_B_IF
 #undef SIMD_EACH
 #undef SIMD_FOR
 #undef SIMD_INLINE
@@ -258,6 +312,7 @@ SIMD_INLINE int simd_trailing_zeros(unsigned long long bits) {
 #undef SIMD_SHIFT
 #undef SIMD_SINCE_SSE2
 #undef SIMD_SPLAT
+#undef SIMD_UNARY
 #undef SIMD_WHOLE
 #undef SIMD_WRAPPING
 #undef SIMD_X86

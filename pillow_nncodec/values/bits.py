@@ -5,7 +5,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.arithmetic import bit_length
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, declare, f64, i32, i64, memcpy, u8, u32, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, i64, u8, u32, u64, void
 
 LONGEST_PIECE: Final = 56  # the bits that one word holds at any place in a byte
 
@@ -33,24 +33,6 @@ def ones(count: i64) -> u64:
 def wide_length(value: u64) -> i32:
     high: u32 = value >> 32
     return bit_length(high if high else cast(u32, value)) + (32 if high else 0)
-
-
-@cfunc
-@inline
-@nogil
-def as_double(pattern: u64) -> f64:
-    value = declare(f64)
-    memcpy(address(value), address(pattern), 8)
-    return value
-
-
-@cfunc
-@inline
-@nogil
-def double_bits(value: f64) -> u64:
-    pattern = declare(u64)
-    memcpy(address(pattern), address(value), 8)
-    return pattern
 
 
 @cfunc

@@ -4,8 +4,9 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
+from pillow_nncodec.native.arithmetic import as_double, double_bits
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, f64, i32, i64, u64, void
-from pillow_nncodec.values.bits import RawBits, as_double, double_bits, read_raw, wide_length
+from pillow_nncodec.values.bits import RawBits, read_raw, wide_length
 from pillow_nncodec.values.constants import COMPANDED, INTEGER, SCALED, TABLE
 from pillow_nncodec.values.formats import SampleFormat, nearest_product
 from pillow_nncodec.values.lines import FROM_CLASS, Line
@@ -120,7 +121,9 @@ def convert_line(line: Ref[Line], values: Ref[ValueModel], band_map: Ref[BandMap
         convert_entries(line, values)
     elif band_map.kind == COMPANDED:
         convert_companded(line, values.form, band_map, bits)
-    elif values.form.size == 8 or not band_map.factor or not estimate_scaled(line, values.form, band_map):
+    elif values.form.size == 8 or not band_map.factor:
+        convert_scaled(line, values.form, band_map)
+    elif not estimate_scaled(line, values.form, band_map):
         apply_step(line, band_map)
         convert_scaled(line, values.form, band_map)
     pairs: Ptr[u64] = values.patterns + values.class_count

@@ -26,7 +26,7 @@ int main(void) {{
     char in[64], out[32];
     while (fread(in, 64, 1, stdin)) {{
         simd_Vector a = simd_load_vector(in), b = simd_load_halves(in + 32, in + 48);
-        simd_Vector small = simd_shift_right16(a, 2);
+        simd_Vector small = simd_shift_right16(a, 2), c = simd_splat32(4095);
         {calls}
     }}
     return 0;
@@ -52,6 +52,9 @@ def meanings(a, b):
             f"add{bits}(a, b)": (x + y, bits),
             f"subtract{bits}(a, b)": (x - y, bits),
             f"multiply{bits}(a, b)": (x * y, bits),
+            f"min{bits}(a, b)": (np.minimum(x, y), bits),
+            f"max{bits}(a, b)": (np.maximum(x, y), bits),
+            f"greater{bits}(a, b)": (-1 * (x > y), bits),
             f"shift_left{bits}(a, 9)": (x << 9, bits),
             f"shift_right{bits}(a, 9)": (x >> 9, bits),
         }
@@ -65,9 +68,19 @@ def meanings(a, b):
         "xor_bits(a, b)": (x ^ y, 16),
         "add_saturated16(a, b)": (np.clip(x + y, -32768, 32767), 16),
         "subtract_saturated16(a, b)": (np.clip(x - y, -32768, 32767), 16),
-        "min16(a, b)": (np.minimum(x, y), 16),
-        "max16(a, b)": (np.maximum(x, y), 16),
-        "greater16(a, b)": (-1 * (x > y), 16),
+        "magnitudes32(a)": (abs(wide_x), 32),
+        "float_bits32(a)": (wide_x.astype(np.float32).view(np.int32), 32),
+        "quotient32(simd_and_bits(a, simd_splat32(0x7FFFFF)), simd_add32(simd_and_bits(b, c), c))": (
+            (wide_x & 0x7FFFFF) // ((wide_y & 4095) + 4095),
+            32,
+        ),
+        "load_widened(in)": (x[:, :8], 32),
+        "pair16(a, b)": (wide_x & 0xFFFF | wide_y << 16, 32),
+        "multiply_high16(a, b)": (x * y >> 16, 16),
+        "splat16(simd_count_true16(simd_greater16(a, b), simd_equal16(a, b)))": (
+            (x >= y).sum(1, keepdims=True).repeat(16, 1),
+            16,
+        ),
         "equal16(a, b)": (-1 * (x == y), 16),
         "equal32(a, b)": (-1 * (wide_x == wide_y), 32),
         "splat16(simd_sign_bits16(a))": (((x < 0) << np.arange(16)).sum(1, keepdims=True).repeat(16, 1), 16),

@@ -55,7 +55,15 @@ GCC_FORK_LOOP_FLAGS = ["--param=max-completely-peel-times=6", "-fsingle-precisio
 AVX2 = ["-mavx2", "-mfma", "-mbmi", "-mbmi2"]
 AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefer-vector-width=512"]
 # These gain too little from wider vectors to be worth a place in the wheel.
-NO_AVX512 = ("hpca/main/decode", "values/encoding/", "bound/encoding/probing", "cpn/main/writing/", "cpn/network")
+NO_AVX512 = (
+    "hpca/main/decode",
+    "bound/decode",
+    "bound/encoding/writing",
+    "bound/encoding/probing",
+    "values/encoding/",
+    "cpn/main/writing/",
+    "cpn/network",
+)
 DIRECTIVES = {
     "language_level": 3,
     "infer_types": True,

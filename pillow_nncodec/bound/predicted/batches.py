@@ -6,7 +6,6 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.bound.constants import STREAMS
 from pillow_nncodec.bound.predicted.cdfs import (
-    BUCKET_BITS,
     CDF_BITS,
     CDF_TOTAL,
     CDFS_PER_SPREAD,
@@ -16,9 +15,11 @@ from pillow_nncodec.bound.predicted.cdfs import (
     Cdf,
     refresh_cdf,
     start_cdf,
+    symbol_at,
 )
+from pillow_nncodec.bound.predicted.diagonals import PLANE_ZERO
 from pillow_nncodec.entropy.numbers import NumberModel, code_number
-from pillow_nncodec.entropy.range_coder import RangeCoder, narrow, word_at
+from pillow_nncodec.entropy.range_coder import RangeCoder, carry_into, narrow, put_word, word_at
 from pillow_nncodec.entropy.sequences import INTEGER_WORK
 from pillow_nncodec.native.c import (
     Ptr,
@@ -29,27 +30,22 @@ from pillow_nncodec.native.c import (
     bint,
     cast,
     declare,
+    i16,
     i32,
     isize,
+    memcpy,
     memset,
     sizeof,
+    u16,
     u32,
     u64,
     void,
 )
+from pillow_nncodec.native.simd import has_bits, load_halves, splat16, xor_bits
 
 ESCAPE: Final = SYMBOLS - 1
 MAX_FOLDED: Final = 1 << 18  # B24: enough to cross any range, in either direction
 REFRESH_WORK: Final = 150
-
-
-class ResidualStreams(Struct):
-    """About 100 KiB."""
-
-    coders: Annotated[Ptr[RangeCoder], STREAMS]  # the caller starts them
-    escapes: NumberModel
-    work: i32  # units spent on escapes and refreshes, until the caller takes them
-    cdfs: Annotated[Ptr[Cdf], CDFS_PER_SPREAD * SPREADS]
 
 
 class Decision(Struct):
@@ -61,15 +57,33 @@ class Decision(Struct):
     symbol: isize
 
 
+class Refresh(Struct):
+    """B24: a CDF's next shares, which wait for the end of the batch."""
+
+    cdf: Ref[Cdf]
+    starts: Annotated[Ptr[u16], SYMBOLS]
+
+
+class ResidualStreams(Struct):
+    """About 35 KiB."""
+
+    cdfs: Annotated[Ptr[Cdf], CDFS_PER_SPREAD * SPREADS]
+    coders: Annotated[Ptr[RangeCoder], STREAMS]  # the caller starts them
+    refreshes: Annotated[Ptr[Refresh], STREAMS]
+    refresh_count: isize
+    escapes: NumberModel
+    work: i32  # units spent on escapes and refreshes, until the caller takes them
+
+
 @cfunc
 @nogil
-def start_cdfs(streams: Ref[ResidualStreams], decoding: bint) -> void:
+def start_cdfs(streams: Ref[ResidualStreams]) -> void:
     """B22 and B24."""
     memset(address(streams.escapes), 0, sizeof(NumberModel))
-    streams.work = 0
+    streams.work = streams.refresh_count = 0
     for spread in range(SPREADS):
         cdfs = streams.cdfs + CDFS_PER_SPREAD * spread
-        start_cdf(address(cdfs[0]), spread, decoding)
+        start_cdf(address(cdfs[0]), spread)
         for other in range(1, CDFS_PER_SPREAD):
             cdfs[other] = cdfs[0]
 
@@ -77,69 +91,74 @@ def start_cdfs(streams: Ref[ResidualStreams], decoding: bint) -> void:
 @cfunc
 @inline
 @nogil
-def part_start(decision: Ref[Decision]) -> u64:
-    return decision.unit * ((decision.position >> CDF_BITS << CDF_BITS) + decision.cdf.starts[decision.symbol])
-
-
-@cfunc
-@inline
-@nogil
-def part_width(coder: Ref[RangeCoder], decision: Ref[Decision], start: u64) -> u64:
-    """E3: the last part takes what rounding left over."""
-    cdf = decision.cdf
-    if decision.symbol == ESCAPE and (decision.position >> CDF_BITS) + 1 == 1 << cdf.raw_bits:
-        return coder.width - start
-    return decision.unit * (cdf.starts[decision.symbol + 1] - cdf.starts[decision.symbol])
-
-
-@cfunc
-@inline
-@nogil
-def write_decision(coder: Ref[RangeCoder], decision: Ref[Decision], folded: u32) -> void:
-    """B23."""
-    raw_bits = decision.cdf.raw_bits
-    decision.unit = coder.width >> (CDF_BITS + raw_bits)
-    decision.symbol = min(folded >> raw_bits, ESCAPE)
-    decision.position = (folded & ((1 << raw_bits) - 1)) << CDF_BITS
-    start = part_start(decision)
-    narrow(coder, start, part_width(coder, decision, start))
-
-
-@cfunc
-@inline
-@nogil
-def read_decisions(coders: Ptr[RangeCoder], decisions: Ptr[Decision], count: isize) -> void:
-    """B23, in stages and with no branch in the common cases, so that the processor overlaps the streams."""
-    for stream in range(count):
-        bits = CDF_BITS + decisions[stream].cdf.raw_bits
-        decisions[stream].unit = coders[stream].width >> bits
-        decisions[stream].position = min(coders[stream].low // decisions[stream].unit, (cast(u64, 1) << bits) - 1)
-    for stream in range(count):
-        cdf = decisions[stream].cdf
-        slot: u32 = decisions[stream].position & (CDF_TOTAL - 1)
-        symbol: isize = cdf.buckets[slot >> BUCKET_BITS]
-        symbol += cdf.starts[symbol + 1] <= slot
-        while cdf.starts[symbol + 1] <= slot:
-            symbol += 1
-        decisions[stream].symbol = symbol
-    for stream in range(count):
-        coder = address(coders[stream])
-        start = part_start(address(decisions[stream]))
-        width = part_width(coder, address(decisions[stream]), start)
-        refill: u64 = ((width >> 32) - 1) >> 58 & 32  # E3: 32 if the width is below 2**32, else 0
-        word: u64 = word_at(coder.data, coder.size, coder.position)
-        coder.low = (coder.low - start) << refill | word << refill >> 32
-        coder.width = width << refill
-        coder.position += refill >> 3
+def tally(streams: Ref[ResidualStreams], cdf: Ref[Cdf], symbol: isize) -> void:
+    """B22."""
+    cdf.counts[symbol] += COUNT_STEP
+    cdf.countdown -= 1
+    if not cdf.countdown:
+        refresh = address(streams.refreshes[streams.refresh_count])
+        refresh.cdf = cdf
+        streams.refresh_count += 1
+        refresh_cdf(cdf, refresh.starts)
 
 
 @cfunc
 @nogil
-def code_escape(coder: Ref[RangeCoder], streams: Ref[ResidualStreams], raw_bits: i32, folded: u32) -> u32:
-    """B24: the rest of a symbol of 31. Decoding, `folded` has only its raw bits right."""
+def code_escape(streams: Ref[ResidualStreams], coder: Ref[RangeCoder], cdf: Ref[Cdf], raw: u32, high: u32) -> u32:
+    """B23 and B24, for a symbol of 31. `high` is the residual without its raw bits, and only the encoder knows it."""
+    unit: u64 = coder.width >> cdf.bits
+    start: u64 = unit * (raw * CDF_TOTAL + cdf.starts[ESCAPE])
+    is_last: bint = raw + 1 == cdf.stretches  # E3: that part takes what rounding left over
+    narrow(coder, start, coder.width - start if is_last else unit * (CDF_TOTAL - cdf.starts[ESCAPE]))
+    excess: u64 = code_number(coder, address(streams.escapes), high - ESCAPE)
     streams.work += INTEGER_WORK
-    excess: u64 = code_number(coder, address(streams.escapes), (folded >> raw_bits) - ESCAPE)
-    return min((ESCAPE + excess) << raw_bits | folded & ((1 << raw_bits) - 1), MAX_FOLDED)
+    tally(streams, cdf, ESCAPE)
+    return min((ESCAPE + excess) << cdf.raw_bits | raw, MAX_FOLDED)
+
+
+@cfunc
+@inline
+@nogil
+def narrow_steadily(coder: Ref[RangeCoder], start: u64, width: u64, decoding: bint) -> void:
+    """E3 with no branch on the width, which would be mispredicted and so keep the streams from overlapping."""
+    refill: u64 = ((width >> 32) - 1) >> 58 & 32  # 32 if the width is below 2**32, else 0
+    position, low = coder.position, coder.low - start if decoding else coder.low + start
+    coder.width, coder.position = width << refill, position + (refill >> 3)
+    if decoding:
+        coder.low = low << refill | cast(u64, word_at(coder.data, coder.size, position)) << refill >> 32
+    else:
+        coder.low = low << refill
+        if low < start:
+            carry_into(coder.data, coder.size, position)
+        put_word(coder.data, coder.size, position, low >> 32)  # without a refill, a later one replaces it
+
+
+@cfunc
+@inline
+@nogil
+def start_decision(decision: Ref[Decision], coder: Ref[RangeCoder], cdf: Ref[Cdf], folded: u32, decoding: bint) -> void:
+    decision.cdf, decision.unit = cdf, coder.width >> cdf.bits
+    if decoding:
+        decision.position = coder.low // decision.unit
+    else:
+        decision.position, decision.symbol = (folded & (cdf.stretches - 1)) << CDF_BITS, folded >> cdf.raw_bits
+
+
+@cfunc
+@inline
+@nogil
+def finish_decision(
+    streams: Ref[ResidualStreams], decision: Ref[Decision], coder: Ref[RangeCoder], decoding: bint
+) -> u32:
+    """B23."""
+    cdf, unit, raw, symbol = decision.cdf, decision.unit, decision.position >> CDF_BITS, decision.symbol
+    if symbol >= ESCAPE or (decoding and raw >= cdf.stretches):
+        return code_escape(streams, coder, cdf, min(raw, cdf.stretches - 1), symbol)
+    folded: u32 = symbol * cdf.stretches + raw
+    below: u64 = cdf.starts[symbol]
+    narrow_steadily(coder, unit * (raw * CDF_TOTAL + below), unit * (cdf.starts[symbol + 1] - below), decoding)
+    tally(streams, cdf, symbol)
+    return folded
 
 
 @cfunc
@@ -148,38 +167,61 @@ def code_escape(coder: Ref[RangeCoder], streams: Ref[ResidualStreams], raw_bits:
 def code_batch(
     streams: Ref[ResidualStreams], contexts: Ptr[i32], folded: Ptr[i32], count: isize, decoding: bint
 ) -> void:
-    """B24: one residual from each of the first `count` streams. The CDFs learn only afterwards."""
-    decisions = declare(array(Decision, STREAMS))
+    """B24, in stages, so that the processor overlaps the streams."""
+    decisions, coders = declare(array(Decision, STREAMS)), streams.coders
     for stream in range(count):
-        decisions[stream].cdf = address(streams.cdfs[contexts[stream]])
-        if not decoding:
-            write_decision(address(streams.coders[stream]), address(decisions[stream]), folded[stream])
-    if decoding:
-        read_decisions(streams.coders, decisions, count)
+        cdf = address(streams.cdfs[contexts[stream]])
+        start_decision(address(decisions[stream]), address(coders[stream]), cdf, folded[stream], decoding)
+    for stream in range(count if decoding else 0):
+        decisions[stream].symbol = symbol_at(decisions[stream].cdf, decisions[stream].position)
     for stream in range(count):
-        cdf, symbol = decisions[stream].cdf, decisions[stream].symbol
+        result = finish_decision(streams, address(decisions[stream]), address(coders[stream]), decoding)
         if decoding:
-            folded[stream] = symbol << cdf.raw_bits | decisions[stream].position >> CDF_BITS
-        if symbol == ESCAPE:
-            coder = address(streams.coders[stream])
-            folded[stream] = code_escape(coder, streams, cdf.raw_bits, folded[stream])
-        cdf.counts[symbol] += COUNT_STEP
-        cdf.countdown -= 1
-        if not cdf.countdown:
-            refresh_cdf(cdf, decoding)
-            streams.work += REFRESH_WORK
+            folded[stream] = result
+    if streams.refresh_count:
+        for number in range(streams.refresh_count):
+            memcpy(streams.refreshes[number].cdf.starts, streams.refreshes[number].starts, SYMBOLS * sizeof(u16))
+        streams.work += REFRESH_WORK * streams.refresh_count
+        streams.refresh_count = 0
+
+
+@cfunc
+@inline
+@nogil
+def any_missing(missing: Ptr[i16]) -> bint:
+    return has_bits(xor_bits(load_halves(missing, missing), splat16(PLANE_ZERO)))
+
+
+@cfunc
+@inline
+@nogil
+def code_short_batch(
+    streams: Ref[ResidualStreams], contexts: Ptr[i32], folded: Ptr[i32], missing: Ptr[i16], count: isize, decoding: bint
+) -> void:
+    """B35: it closes up over its missing samples, whose residuals are 0."""
+    places = declare(array(isize, STREAMS))
+    present: isize = 0
+    for lane in range(count if missing else 0):
+        places[present], contexts[present], folded[present] = lane, contexts[lane], folded[lane]
+        present += missing[lane] == PLANE_ZERO
+    code_batch(streams, contexts, folded, present if missing else count, decoding)
+    if missing:
+        closed = declare(array(i32, STREAMS))
+        memcpy(closed, folded, STREAMS * sizeof(i32))
+        memset(folded, 0, STREAMS * sizeof(i32))
+        for number in range(present):
+            folded[places[number]] = closed[number]
 
 
 @cfunc
 @nogil
 def code_lanes(
-    streams: Ref[ResidualStreams], contexts: Ptr[i32], folded: Ptr[i32], count: isize, decoding: bint
+    streams: Ref[ResidualStreams], contexts: Ptr[i32], folded: Ptr[i32], missing: Ptr[i16], count: isize, decoding: bint
 ) -> void:
-    """B24: batch by batch."""
-    done: isize = 0
-    while decoding and done + STREAMS <= count:  # with these constants, the compiler unrolls the batch
-        code_batch(streams, contexts + done, folded + done, STREAMS, True)
-        done += STREAMS
-    while done < count:
-        code_batch(streams, contexts + done, folded + done, min(count - done, STREAMS), decoding)
-        done += STREAMS
+    """B24: batch by batch. `missing` may be NULL."""
+    for first in range(0, count, STREAMS):
+        if first + STREAMS <= count and not (missing and any_missing(missing + first)):
+            code_batch(streams, contexts + first, folded + first, STREAMS, decoding)  # which the compiler unrolls
+        else:
+            holes = missing + first if missing else missing
+            code_short_batch(streams, contexts + first, folded + first, holes, min(count - first, STREAMS), decoding)

@@ -10,11 +10,12 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.arena import Arena, is_overdrawn, take
-from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, isize, sizeof, u16, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i16, i32, isize, sizeof, void
 
-LANES: Final = 32  # 16-bit samples in the widest vector
+VECTOR_LANES: Final = 8  # of 32 bits
 PAD: Final = 4  # no tap lies further than this beyond the end of its diagonal
-GUTTER: Final = 16  # between two diagonals: room for the padding of both, that keeps vectors aligned
+GUTTER: Final = 2 * PAD  # between two diagonals
+PLANE_ZERO: Final = -32768  # a plane holds this plus each index, as vectors multiply only signed lanes
 
 
 class Diagonals(Struct):
@@ -51,25 +52,27 @@ def in_plane(diagonals: Ref[Diagonals], diagonal: isize, y: isize) -> isize:
 @cfunc
 @nogil
 def carve_diagonals(diagonals: Ref[Diagonals], width: isize, height: isize, arena: Ref[Arena]) -> void:
-    """Each diagonal has room for whole vectors."""
+    """Each diagonal has room for whole vectors. The fixed filter reads twice as many lanes, also from the last."""
     diagonals.width, diagonals.height, diagonals.count = width, height, width + 2 * (height - 1)
     diagonals.origins = cast(Ptr[i32], take(arena, diagonals.count * sizeof(i32)))
     diagonals.plane_size, diagonals.pitch = GUTTER, 0
     for diagonal in range(diagonals.count):
         if not is_overdrawn(arena):
             diagonals.origins[diagonal] = diagonals.plane_size - first_row(diagonals, diagonal)
-        room = (row_count(diagonals, diagonal) + LANES - 1) // LANES * LANES + GUTTER
+        room = ((row_count(diagonals, diagonal) + VECTOR_LANES - 1) & -VECTOR_LANES) + GUTTER
         diagonals.plane_size += room
         diagonals.pitch = max(diagonals.pitch, room)
+    diagonals.plane_size += VECTOR_LANES
 
 
 @cfunc
 @inline
 @nogil
-def pad_16_bits(first: Ptr[u16], count: isize) -> void:
+def pad_16_bits(first: Ptr[i16], count: isize) -> void:
     top, bottom = first[0], first[count - 1]
     for index in range(PAD):
         first[index - PAD] = top
+    for index in range(PAD):
         first[count + index] = bottom
 
 
@@ -77,25 +80,7 @@ def pad_16_bits(first: Ptr[u16], count: isize) -> void:
 @inline
 @nogil
 def pad_32_bits(first: Ptr[i32], count: isize) -> void:
+    """Traces and weights are read at most two rows before a diagonal's first, and one after its last."""
     top, bottom = first[0], first[count - 1]
-    for index in range(PAD):
-        first[index - PAD] = top
-        first[count + index] = bottom
-
-
-@cfunc
-@inline
-@nogil
-def scatter_row(diagonals: Ref[Diagonals], y: isize, row: Ptr[u16], plane: Ptr[u16]) -> void:
-    origins, lane = diagonals.origins + 2 * y, plane + y
-    for x in range(diagonals.width):
-        lane[origins[x]] = row[x]
-
-
-@cfunc
-@inline
-@nogil
-def gather_row(diagonals: Ref[Diagonals], y: isize, plane: Ptr[u16], row: Ptr[u16]) -> void:
-    origins, lane = diagonals.origins + 2 * y, plane + y
-    for x in range(diagonals.width):
-        row[x] = lane[origins[x]]
+    first[-2] = first[-1] = top
+    first[count] = bottom

@@ -7,7 +7,8 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.bound.constants import SET_BANDS
 from pillow_nncodec.bound.predicted.batches import ResidualStreams
 from pillow_nncodec.bound.predicted.diagonals import GUTTER, Diagonals, carve_diagonals
-from pillow_nncodec.bound.predicted.lanes import FEATURES, TRACES
+from pillow_nncodec.bound.predicted.lanes import FEATURE_PAIRS, TRACES, Lanes
+from pillow_nncodec.bound.predicted.strips import STRIP_ROWS
 from pillow_nncodec.bound.raster import Raster
 from pillow_nncodec.core.arena import Arena, take
 from pillow_nncodec.entropy.sequences import IntegerSequence
@@ -28,17 +29,17 @@ class PredictedCoder(Struct):
     packed_weights: Ref[IntegerSequence]  # decoding; the caller starts it
     given_weights: Ptr[i32]  # encoding
     streams: Ref[ResidualStreams]
+    lanes: Ref[Lanes]
     diagonals: Diagonals
     plane_count: isize
-    planes: Ptr[u16]  # the indices of the latest bands, in rotation
-    source: Ptr[u16]  # encoding: the band's indices before quantisation
-    missing: Ptr[u16]  # the band's mask, or NULL
-    fixed_errors: Ptr[i16]  # planes, as in `Neighbourhood`
-    last_fixed_errors: Ptr[i16]
-    surprises: Ptr[u16]
+    planes: Ptr[i16]  # the indices of the latest bands, in rotation
+    source: Ptr[i16]  # encoding: the band's indices before quantisation
+    missing: Ptr[i16]  # the band's mask, or NULL
+    earlier_errors: Ptr[i32]  # planes, as in `Neighbourhood`
+    surprises: Ptr[i16]
     traces: Ptr[i32]  # rings of diagonals
     weights: Ptr[i32]
-    rows: Ptr[u16]  # one of each band of a set
+    rows: Ptr[u16]  # a strip of each band of a set
 
 
 @cfunc
@@ -51,7 +52,7 @@ def ring_bytes(coder: Ref[PredictedCoder], depth: isize, items: isize) -> isize:
 @cfunc
 @inline
 @nogil
-def plane_of(coder: Ref[PredictedCoder], band: isize) -> Ptr[u16]:
+def plane_of(coder: Ref[PredictedCoder], band: isize) -> Ptr[i16]:
     return coder.planes + band % coder.plane_count * coder.diagonals.plane_size
 
 
@@ -63,16 +64,17 @@ def carve_predicted(coder: Ref[PredictedCoder], raster: Ref[Raster], arena: Ref[
         raster.width, raster.height, raster.surface.pixel_stride = raster.height, 1, raster.surface.row_stride
         raster.mask.pixel_stride = raster.mask.row_stride
     carve_diagonals(address(coder.diagonals), raster.width, raster.height, arena)
-    plane_bytes: i64 = coder.diagonals.plane_size * sizeof(u16)
+    plane_bytes: i64 = coder.diagonals.plane_size * sizeof(i16)
     coder.plane_count = min(max(coder.history + 1, SET_BANDS if decoding else 1), raster.bands)
     coder.packed_weights = cast(Ref[IntegerSequence], take(arena, sizeof(IntegerSequence) if decoding else 0))
     coder.streams = cast(Ref[ResidualStreams], take(arena, sizeof(ResidualStreams)))
     coder.traces = cast(Ptr[i32], take(arena, ring_bytes(coder, TRACE_RING, TRACES)))
-    coder.weights = cast(Ptr[i32], take(arena, ring_bytes(coder, WEIGHT_RING, FEATURES)))
-    coder.rows = cast(Ptr[u16], take(arena, SET_BANDS * raster.width * sizeof(u16)))
-    coder.planes = cast(Ptr[u16], take(arena, coder.plane_count * plane_bytes))
-    coder.source = cast(Ptr[u16], take(arena, 0 if decoding else plane_bytes))
-    coder.missing = NULL if raster.mask.data == NULL else cast(Ptr[u16], take(arena, plane_bytes))
-    coder.fixed_errors = cast(Ptr[i16], take(arena, plane_bytes))
-    coder.last_fixed_errors = cast(Ptr[i16], take(arena, plane_bytes))
-    coder.surprises = cast(Ptr[u16], take(arena, plane_bytes))
+    coder.weights = cast(Ptr[i32], take(arena, ring_bytes(coder, WEIGHT_RING, FEATURE_PAIRS)))
+    coder.lanes = cast(Ref[Lanes], take(arena, sizeof(Lanes)))
+    rows: i64 = min(raster.height, STRIP_ROWS) * min(raster.bands, SET_BANDS)
+    coder.rows = cast(Ptr[u16], take(arena, rows * raster.width * sizeof(u16)))
+    coder.planes = cast(Ptr[i16], take(arena, coder.plane_count * plane_bytes))
+    coder.source = cast(Ptr[i16], take(arena, 0 if decoding else plane_bytes))
+    coder.missing = NULL if raster.mask.data == NULL else cast(Ptr[i16], take(arena, plane_bytes))
+    coder.earlier_errors = cast(Ptr[i32], take(arena, 2 * plane_bytes))
+    coder.surprises = cast(Ptr[i16], take(arena, plane_bytes))

@@ -4,9 +4,9 @@ from typing import Final
 
 from cython import cfunc, inline, nogil
 
-from pillow_nncodec.native.arithmetic import as_float
+from pillow_nncodec.native.arithmetic import as_double, as_float, double_bits, half_value
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, f64, i32, i64, u64, void
-from pillow_nncodec.values.bits import as_double, double_bits, ones, wide_magnitude
+from pillow_nncodec.values.bits import ones, wide_magnitude
 from pillow_nncodec.values.constants import COMPANDED, INTEGER, SCALED, TABLE
 from pillow_nncodec.values.encoding.constants import SLOT_BITS, SLOTS
 from pillow_nncodec.values.encoding.source import Source
@@ -29,14 +29,11 @@ def power_of_two(exponent: i64) -> f64:
 @inline
 @nogil
 def float_value(size: i32, pattern: u64) -> f64:
-    """Of a finite float."""
     if size == 8:
         return as_double(pattern)
     if size == 4:
         return as_float(pattern)
-    exponent: i64 = max(pattern >> 10 & 31, 1)
-    value: f64 = (cast(i64, pattern & 0x7FFF) - ((exponent - 1) << 10)) * power_of_two(exponent - 25)
-    return -value if pattern >> 15 else value
+    return half_value(pattern)
 
 
 @cfunc

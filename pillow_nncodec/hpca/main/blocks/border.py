@@ -43,7 +43,7 @@ from pillow_nncodec.native.c import (
     sizeof,
     void,
 )
-from pillow_nncodec.native.lanes import first_lanes16, magnitudes32, rounded32, splat_pair, within16
+from pillow_nncodec.native.lanes import first_lanes16, rounded32, splat_pair, within16
 from pillow_nncodec.native.simd import (
     Vector,
     add32,
@@ -51,6 +51,7 @@ from pillow_nncodec.native.simd import (
     and_bits,
     load_vector,
     low_halves,
+    magnitudes32,
     multiply_pairs,
     pack16,
     shift_right16,
