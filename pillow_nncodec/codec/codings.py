@@ -25,6 +25,7 @@ _THOROUGH_EFFORT = 7  # from which every exact coding is tried
 _DITHERED_PIXELS = 1 << 16  # at over a bit a pixel, a table needs more than these to learn what prediction knows
 _ICON_PIXELS = 64 * 64  # up to here, each trial's fixed costs count for more than its pixels
 _MASK_ENTRIES = 32  # an icon with no more, and under a bit a pixel, is no photograph
+_DRAWN_COLOURS = 0.4  # for each pixel of an icon. A photograph in a round frame mostly has more
 _PHOTO_VARIETY = 0.5  # the training graphics have up to 0.25
 _BITS_OF_AN_ENTRY = 20, 25  # in an icon, and elsewhere. Prediction wins if it takes fewer for each colour
 _NOISY = 0.25  # bits per sample. Above this a photograph's bounded frame is surely smaller than its exact one
@@ -78,10 +79,8 @@ class Codings:
 
     def _undivided(self) -> Stack:
         """The smaller of the profile's exact coding and the error-bound layer's. One that cannot win is not made."""
-        if self._is_icon and self.picture.bands == 1 and not self.is_thorough:
-            mask = self._own_exact(_MASK_ENTRIES)  # this takes hardly longer than a survey would
-            if mask and 8 * mask.size < self.picture.box.area:
-                return mask
+        if self._is_icon and self.previous is None and not self.is_thorough and (drawn := self._drawn_icon()):
+            return drawn
         if self._is_continuous:
             bounded = self.bounded.alone(0)
             most_entries = 8 * bounded.size // _BITS_OF_AN_ENTRY[not self._is_icon]
@@ -209,6 +208,15 @@ class Codings:
             return False
         # A few pixels gain from the colours of the frame before, even where all of them have moved.
         return self._is_icon or resembles(self.picture.samples, self.previous)
+
+    def _drawn_icon(self) -> Stack | None:
+        """The table of a mask or of a cut-out drawing. Their colours are counted sooner than they are surveyed."""
+        picture, pixels = self.picture, self.picture.box.area
+        if picture.bands == 1:
+            mask = self._own_exact(_MASK_ENTRIES)
+            return mask if mask and 8 * mask.size < pixels else None
+        is_cut_out = picture.colour.has_alpha and not picture.samples[:, :, -1].all()
+        return self._own_exact(math.ceil(_DRAWN_COLOURS * pixels)) if is_cut_out else None
 
     def _profile_may_win(self) -> bool:
         if not self._is_plain_photo or self.is_thorough:

@@ -16,11 +16,11 @@ def stretched(size, resample=Image.Resampling.BICUBIC):
     return Image.fromarray(photo(280, 280)).reduce(4).resize(size, resample)
 
 
-def shaded_icon():
+def shaded_icon(side=16, blur=4):
     image = Image.new("RGBA", (128, 128))
     ImageDraw.Draw(image).ellipse((2, 2, 126, 126), "orange", "maroon", 9)
     ImageDraw.Draw(image).polygon([(20, 90), (64, 10), (110, 100)], "teal", "white", 7)
-    return image.filter(ImageFilter.GaussianBlur(4)).resize((16, 16))
+    return image.filter(ImageFilter.GaussianBlur(blur)).resize((side, side))
 
 
 PICTURES = {
@@ -60,3 +60,8 @@ def test_cmyk_with_one_black_pixel_or_none(black, max_error):
     file = io.BytesIO()
     image.save(file, "HPCA", max_error=max_error)
     assert np.abs(np.asarray(Image.open(file), int) - np.asarray(image)).max() <= max_error
+
+
+def test_a_cut_out_icon_gets_only_a_table(monkeypatch):
+    monkeypatch.delattr(BoundCoder, "alone")
+    assert encode(np.asarray(shaded_icon(64, blur=0)), "CPN")
