@@ -1,4 +1,4 @@
-"""Eigenvectors, orthonormal bases and linear systems. Any real input is worked on, and returned, in float64."""
+"""Eigenvectors, orthonormal bases and linear systems. Factors are found in float64, whatever the input."""
 
 from math import prod
 from typing import Any
@@ -53,6 +53,17 @@ def orthonormal_columns(tall: NDArray[Any]) -> Doubles:
     basis = np.empty((count, length))
     _orthonormalise(tall.T.astype(np.float64, order="C"), count, length, basis)
     return basis.T
+
+
+def leading_subspace(rows: NDArray[Any], count: int, iterations: int, dtype: Any) -> NDArray[Any]:
+    """Orthonormal columns of `dtype` that roughly span the `count` leading right singular vectors.
+
+    This is subspace iteration (Halko, Martinsson and Tropp), whose cost grows only with the matrix's area.
+    """
+    basis: NDArray[Any] = np.random.default_rng(0).standard_normal((rows.shape[1], count), dtype)
+    for _ in range(iterations):
+        basis = orthonormal_columns(matmul(rows.T, matmul(rows, basis))).astype(dtype, copy=False)
+    return basis
 
 
 def solve(matrices: NDArray[Any], sides: NDArray[Any]) -> Doubles:

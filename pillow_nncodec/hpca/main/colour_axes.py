@@ -3,7 +3,7 @@
 import numpy as np
 
 from pillow_nncodec.hpca.main.metric import Matrix
-from pillow_nncodec.linalg.factors import orthonormal_columns, right_singular_vectors
+from pillow_nncodec.linalg.factors import leading_subspace, right_singular_vectors
 from pillow_nncodec.linalg.products import matmul
 
 FIRST_AXES = 128  # a cube seldom has half as many that stand out from its noise
@@ -13,11 +13,9 @@ _ITERATIONS = 2
 def leading_axes(pixels: Matrix, count: int) -> Matrix:
     """At least the `count` strongest, as columns. Where that is a good share of them all, it gives them all.
 
-    Otherwise this is subspace iteration (Halko, Martinsson and Tropp), so the last few are only roughly right.
+    Otherwise the last few are only roughly right.
     """
     if 4 * count > min(pixels.shape):
         return right_singular_vectors(pixels)
-    basis = np.random.default_rng(0).standard_normal((pixels.shape[1], count))
-    for _ in range(_ITERATIONS):
-        basis = orthonormal_columns(matmul(pixels.T, matmul(pixels, basis)))
+    basis = leading_subspace(pixels, count, _ITERATIONS, np.float64)
     return matmul(basis, right_singular_vectors(matmul(pixels, basis)))

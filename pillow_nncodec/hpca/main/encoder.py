@@ -66,7 +66,6 @@ class Encoder:
         self._is_viewed = options.tune == "visual" and picture.colour != Colour.BANDS
         self._visual = self._is_viewed and picture.samples.itemsize == 1
         self._grid = tile_grid(picture.width, picture.height, picture.bands, picture.base_tile_pixels)
-        self._curve: DistortionCurve | None = None
         self._analysis: _Analysis | None = None
 
     def encode(self) -> Coded:
@@ -75,8 +74,6 @@ class Encoder:
         return self._encode_at(step * self._metric.span / 255, self._options.effort, measured=False)
 
     def encode_near(self, mean_squared_error: float) -> Coded:
-        if self._curve is None:
-            self._curve = DistortionCurve(self._colours)
         step = self._curve.step_for(mean_squared_error)
         # Fine steps take longest and gain least from searching, and a promise needs several passes in little time.
         hurry = sum(step * 255 < limit * self._metric.span for limit in _HURRIED_STEPS)
@@ -84,7 +81,7 @@ class Encoder:
 
     def encode_refined(self, mean_squared_error: float, share: float) -> Coded:
         """Among many bands, each further component costs an eigenvector, and noise brings in several at once."""
-        step = DistortionCurve(self._colours).step_for(mean_squared_error)
+        step = self._curve.step_for(mean_squared_error)
         finer = step * share**0.5
         self._analysis = _Analysis(finer, fit_colours(self._colours, self._metric, step, self._options.threads))
         return self._encode_at(finer, self._options.effort, measured=True)
@@ -94,6 +91,10 @@ class Encoder:
 
     def encode_exactly(self, most_entries: int | None = None) -> None:
         return None
+
+    @cached_property
+    def _curve(self) -> DistortionCurve:
+        return DistortionCurve(self._colours)
 
     @cached_property
     def _metric(self) -> Metric:

@@ -7,7 +7,7 @@ from pillow_nncodec.hpca.paper.constants import PLANE_BITS, SCALE_BITS, SUM_BITS
 from pillow_nncodec.hpca.paper.grid import Blocks
 from pillow_nncodec.hpca.paper.rounding import Floats, peaks, signed_bytes, stepped_bytes
 from pillow_nncodec.hpca.paper.writing import Plane
-from pillow_nncodec.linalg.factors import leading_eigenpairs, orthonormal_columns
+from pillow_nncodec.linalg.factors import leading_eigenpairs, leading_subspace
 from pillow_nncodec.linalg.products import gram, matmul
 
 _SPARE_VECTORS = 16  # carried along by the iteration, so that the last wanted ones converge too
@@ -57,12 +57,8 @@ def _leading_axes(tall: Floats, count: int) -> tuple[NDArray[np.float64], Floats
     side, carried = tall.shape[1], count + _SPARE_VECTORS
     if side <= max(256, 4 * carried):
         return _eigenpairs(gram(tall), count)
-    # Subspace iteration, whose cost grows with the matrix's area and not with the cube of its side.
-    basis = np.random.default_rng(0).standard_normal((side, carried), np.float32)
-    for _ in range(_ITERATIONS):
-        basis = orthonormal_columns(matmul(tall.T, matmul(tall, basis))).astype(np.float32)
-    reduced = matmul(tall, basis)
-    energies, axes = _eigenpairs(gram(reduced), count)
+    basis = leading_subspace(tall, carried, _ITERATIONS, np.float32)
+    energies, axes = _eigenpairs(gram(matmul(tall, basis)), count)
     return energies, matmul(axes, basis.T)
 
 
