@@ -236,6 +236,23 @@ def test_linear_light_looks_the_same_where_it_has_no_tag(nncodec, chunk, mode, t
     assert back.convert("RGB").getpixel((4, 4)) == pytest.approx((128, 128, 128), abs=1)
 
 
+def test_a_jpeg_keeps_its_resolution_and_a_profile_of_several_segments(nncodec, photo):
+    photo.save("a.jpg", icc_profile=(profile := SRGB + bytes(100_000)), dpi=(300, 150))
+    assert there_and_back(nncodec, "a.jpg", "b.jpg") == ""
+    assert (load("b.jpg").info["icc_profile"], load("b.jpg").info["dpi"]) == (profile, (300, 150))
+
+
+def test_chunks_that_depend_on_the_palette_follow_the_picture(nncodec, photo):
+    image = photo.quantize(16)
+    found = png.chunks_of(saved(image, "PNG"))[0]
+    chunks = [(b"sRGB", b"\1"), (b"sBIT", b"\5\6\5"), found[1], (b"bKGD", b"\3"), (b"hIST", bytes(range(32)))]
+    Path("a.png").write_bytes(png.file_of([found[0], *chunks, *found[2:]]))
+    assert there_and_back(nncodec, "a.png", "b.png", "--keep-metadata") == ""
+    assert png.chunks_of(Path("b.png").read_bytes())[0][1:6] == chunks
+    assert nncodec("convert a.png a.hpca -q 20").status == nncodec("convert a.hpca rgb.png").status == 0
+    assert (b"bKGD", struct.pack(">3H", *image.getpalette()[9:12])) in png.chunks_of(Path("rgb.png").read_bytes())[0]
+
+
 def test_a_large_profile_is_read_back(nncodec, photo):
     Path("profile").write_bytes(profile := SRGB + bytes(2_000_000))
     photo.save("a.bmp")

@@ -61,8 +61,11 @@ def test_a_colour_key_becomes_alpha_when_coding_is_lossy(format, mode, stored):
     assert np.array_equal(rgba(result)[..., 3], rgba(image)[..., 3])
 
 
-def test_a_colour_key_becomes_alpha_when_cpn_must_quantise():
-    result = reopened(image := keyed("RGB"), "CPN", colors=16)
+@pytest.mark.parametrize(("format", "options"), [("CPN", {"colors": 16}), ("HPCA", {})])
+def test_a_colour_key_becomes_alpha_when_coding_is_lossy_with_no_quality_given(format, options):
+    image = photo()
+    image.info["transparency"] = image.getpixel((0, 0))
+    result = reopened(image, format, **options)
     assert result.mode == "RGBA"
     assert np.array_equal(rgba(result)[..., 3], rgba(image)[..., 3])
 
