@@ -24,7 +24,7 @@ OUTPUT = ROOT / "build" / "demo"
 
 def main(job: str = "", *arguments: str) -> None:
     if job == "demo":
-        install(".[formats]")
+        install(".[formats,plot]")
         if arguments:
             python("-m", "pillow_nncodec", "compare", "--overwrite", "--output", str(OUTPUT), *arguments)
         else:
