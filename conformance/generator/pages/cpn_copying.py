@@ -39,8 +39,6 @@ def drawn(drawing: Drawing, copy_at: Callable[[Any], Copy | None] = lambda tile:
         if decision.inside("read_fork"):
             return int(wanted(tile.x) >= decision.variable("right").start)
         if decision.inside("read_stranger"):
-            if len(decision.variable("chosen")) == 3:
-                return int(not copy and wanted(tile.x) == decision.variable("successor"))
             return [1, *fields(copy, tile)] if copy else 0
         if decision.inside("read_pixel"):
             return int(not copy and wanted(tile.x) == decision.variable("index"))

@@ -112,7 +112,7 @@ def carve_tile(
     if method != TWO_TONE:
         carve_node_groups(address(tile.node_groups), arena, node_hash_bits(bits, most_entries))
     if method == COPYING:
-        carve_copies(address(tile.copies), arena, width, height, bits)
+        carve_copies(address(tile.copies), arena, width, height)
         return
     tile.tags = take(arena, places)
     if method == MATCHING:
@@ -140,7 +140,7 @@ def start_tile(tile: Ref[Tile], table: Ref[Table], trained: Ptr[u8]) -> i64:
     if tile.method == MATCHING:
         start_matching(tile, trained + WEIGHT_BYTES * GATE_SET)
     if tile.method == COPYING:
-        start_copies(address(tile.copies), tile.width, tile.weights.hash_bits)
+        start_copies(address(tile.copies), tile.width)
     return WEIGHT_WORK * words
 
 

@@ -47,24 +47,20 @@ class Copies(Struct):
     past: Ptr[PastCopy]  # a ring
     count: i32
     outcomes: u32  # whether recent strangers were anchors; the latest in bit 0
-    successors: Ptr[u32]  # NC10: 14 bits of a hash, 2 of trust and 16 of an index
-    successes: u32  # whether recent successors were right
 
 
 @cfunc
 @nogil
-def carve_copies(copies: Ref[Copies], arena: Ref[Arena], width: i32, height: i32, hash_bits: i32) -> void:
+def carve_copies(copies: Ref[Copies], arena: Ref[Arena], width: i32, height: i32) -> void:
     copies.owners = cast(Ptr[u16], take(arena, sizeof(u16) * (width + LOOK_AHEAD)))
     copies.rows_left = cast(Ptr[u16], take(arena, sizeof(u16) * (width + LOOK_AHEAD)))
     copies.offsets = cast(Ptr[i32], take(arena, sizeof(i32) * (width + 1)))
     copies.past = cast(Ptr[PastCopy], take(arena, sizeof(PastCopy) * min(width * height, REMEMBERED)))
-    copies.successors = cast(Ptr[u32], take(arena, sizeof(u32) << hash_bits))
 
 
 @cfunc
 @nogil
-def start_copies(copies: Ref[Copies], width: i32, hash_bits: i32) -> void:
+def start_copies(copies: Ref[Copies], width: i32) -> void:
     memset(copies.owners, 0, sizeof(u16) * (width + LOOK_AHEAD))
     memset(copies.rows_left, 0, sizeof(u16) * (width + LOOK_AHEAD))
-    memset(copies.successors, 0, sizeof(u32) << hash_bits)
-    copies.last_row, copies.count, copies.outcomes, copies.successes = -1, 0, 0, 0
+    copies.last_row, copies.count, copies.outcomes = -1, 0, 0

@@ -1,4 +1,4 @@
-"""A single pixel: W, N or NE, or else a successor, a copy or an escape (NC7 to NC11).
+"""A single pixel: W, N or NE, or else a copy or an escape (NC7 to NC11).
 
 All its flags share one set of contexts. Each context picks a few weights side by side, one for each turn.
 """
@@ -18,7 +18,6 @@ from pillow_nncodec.cpn.main.coding.groups import (
     FLAG_STEPS,
     LOCAL,
     SHAPE_BITS,
-    SUCCESSOR,
 )
 from pillow_nncodec.cpn.main.coding.state import Tile
 from pillow_nncodec.cpn.main.hashing import GOLDEN, hashed
@@ -42,14 +41,10 @@ TOUCHING_SHAPE: Final[u64] = 0x40_001C_001C
 LEVELS: Final = 1 << 14
 STEP_CLASSES: Final[Ptr[u8]] = table(min((abs(step) + 1).bit_length() - 1 >> 1, 7) for step in range(-LEVELS, LEVELS))
 
-SUCCESSOR_TURN: Final = 3
-CHECK_BITS: Final = -1 << 18  # of a successor's word
-TRUSTED: Final = 1 << 16  # one step of trust there
-
 
 class Contexts(Struct):
     shape: u64
-    firsts: Annotated[Ptr[Ptr[u64]], 4]  # the weights for W. The last two are hashed, and serve the successor too
+    firsts: Annotated[Ptr[Ptr[u64]], 4]  # the weights for W
 
 
 @cfunc
@@ -75,7 +70,7 @@ def is_candidate(coder: Ref[RangeCoder], contexts: Ref[Contexts], turn: i32, bit
 @inline
 @nogil
 def is_anchor(coder: Ref[RangeCoder], tile: Ref[Tile], shape: u64, bit: bint) -> bint:
-    """NC11."""
+    """NC10."""
     decision = declare(Decision)
     decision.count = 0
     add_trained(address(decision), address(tile.weights), COPY_RECENT + (tile.copies.outcomes & 7))
@@ -88,37 +83,17 @@ def is_anchor(coder: Ref[RangeCoder], tile: Ref[Tile], shape: u64, bit: bint) ->
 @cfunc
 @inline
 @nogil
-def code_stranger_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], contexts: Ref[Contexts], index: i32) -> i32:
+def code_stranger_pixel(coder: Ref[RangeCoder], tile: Ref[Tile], shape: u64, index: i32) -> i32:
     """NC10, NC11: one that is not W, N or NE."""
-    pixel, copies, at = declare(Pixel), address(tile.copies), tile.plane + tile.at
+    tile.work += 4 * FLAG_WORK
+    if is_anchor(coder, tile, shape, index == ANCHOR):
+        return ANCHOR
+    pixel, at = declare(Pixel), tile.plane + tile.at
     pixel.west, pixel.north = at[-1], at[-tile.stride]
     pixel.candidates[0] = pixel.candidates[1] = pixel.candidates[4] = pixel.west
     pixel.candidates[2], pixel.candidates[3] = pixel.north, at[1 - tile.stride]
-    key: u64 = cast(u64, at[-1 - tile.stride]) << 48 | cast(u64, pixel.west) << 32
-    key |= cast(u64, pixel.north) << 16 | pixel.candidates[3]
-    slot = copies.successors + hashed(key, tile.weights.hash_bits)
-    check: u32 = key * GOLDEN >> 16 & CHECK_BITS
-    tile.work += 4 * FLAG_WORK
-    if slot[0] & CHECK_BITS == check:
-        successor: i32 = slot[0] & 0xFFFF
-        trust: i32 = slot[0] >> 16 & 3
-        decision = declare(Decision)
-        decision.count = 0
-        add_trained(address(decision), address(tile.weights), SUCCESSOR + 4 * trust + (copies.successes & 3))
-        add_weight(address(decision), contexts.firsts[2] + SUCCESSOR_TURN)
-        add_weight(address(decision), contexts.firsts[3] + SUCCESSOR_TURN)
-        copies.successes *= 2
-        if decide(coder, address(decision), index == successor):
-            copies.successes += 1
-            slot[0] += TRUSTED * (trust < 2)
-            return successor
-        pixel.candidates[4] = successor
-    if is_anchor(coder, tile, contexts.shape, index == ANCHOR):
-        return ANCHOR
     measure_levels(tile, address(pixel))
-    index = code_escape(coder, tile, address(pixel), index)
-    slot[0] = check | index
-    return index
+    return code_escape(coder, tile, address(pixel), index)
 
 
 @cfunc
@@ -156,4 +131,4 @@ def code_lone_pixel(
         history[0] += 2
         return north_east
     history[0] += 3
-    return code_stranger_pixel(coder, tile, address(contexts), index)
+    return code_stranger_pixel(coder, tile, contexts.shape, index)
