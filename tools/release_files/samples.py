@@ -91,6 +91,8 @@ def pillow_files(format: str) -> Iterator[Written]:
     colour_space = {"gamma": 0.45455, "chromaticity": (0.3127, 0.329, 0.64, 0.33, 0.3, 0.6, 0.15, 0.06), "srgb": 1}
     others = {"cicp": (9, 16, 0, 1), "aspect": (2, 1), "properties": {"text/Title": b"bars", "trailer": b"\0\xff"}}
     yield saved("colour-space-and-properties", chart(), format, **colour_space, **others)
+    for mode in "YCbCr", "HSV":  # LAB's colours depend on the version of Little CMS
+        yield saved(f"mode-{mode.lower()}-lossless", photo(mode), format, lossless=True)
     yield saved("mode-f", Image.fromarray(field("float32")[0]), format)
     yield saved("mode-i-wide", Image.fromarray(field("int32")[0]), format)
     yield saved("text", page((330, 200)), format, lossless=True)
