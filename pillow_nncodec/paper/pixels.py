@@ -5,7 +5,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.interface import GREY, RGB, UINT8, FrameInfo, Surface
-from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, i32, isize, memcpy, u8, u32, void
+from pillow_nncodec.native.c import Ptr, Ref, bint, i32, isize, u8, void
 
 PADDED_BYTES: Final = 4
 PADDING: Final = 255
@@ -38,20 +38,6 @@ def has_dense_rows(out: Ref[Surface], bands: i32) -> bint:
 @nogil
 def pixel_address(out: Ref[Surface], x: isize, y: isize) -> Ptr[u8]:
     return out.data + (y * out.row_stride + x * out.pixel_stride)
-
-
-@cfunc
-@inline
-@nogil
-def put_padded(target: Ptr[u8], red: u32, green: u32, blue: u32) -> void:
-    """As one word, which vectorises where four bytes do not. The compiler knows the byte order."""
-    word: u32 = 1
-    padding: u32 = PADDING
-    if cast(Ptr[u8], address(word))[0]:
-        word = red | green << 8 | blue << 16 | padding << 24
-    else:
-        word = red << 24 | green << 16 | blue << 8 | padding
-    memcpy(target, address(word), PADDED_BYTES)
 
 
 @cfunc

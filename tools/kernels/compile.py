@@ -57,6 +57,7 @@ AVX512 = [*AVX2, "-mavx512f", "-mavx512bw", "-mavx512dq", "-mavx512vl", "-mprefe
 # These gain too little from wider vectors to be worth a place in the wheel.
 NO_AVX512 = (
     "hpca/main/decode",
+    "hpca/paper/decode",
     "bound/decode",
     "bound/encoding/writing",
     "bound/encoding/probing",

@@ -12,8 +12,8 @@ from pillow_nncodec.core.arena import Arena, afford, empty_arena, is_overdrawn, 
 from pillow_nncodec.core.faults import NEEDS_MEMORY, NOT_FOR_HPCA_PAPER, OK, OUT_OF_WORK, WRONG_SECTIONS
 from pillow_nncodec.core.interface import Model, Payload, TileJob
 from pillow_nncodec.hpca.paper.constants import MAX_COMPONENTS
-from pillow_nncodec.hpca.paper.inverse_inter import ColourSpan, inverse_inter_pca
-from pillow_nncodec.hpca.paper.inverse_intra import chunked_area, inverse_intra_pca, scale_coefficients
+from pillow_nncodec.hpca.paper.inverse_inter import SPAN_LANES, ColourSpan, inverse_inter_pca
+from pillow_nncodec.hpca.paper.inverse_intra import chunked_area, inverse_intra_pca, scale_coefficients, scaled_length
 from pillow_nncodec.hpca.paper.tile import StoredTile, read_tile
 from pillow_nncodec.native.c import (
     Ptr,
@@ -44,7 +44,7 @@ PRODUCTS_PER_WORK: Final = 4
 class Workspace(Struct):
     strip_rows: i32  # whole blocks, or the whole tile
     strips: Ptr[i16]  # [component][strip_rows][width]
-    scaled: Annotated[Ptr[Ptr[i32]], MAX_COMPONENTS]  # each plane's coefficients
+    scaled: Annotated[Ptr[Ptr[i16]], MAX_COMPONENTS]  # each plane's coefficients
     span: Ref[ColourSpan]
 
 
@@ -64,13 +64,13 @@ def hpca_paper_read_model(model: Ref[Model], sections: Ptr[Payload], count: i32,
 @cfunc
 @nogil
 def carve_workspace(space: Ref[Workspace], tile: Ref[StoredTile], arena: Ref[Arena]) -> void:
-    area: i64 = chunked_area(tile)
     block_height = tile.blocks.height
     space.strip_rows = min((STRIP_ROWS + block_height - 1) // block_height * block_height, tile.height)
     strip_samples: i64 = space.strip_rows * tile.width
-    space.strips = cast(Ptr[i16], take(arena, tile.components * strip_samples * sizeof(i16)))
+    space.strips = cast(Ptr[i16], take(arena, (tile.components * strip_samples + SPAN_LANES) * sizeof(i16)))
     for component in range(tile.components):
-        space.scaled[component] = cast(Ptr[i32], take(arena, tile.planes[component].rank * area * sizeof(i32)))
+        length = scaled_length(tile, address(tile.planes[component]))
+        space.scaled[component] = cast(Ptr[i16], take(arena, length * sizeof(i16)))
     space.span = cast(Ref[ColourSpan], take(arena, sizeof(ColourSpan)))
 
 

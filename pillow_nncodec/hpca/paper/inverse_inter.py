@@ -18,18 +18,48 @@ from pillow_nncodec.hpca.paper.constants import (
 from pillow_nncodec.hpca.paper.fixed_point import rounded
 from pillow_nncodec.hpca.paper.tile import COLOUR_EIGENVECTORS, COLOUR_MEANS, StoredTile, has_inter_pca, stored_values
 from pillow_nncodec.native.arithmetic import clamp
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, i8, i16, i32, isize, u8, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    Struct,
+    address,
+    array,
+    bint,
+    declare,
+    i8,
+    i16,
+    i32,
+    isize,
+    memcpy,
+    u8,
+    void,
+)
+from pillow_nncodec.native.lanes import clamp32, rounded32
+from pillow_nncodec.native.simd import (
+    Vector,
+    add32,
+    load_widened,
+    multiply32,
+    multiply_pairs,
+    or_bits,
+    pair16,
+    shift_left32,
+    shift_right32,
+    splat32,
+    store_vector,
+)
 from pillow_nncodec.paper.pixels import (
     PADDED_BYTES,
+    PADDING,
     has_dense_rows,
     pixel_address,
     pixel_bytes,
-    put_padded,
     scatter_pixel,
 )
 
 SPAN: Final = 256  # pixels of a row that are coloured at once
 FILL: Final = 16  # values that one store repeats: the paper's colour block is this wide
+SPAN_LANES: Final = 8  # pixels in a vector
 SPAN_STRIDE: Final = SPAN + FILL
 
 
@@ -62,67 +92,59 @@ def repeat_values(values: Ptr[i8], each: isize, block_width: isize, left: isize,
 @cfunc
 @inline
 @nogil
-def channel_at(span: Ref[ColourSpan], at: isize, components: i32, first: i32, second: i32) -> i32:
-    """HP14: below 2**17 in magnitude."""
-    total: i32 = span.eigenvectors[at] * first
-    if components == 2:
-        total += span.eigenvectors[3 * SPAN_STRIDE + at] * second
-    return span.means[at] * (1 << PLANE_BITS) + rounded(total, COLOUR_BITS)
+def channel_at(span: Ref[ColourSpan], at: isize, components: Vector) -> Vector:
+    """HP14: below 2**17 in magnitude. Each lane of `components` has a pixel's two."""
+    eigenvectors = pair16(load_widened(span.eigenvectors + at), load_widened(span.eigenvectors + 3 * SPAN_STRIDE + at))
+    means = shift_left32(load_widened(span.means + at), PLANE_BITS)
+    return add32(means, rounded32(multiply_pairs(eigenvectors, components), COLOUR_BITS))
 
 
 @cfunc
 @inline
 @nogil
-def to_byte(value: i32, bits: i32) -> i32:
-    return clamp(CENTRE + rounded(value, bits), 0, 255)
+def to_bytes(values: Vector) -> Vector:
+    return clamp32(shift_right32(values, MATRIX_BITS + PLANE_BITS), splat32(0), splat32(255))
 
 
 @cfunc
 @inline
 @nogil
-def put_rgb(pixel: Ptr[u8], size: i32, luma: i32, cb: i32, cr: i32) -> void:
+def padded_rgb(luma: Vector, cb: Vector, cr: Vector) -> Vector:
     """HP16: the sums stay below 2**30."""
-    base: i32 = luma * (1 << MATRIX_BITS)
-    red = to_byte(base + CR_TO_RED * cr, MATRIX_BITS + PLANE_BITS)
-    green = to_byte(base + CB_TO_GREEN * cb + CR_TO_GREEN * cr, MATRIX_BITS + PLANE_BITS)
-    blue = to_byte(base + CB_TO_BLUE * cb, MATRIX_BITS + PLANE_BITS)
-    if size == PADDED_BYTES:
-        put_padded(pixel, red, green, blue)
-    else:
-        pixel[0], pixel[1], pixel[2] = red, green, blue
-
-
-@cfunc
-@inline
-@nogil
-def rgb_loop(
-    span: Ref[ColourSpan], components: i32, planes: Ptr[i16], stride: isize, count: isize, out: Ptr[u8], size: i32
-) -> void:
-    """HP13 and HP14. `components` and `size` are constants."""
-    for at in range(count):
-        first: i32 = planes[at]
-        second: i32 = planes[stride + at] if components > 1 else 0
-        if components == 3:
-            put_rgb(out + size * at, size, first, second, planes[2 * stride + at])
-        else:
-            luma = channel_at(span, at, components, first, second)
-            cb = channel_at(span, SPAN_STRIDE + at, components, first, second)
-            cr = channel_at(span, 2 * SPAN_STRIDE + at, components, first, second)
-            put_rgb(out + size * at, size, luma, cb, cr)
+    base = add32(shift_left32(luma, MATRIX_BITS), splat32((2 * CENTRE + 1) << (MATRIX_BITS + PLANE_BITS - 1)))
+    red = to_bytes(add32(base, multiply32(cr, splat32(CR_TO_RED))))
+    green = to_bytes(add32(base, add32(multiply32(cb, splat32(CB_TO_GREEN)), multiply32(cr, splat32(CR_TO_GREEN)))))
+    blue = to_bytes(add32(base, multiply32(cb, splat32(CB_TO_BLUE))))
+    return or_bits(pair16(red, blue), shift_left32(pair16(green, splat32(PADDING)), 8))
 
 
 @cfunc
 @inline
 @nogil
 def rgb_span(
-    span: Ref[ColourSpan], components: i32, planes: Ptr[i16], stride: isize, count: isize, out: Ptr[u8], size: i32
+    span: Ref[ColourSpan], components: i32, planes: Ptr[i16], stride: isize, count: isize, out: Ptr[u8]
 ) -> void:
-    if components == 1:
-        rgb_loop(span, 1, planes, stride, count, out, size)
-    elif components == 2:
-        rgb_loop(span, 2, planes, stride, count, out, size)
-    else:
-        rgb_loop(span, 3, planes, stride, count, out, size)
+    """HP13 and HP14, for whole vectors of padded pixels."""
+    for at in range(0, count, SPAN_LANES):
+        first = load_widened(planes + at)
+        second = load_widened(planes + stride + at) if components > 1 else splat32(0)
+        if components == 3:
+            luma, cb, cr = first, second, load_widened(planes + 2 * stride + at)
+        else:
+            both = pair16(first, second)
+            luma, cb = channel_at(span, at, both), channel_at(span, SPAN_STRIDE + at, both)
+            cr = channel_at(span, 2 * SPAN_STRIDE + at, both)
+        store_vector(out + PADDED_BYTES * at, padded_rgb(luma, cb, cr))
+
+
+@cfunc
+@inline
+@nogil
+def drop_padding(padded: Ptr[u8], count: isize, out: Ptr[u8]) -> void:
+    """Each pixel overwrites the padding of the one before."""
+    for at in range(count - 1):
+        memcpy(out + 3 * at, padded + PADDED_BYTES * at, PADDED_BYTES)
+    memcpy(out + 3 * (count - 1), padded + PADDED_BYTES * (count - 1), 3)
 
 
 @cfunc
@@ -131,13 +153,17 @@ def dense_span(
     span: Ref[ColourSpan], components: i32, planes: Ptr[i16], stride: isize, count: isize, out: Ptr[u8], size: i32
 ) -> void:
     """`count` adjacent pixels of `size` bytes. The planes are `stride` samples apart."""
+    padded = declare(array(u8, PADDED_BYTES * SPAN))
     if size == 1:
         for at in range(count):
-            out[at] = to_byte(planes[at], PLANE_BITS)  # HP15
-    elif size == 3:
-        rgb_span(span, components, planes, stride, count, out, 3)
-    else:
-        rgb_span(span, components, planes, stride, count, out, PADDED_BYTES)
+            out[at] = clamp(CENTRE + rounded(planes[at], PLANE_BITS), 0, 255)  # HP15
+        return
+    is_direct: bint = size == PADDED_BYTES and count % SPAN_LANES == 0
+    rgb_span(span, components, planes, stride, count, out if is_direct else padded)
+    if size == 3:
+        drop_padding(padded, count, out)
+    elif not is_direct:
+        memcpy(out, padded, PADDED_BYTES * count)
 
 
 @cfunc

@@ -15,8 +15,36 @@ from pillow_nncodec.hpca.paper.tile import (
     StoredTile,
     stored_values,
 )
-from pillow_nncodec.native.arithmetic import clamp
-from pillow_nncodec.native.c import Ptr, Ref, address, array, declare, i8, i16, i32, isize, memcpy, sizeof, u8, void
+from pillow_nncodec.native.c import (
+    Ptr,
+    Ref,
+    address,
+    array,
+    cast,
+    declare,
+    i8,
+    i16,
+    i32,
+    i64,
+    isize,
+    memcpy,
+    memset,
+    sizeof,
+    u8,
+    void,
+)
+from pillow_nncodec.native.lanes import pair_of, rounded32
+from pillow_nncodec.native.simd import (
+    Vector,
+    add32,
+    high_halves,
+    load_vector,
+    low_halves,
+    multiply_pairs,
+    pack16,
+    splat32,
+    store_vector,
+)
 
 CHUNK: Final = 64  # places of a block that are summed at once: half of AVX2's registers
 
@@ -29,40 +57,46 @@ def chunked_area(tile: Ref[StoredTile]) -> i32:
 
 
 @cfunc
+@inline
 @nogil
-def scale_coefficients(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i32]) -> void:
-    """HP11, as [chunk][rank][CHUNK], with zeros past the block's last place."""
+def scaled_length(tile: Ref[StoredTile], plane: Ref[StoredPlane]) -> i64:
+    return cast(i64, (plane.rank + 1) & -2) * chunked_area(tile)
+
+
+@cfunc
+@nogil
+def scale_coefficients(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i16]) -> void:
+    """HP11, as [chunk][pair of rows][CHUNK][2], with zeros past the last row and the block's last place."""
     scales: Ptr[u8] = tile.fields[SCALES].data + plane.scales
     coefficients = stored_values(tile, COEFFICIENTS, plane.coefficients)
     area: isize = tile.blocks.area
+    memset(scaled, 0, scaled_length(tile, plane) * sizeof(i16))
     for first in range(0, area, CHUNK):
         count: isize = min(CHUNK, area - first)
         for row in range(plane.rank):
             scale: i32 = scales[2 * row] << 8 | scales[2 * row + 1]
+            source, target = coefficients + row * area + first, scaled + (row & -2) * CHUNK + (row & 1)
             for at in range(count):
-                scaled[at] = rounded(coefficients[row * area + first + at] * scale, SCALE_BITS)
-            for at in range(count, CHUNK):
-                scaled[at] = 0
-            scaled += CHUNK
+                target[2 * at] = rounded(source[at] * scale, SCALE_BITS)
+        scaled += ((plane.rank + 1) & -2) * CHUNK
 
 
 @cfunc
 @inline
 @nogil
-def sum_chunk(elements: Ptr[i8], scaled: Ptr[i32], rank: isize, mean: i32, samples: Ptr[i16]) -> void:
+def sum_chunk(elements: Ptr[i8], scaled: Ptr[i16], rank: isize, mean: i32, samples: Ptr[i16]) -> void:
     """HP12. 512 terms of at most 128 * 32767 stay below 2**31."""
-    sums = declare(array(i32, CHUNK))
-    for at in range(CHUNK):
-        sums[at] = 0
-    for row in range(rank):
-        element: i32 = elements[row]
-        # In halves, as gcc would jam a single loop with the next row's, and keep the sums in memory.
-        for at in range(CHUNK // 2):
-            sums[at] += element * scaled[row * CHUNK + at]
-        for at in range(CHUNK // 2, CHUNK):
-            sums[at] += element * scaled[row * CHUNK + at]
-    for at in range(CHUNK):
-        samples[at] = clamp(mean + rounded(sums[at], SUM_BITS), -32768, 32767)
+    sums = declare(array(Vector, CHUNK // 8))
+    for at in range(CHUNK // 8):
+        sums[at] = splat32(0)
+    for row in range(0, rank, 2):
+        pair = splat32(pair_of(elements[row], elements[min(row + 1, rank - 1)]))
+        for at in range(CHUNK // 8):
+            sums[at] = add32(sums[at], multiply_pairs(pair, load_vector(scaled + row * CHUNK + 16 * at)))
+    for at in range(CHUNK // 16):
+        low = add32(rounded32(sums[2 * at], SUM_BITS), splat32(mean))
+        high = add32(rounded32(sums[2 * at + 1], SUM_BITS), splat32(mean))
+        store_vector(samples + 16 * at, pack16(low_halves(low, high), high_halves(low, high)))
 
 
 @cfunc
@@ -82,7 +116,7 @@ def place_chunk(
 
 @cfunc
 @nogil
-def sum_block_row(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i32], top: i32, out: Ptr[i16]) -> void:
+def sum_block_row(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i16], top: i32, out: Ptr[i16]) -> void:
     """HP12. Each chunk of coefficients serves all the blocks while it is in the cache."""
     grid = address(tile.blocks)
     width: isize = tile.width
@@ -95,9 +129,9 @@ def sum_block_row(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i3
     places: isize = min(grid.height, tile.height - top) * side
     for first in range(0, places, CHUNK):
         count: isize = min(CHUNK, places - first)
-        y, x = first // side, first % side
+        y, x, chunk = first // side, first % side, scaled + first * ((rank + 1) & -2)
         for block in range(grid.across):
-            sum_chunk(eigenvectors + block * rank, scaled + first * rank, rank, means[block] * plane.step, samples)
+            sum_chunk(eigenvectors + block * rank, chunk, rank, means[block] * plane.step, samples)
             row, visible = out + y * width + block * side, min(side, width - block * side)
             # With constants, the paper's block sizes and the encoder's own take one move for each row.
             if count == CHUNK and visible == side == 8:
@@ -111,7 +145,7 @@ def sum_block_row(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i3
 @cfunc
 @nogil
 def inverse_intra_pca(
-    tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i32], top: i32, rows: i32, out: Ptr[i16]
+    tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i16], top: i32, rows: i32, out: Ptr[i16]
 ) -> void:
     """HP10 or HP12, for `rows` of the plane from `top`, where a block starts."""
     if plane.rank:
