@@ -105,7 +105,7 @@ def output_row(raster: Ref[Raster], first: isize, bands: isize, y: isize, indice
         interleave_bytes(row, indices, width, 3, 3)
     elif raster.sample_bytes == 1 and bands == 1 and stride == 1:
         interleave_bytes(row, indices, width, 1, 1)
-    elif raster.sample_bytes == 2 and bands == SET_BANDS:
+    elif raster.sample_bytes == 2 and bands == SET_BANDS and stride != 2:
         store_wide_set(raster, row, indices)
     else:
         for band in range(bands):

@@ -5,7 +5,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.arithmetic import bit_length
-from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, i64, u8, u32, u64, void
+from pillow_nncodec.native.c import Ptr, Ref, Struct, cast, i32, i64, isize, u8, u32, u64, void
 
 LONGEST_PIECE: Final = 56  # the bits that one word holds at any place in a byte
 
@@ -46,14 +46,21 @@ def wide_magnitude(value: u64) -> u64:
 @cfunc
 @inline
 @nogil
+def little_word(at: Ptr[u8]) -> u64:
+    low: u32 = at[0] | cast(u32, at[1]) << 8 | cast(u32, at[2]) << 16 | cast(u32, at[3]) << 24
+    high: u32 = at[4] | cast(u32, at[5]) << 8 | cast(u32, at[6]) << 16 | cast(u32, at[7]) << 24
+    word: u64 = cast(u64, high) << 32 | low
+    return word
+
+
+@cfunc
+@inline
+@nogil
 def read_piece(bits: Ref[RawBits], count: i64) -> u64:
     start: i64 = bits.position >> 3
     word: u64 = 0
     if start + 8 <= bits.size:
-        at = bits.data + start
-        low: u32 = at[0] | cast(u32, at[1]) << 8 | cast(u32, at[2]) << 16 | cast(u32, at[3]) << 24
-        high: u32 = at[4] | cast(u32, at[5]) << 8 | cast(u32, at[6]) << 16 | cast(u32, at[7]) << 24
-        word = cast(u64, high) << 32 | low
+        word = little_word(bits.data + start)
     else:
         for place in range(bits.size - start):
             word |= cast(u64, bits.data[start + place]) << 8 * place
@@ -63,14 +70,22 @@ def read_piece(bits: Ref[RawBits], count: i64) -> u64:
 
 
 @cfunc
-@inline
 @nogil
-def read_raw(bits: Ref[RawBits], count: i64) -> u64:
-    """Up to 63 bits, the lowest first."""
-    if count <= LONGEST_PIECE:
-        return read_piece(bits, count)
-    low = read_piece(bits, LONGEST_PIECE)
-    return low | read_piece(bits, count - LONGEST_PIECE) << LONGEST_PIECE
+def read_raw(bits: Ref[RawBits], items: Ptr[u64], length: isize, longest: i64) -> void:
+    """Replace each count, of at most `longest` and at most 63, by that many bits, the lowest first."""
+    data, position = bits.data, bits.position
+    if longest <= LONGEST_PIECE and ((position + longest * length) >> 3) + 8 <= bits.size:
+        for at in range(length):
+            count: i64 = items[at]
+            items[at] = little_word(data + (position >> 3)) >> (position & 7) & ones(count)
+            position += count
+        bits.position = position
+        return
+    for at in range(length):
+        count = items[at]
+        items[at] = read_piece(bits, min(count, LONGEST_PIECE))
+        if count > LONGEST_PIECE:
+            items[at] |= read_piece(bits, count - LONGEST_PIECE) << LONGEST_PIECE
 
 
 @cfunc

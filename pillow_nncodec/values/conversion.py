@@ -6,7 +6,7 @@ from cython import cfunc, inline, nogil
 
 from pillow_nncodec.native.arithmetic import as_double, double_bits
 from pillow_nncodec.native.c import Ptr, Ref, address, bint, cast, f64, i32, i64, u64, void
-from pillow_nncodec.values.bits import RawBits, read_raw, wide_length
+from pillow_nncodec.values.bits import RawBits, read_raw
 from pillow_nncodec.values.constants import COMPANDED, INTEGER, SCALED, TABLE
 from pillow_nncodec.values.formats import SampleFormat, nearest_product
 from pillow_nncodec.values.lines import FROM_CLASS, Line
@@ -82,31 +82,47 @@ def convert_scaled(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap]) 
 @cfunc
 @inline
 @nogil
-def convert_companded(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap], bits: Ptr[RawBits]) -> void:
-    """V20."""
-    patterns, sources, raw = line.patterns, line.sources, bits[0]
-    precision: i64 = band_map.precision
-    deepest: i64 = band_map.exponent - 1
-    unused: i64 = form.fraction_bits - precision
-    largest: u64 = (form.top_bit - 1) >> unused
-    for x in range(line.width):
-        sign: u64 = 0 - (patterns[x] >> 63)
-        size: u64 = patterns[x] ^ sign
-        if size and sources[x] < FROM_CLASS:
-            lacking: i64 = min(max(precision + 1 - wide_length(size), 0), deepest)
-            size = size << lacking | read_raw(address(raw), lacking)
-            size = min(size + (cast(u64, deepest - lacking) << precision), largest)
-        patterns[x] = size << unused | sign & form.top_bit
-    bits[0] = raw
+def bits_lacked(size: i64, precision: i64, deepest: i64) -> i64:
+    """V20, for a size of at least 1."""
+    limited: i64 = min(size, cast(i64, 1) << precision)
+    top_bit: i64 = (double_bits(as_double(WHOLE_DOUBLES + limited) - as_double(WHOLE_DOUBLES)) >> 52) - 1023
+    return min(precision - top_bit, deepest)
 
 
 @cfunc
 @inline
 @nogil
+def convert_companded(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap], bits: Ptr[RawBits]) -> void:
+    """V20. Only the reading of raw bits does not vectorise, so it has a pass of its own."""
+    patterns, sources, raw, width = line.patterns, line.sources, line.raw, line.width
+    precision: i64 = band_map.precision
+    deepest: i64 = band_map.exponent - 1
+    unused: i64 = form.fraction_bits - precision
+    largest: u64 = (form.top_bit - 1) >> unused
+    for x in range(width):
+        size: u64 = patterns[x] ^ (0 - (patterns[x] >> 63))
+        lacking: i64 = bits_lacked(size | 1, precision, deepest)
+        raw[x] = lacking if (size != 0) & (sources[x] < FROM_CLASS) else 0
+    read_raw(bits, raw, width, min(precision, deepest))
+    for x in range(width):
+        sign: u64 = 0 - (patterns[x] >> 63)
+        size = patterns[x] ^ sign
+        lacking = bits_lacked(size | 1, precision, deepest)
+        expanded: u64 = min((size << lacking | raw[x]) + (cast(u64, deepest - lacking) << precision), largest)
+        patterns[x] = (expanded << unused if size else 0) | sign & form.top_bit
+
+
+@cfunc
+@nogil
 def apply_step(line: Ref[Line], band_map: Ref[BandMap]) -> void:
     numbers, patterns, origin, step = line.numbers, line.patterns, band_map.origin, band_map.step
-    for x in range(line.width):
-        patterns[x] = origin + numbers[x] * step
+    width = line.width
+    if step == 1:  # few vectors can multiply 64 bits
+        for x in range(width):
+            patterns[x] = origin + numbers[x]
+    else:
+        for x in range(width):
+            patterns[x] = origin + numbers[x] * step
 
 
 @cfunc

@@ -8,7 +8,7 @@ from pillow_nncodec.core.arena import Arena, afford
 from pillow_nncodec.core.faults import BAD_EXTRAS_FIELDS, OK, OUT_OF_WORK
 from pillow_nncodec.core.fields import fields_of, read_bytes, read_uvar
 from pillow_nncodec.core.interface import Payload, TileJob
-from pillow_nncodec.native.c import Ref, Struct, address, i32, i64, isize, u64, void
+from pillow_nncodec.native.c import Ref, Struct, address, i32, i64, u64, void
 from pillow_nncodec.values.bits import RawBits, read_raw
 from pillow_nncodec.values.constants import INTEGER
 from pillow_nncodec.values.conversion import convert_line
@@ -18,13 +18,14 @@ from pillow_nncodec.values.lines import (
     FROM_STORED,
     Line,
     apply_given,
+    is_plain,
     load_classes,
     load_line,
     store_line,
 )
 from pillow_nncodec.values.maps import BandMap
 from pillow_nncodec.values.model import ValueModel, map_of
-from pillow_nncodec.values.prediction import keep_corner, predicted
+from pillow_nncodec.values.prediction import add_predictions
 
 # Units of work. Each marker, and each order of prediction, adds one for a sample.
 LINE_WORK: Final = 80
@@ -72,20 +73,21 @@ def read_exceptions(extras: Ref[Extras], line: Ref[Line], first: i64, size: i32)
 def make_numbers(line: Ref[Line], band_map: Ref[BandMap], extras: Ref[Extras]) -> void:
     """V15 and V16, from the stored samples in `line.numbers`."""
     numbers, sources, given, width = line.numbers, line.sources, line.given, line.width
-    offset, shift, bits = band_map.offset, band_map.shift, extras.bits
-    for x in range(width if shift else 0):
-        if sources[x] == FROM_STORED:
-            numbers[x] = numbers[x] << shift | read_raw(address(bits), shift)
-    extras.bits = bits
+    offset, shift, raw = band_map.offset, band_map.shift, line.raw
+    if shift:
+        for x in range(width):
+            raw[x] = shift if sources[x] == FROM_STORED else 0
+        read_raw(address(extras.bits), raw, width, shift)
+        for x in range(width):
+            numbers[x] = numbers[x] << shift | raw[x]
     for x in range(width):
+        numbers[x] += offset
+    for x in range(0 if is_plain(sources, width) else width):
         stored: u64 = numbers[x]
-        other: u64 = given[x]
-        residual: u64 = offset + (stored if sources[x] == FROM_STORED else other)
+        other: u64 = offset + given[x]
+        residual: u64 = stored if sources[x] == FROM_STORED else other
         numbers[x] = residual if sources[x] <= FROM_RESIDUAL else 0
-    order: isize = band_map.order
-    for x in range(width if order else 0):
-        numbers[x] += predicted(line, order, x)
-    keep_corner(line, order)
+    add_predictions(line, band_map.order)
 
 
 @cfunc

@@ -43,6 +43,7 @@ class Line(Struct):
     given: Ptr[u64]  # unless the source is FROM_STORED: the residual or the pattern
     numbers: Ptr[u64]
     patterns: Ptr[u64]
+    raw: Ptr[u64]  # how many raw bits each sample has, and then those bits
     corners: Ptr[u64]  # for each band, the latest numbers of each of its first columns
 
 
@@ -54,6 +55,7 @@ def carve_line(line: Ref[Line], width: i64, bands: i64, arena: Ref[Arena]) -> vo
     line.given = cast(Ptr[u64], take(arena, width * sizeof(u64)))
     line.numbers = cast(Ptr[u64], take(arena, width * sizeof(u64)))
     line.patterns = cast(Ptr[u64], take(arena, width * sizeof(u64)))
+    line.raw = cast(Ptr[u64], take(arena, width * sizeof(u64)))
     line.corners = cast(Ptr[u64], take(arena, bands * CORNER * sizeof(u64)))
 
 
@@ -132,6 +134,13 @@ def load_classes(line: Ref[Line], mask: Ref[Surface], patterns: Ptr[u64], count:
     if mask.data == NULL or not count:
         return
     classes = line_start(line, mask)
+    if count == 1 and stride == 1:  # as is usual, and this vectorises
+        pattern = patterns[0]
+        for x in range(width):
+            sources[x] = FROM_CLASS * (classes[x] != 0)
+        for x in range(width):
+            given[x] = pattern
+        return
     for x in range(width):
         found: i64 = min(classes[x * stride], count)
         sources[x] = FROM_CLASS * (found != 0)

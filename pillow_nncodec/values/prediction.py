@@ -42,3 +42,23 @@ def predicted(line: Ref[Line], order: isize, x: isize) -> u64:
 def keep_corner(line: Ref[Line], order: isize) -> void:
     for x in range(min(order, line.width)):
         line.corners[line.band * CORNER + x * MAX_ORDER + line.y % MAX_ORDER] = line.numbers[x]
+
+
+@cfunc
+@inline
+@nogil
+def add_predictions(line: Ref[Line], order: isize) -> void:
+    """Past its first columns, a line's residuals are its differences of that order, which running sums undo."""
+    numbers, width = line.numbers, line.width
+    first: isize = min(order, width)
+    for x in range(first):
+        numbers[x] += predicted(line, order, x)
+    keep_corner(line, order)
+    for done in range(first):
+        for x in range(first - 1, done, -1):
+            numbers[x] -= numbers[x - 1]
+    for start in range(first, 0, -1):
+        total = numbers[start - 1]
+        for x in range(start, width):
+            total += numbers[x]
+            numbers[x] = total

@@ -52,9 +52,10 @@ def fit_weights(indexed: Indexed, history: int, step: int, points: int, rounds: 
         is_small = height * width <= _REMEMBERED_PIXELS
         places, usable = (_remembered_places if is_small else _places)(height, width, history, points), None
     else:
-        samples = samples.copy()
-        fill_smoothly(samples, missing)  # which is about what the decoder's guesses will be
-        places, usable = _places_among(missing, history, points, bands)
+        places, usable, taps_holes = _places_among(missing, history, points, bands)
+        if taps_holes:
+            samples = samples.copy()
+            fill_smoothly(samples, missing)  # which is about what the decoder's guesses will be
     values = _gather(samples, indexed.lows, places, step)
     band = np.arange(bands, dtype=np.int32)
     pairs = np.where(features.backs < 0, -1, features.slots * bands - features.backs + band[:, None, None])
@@ -84,8 +85,11 @@ _remembered_places = lru_cache(4)(_places)
 
 def _places_among(
     missing: NDArray[np.uint8], history: int, points: int, bands: int
-) -> tuple[NDArray[np.intp], NDArray[np.float32]]:
-    """Also whether each band may use each point: if its neighbours are present, or where few are, if it is itself."""
+) -> tuple[NDArray[np.intp], NDArray[np.float32], bool]:
+    """Also whether each band may use each point: if its neighbours are present, or where few are, if it is itself.
+
+    Last, whether a point that is used may have a tap in a hole.
+    """
     height, width, mask_bands = missing.shape
     share = 1 - np.count_nonzero(missing) / missing.size
     places = _places(height, width, history, int(points / max(share, _LEAST_SHARE)))
@@ -94,8 +98,9 @@ def _places_among(
     places = places[:, useful | ~useful.any()]
     is_present = flat.take(places, 0) == 0
     is_inside = is_present.all(0)
-    usable = np.where(4 * is_inside.sum(0) > is_present[0].sum(0), is_inside, is_present[0])
-    return places, np.broadcast_to(usable, (len(usable), bands)).T.astype(np.float32, order="C")
+    has_enough = 4 * is_inside.sum(0) > is_present[0].sum(0)
+    usable = np.broadcast_to(np.where(has_enough, is_inside, is_present[0]), (len(is_inside), bands))
+    return places, usable.T.astype(np.float32, order="C"), mask_bands > 1 or not has_enough.all()
 
 
 def _gather(samples: Samples, lows: NDArray[np.int32], places: NDArray[np.intp], step: int) -> NDArray[np.float32]:

@@ -69,12 +69,13 @@ def skipping_maps(histograms: Mapping[int, NDArray[np.intp]], max_error: int = 0
     """
     maps = {}
     for band, counts in histograms.items():
-        used = np.flatnonzero(counts)
+        used = np.flatnonzero(counts != 0)  # several times quicker than on integers
         rises = np.minimum(np.diff(used), 2 * max_error + 1)
         places = np.concatenate([[0], rises.cumsum()])
-        if places[-1] == used[-1] or places[-1] >= counts.sum():  # B9
+        times = counts[used]
+        if places[-1] == used[-1] or places[-1] >= times.sum():  # B9
             continue
-        saved_bits = ((counts[used] - 1) * np.log2(_spacing(used) / _spacing(places))).sum()
+        saved_bits = ((times - 1) * np.log2(_spacing(used) / _spacing(places))).sum()
         saved_bits -= _LEVEL_BITS * len(used) + _FILLER_BITS * (places[-1] + 1 - len(used))
         if saved_bits > 0:
             # The jump over a gap comes after the levels that surround the value below it.

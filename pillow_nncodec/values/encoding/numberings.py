@@ -119,8 +119,8 @@ def compandings(probe: Probe) -> Iterator[Numbering]:
 
 def tabled(part: Part, probe: Probe, most: int) -> Numbering | None:
     """A table of the distinct values in rising order, if there are at most `most`."""
-    seen = patterns_of(probe.present)
-    if len(np.unique(seen)) > (1 - _REPEATS_FOR_TABLE) * len(seen):
+    seen = np.sort(patterns_of(probe.present))
+    if np.count_nonzero(seen[1:] == seen[:-1]) < _REPEATS_FOR_TABLE * len(seen):
         return None
     entries = fastest(distinct_patterns)(part, most)
     if entries is None or not len(entries):
