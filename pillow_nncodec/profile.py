@@ -45,6 +45,7 @@ class Traits(NamedTuple):
     finest_error: float  # mean squared
     densest: float  # bits per sample
     max_bands: int = MAX_BANDS
+    can_be_exact: bool = True  # otherwise `encode_exactly` never gives anything
     leaves_alpha: bool = False  # it codes only colour: alpha is opaque unless the error-bound layer holds it
     uses_previous: bool = False  # it can make use of the frame before
     ringing: int = 0  # how many pixels from an edge its errors reach

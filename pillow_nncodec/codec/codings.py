@@ -219,6 +219,8 @@ class Codings:
         return self._own_exact(math.ceil(_DRAWN_COLOURS * pixels)) if is_cut_out else None
 
     def _profile_may_win(self) -> bool:
+        if not self.traits.can_be_exact:
+            return False
         if not self._is_plain_photo or self.is_thorough:
             return True
         if self._is_icon:  # a shaded drawing of this size looks like a photograph

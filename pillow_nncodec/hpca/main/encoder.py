@@ -55,6 +55,7 @@ class Encoder:
         },
         finest_error=0.3,
         densest=2,
+        can_be_exact=False,
         leaves_alpha=True,
         ringing=32,
     )
