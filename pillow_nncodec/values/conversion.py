@@ -103,7 +103,7 @@ def convert_companded(line: Ref[Line], form: SampleFormat, band_map: Ref[BandMap
         size: u64 = patterns[x] ^ (0 - (patterns[x] >> 63))
         lacking: i64 = bits_lacked(size | 1, precision, deepest)
         raw[x] = lacking if (size != 0) & (sources[x] < FROM_CLASS) else 0
-    read_raw(bits, raw, width, min(precision, deepest))
+    read_raw(address(bits[0]), raw, width, min(precision, deepest))
     for x in range(width):
         sign: u64 = 0 - (patterns[x] >> 63)
         size = patterns[x] ^ sign

@@ -20,7 +20,6 @@ from pillow_nncodec.native.c import (
     Ref,
     address,
     array,
-    cast,
     declare,
     i8,
     i16,
@@ -60,7 +59,8 @@ def chunked_area(tile: Ref[StoredTile]) -> i32:
 @inline
 @nogil
 def scaled_length(tile: Ref[StoredTile], plane: Ref[StoredPlane]) -> i64:
-    return cast(i64, (plane.rank + 1) & -2) * chunked_area(tile)
+    rows: i64 = (plane.rank + 1) & -2
+    return rows * chunked_area(tile)
 
 
 @cfunc
