@@ -18,7 +18,7 @@ from pillow_nncodec.errors import FormatError
 from pillow_nncodec.picture import Box, Colour, Samples
 
 _CHECKED_PIXELS = 1 << 18  # at least, unless a glance at fewer shows a close match
-GLANCE_PIXELS = 3 << 14
+GLANCE_PIXELS = 1 << 15
 _CELL = 4  # preview pixels a side, compared by their mean, in which the errors of coding mostly cancel
 
 
@@ -95,7 +95,8 @@ def _difference(frame: FrameHeader, samples: Samples, box: Box, factor: int, sma
 
 
 def _drawn(tiles: list[int], count: int) -> list[int]:
-    return sorted(tiles, key=lambda _: os.urandom(4))[:count]
+    lots = np.frombuffer(os.urandom(4 * len(tiles)), np.uint32)
+    return [tiles[place] for place in lots.argsort()[:count]]
 
 
 def _whole_cells(box: Box, factor: int, frame: FrameHeader) -> Box:
