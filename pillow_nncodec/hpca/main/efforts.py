@@ -25,5 +25,5 @@ EFFORTS = {
     6: dict(PLAIN, shortlist=4, finalists=2, split_margin=2.2, block_penalty=0.9, whole_bias=0.3),
     7: dict(PLAIN, shortlist=6, finalists=3, split_margin=2.8, ccp_tries=2, halves_margin=0.3),
     8: dict(_WIDE, shortlist=8, finalists=4, refined=1, split_margin=3.6, ccp_tries=4, second_look=3),
-    9: dict(_WIDE, shortlist=14, finalists=8, refined=3, split_margin=5, ccp_tries=8, second_look=5, split_threshold=2),
+    9: dict(_WIDE, shortlist=14, finalists=8, refined=2, split_margin=5, ccp_tries=8, second_look=5, split_threshold=2),
 }

@@ -1,6 +1,6 @@
 """The best partition of a superblock, by RDO. Every trial is coded against real decoded neighbours."""
 
-from typing import Final
+from typing import Annotated, Final
 
 from cython import cfunc, inline, nogil
 
@@ -16,6 +16,7 @@ from pillow_nncodec.hpca.main.search.scratch import Snapshot
 from pillow_nncodec.hpca.main.search.seams import plan_at_seam, seams_of
 from pillow_nncodec.hpca.main.search.split_predictor import describe_node, likely_splits, split_predictor_number
 from pillow_nncodec.hpca.main.search.state import NEVER, Effort, Search, symbol_cost
+from pillow_nncodec.hpca.main.search.texture import square_number
 from pillow_nncodec.native.c import (
     NULL,
     Ptr,
@@ -30,11 +31,24 @@ from pillow_nncodec.native.c import (
     i16,
     i32,
     memcpy,
+    memset,
     sizeof,
+    sqrtf,
     void,
 )
 
 MOST_DROPPED: Final = 800  # about what noise that is not worth coding comes to
+ALL_SPLITS: Final = (1 << SPLITS) - 1
+# Other neighbours seldom make a split win that lost by more than this times the root of the cost, and a bit or two.
+CLOSE_MARGIN: Final[f32] = 0.4
+CLOSE_SLACK: Final[f32] = 0.5
+
+
+class Progress(Struct):
+    """How far a plan has come before each of its parts."""
+
+    words: Annotated[Ptr[i32], 4]
+    costs: Annotated[Ptr[f32], 4]
 
 
 class Node(Struct):
@@ -46,6 +60,7 @@ class Node(Struct):
     words: i32
     cost: f32
     split: i32
+    progress: Progress
 
 
 @cfunc
@@ -76,11 +91,13 @@ def commit(search: Ref[Search], block: Ref[Block], border: Ref[Border]) -> void:
 
 @cfunc
 @nogil
-def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, border: Ref[Border]) -> f32:
+def try_split(search: Ref[Search], node: Ref[Node], split: i32, kept: i32, ceiling: f32, border: Ref[Border]) -> f32:
     """Plan the node with this split and keep it if it is the best. Gives up once the cost passes `ceiling`.
 
-    A whole block is left for the caller to commit, with its border in `border`.
+    The first `kept` parts are the best plan's, and are in place. A whole block is left for the caller to commit, with
+    its border in `border`.
     """
+    progress = declare(Progress)
     tile = search.tile
     side: i32 = 1 << node.log_side
     mark_decoded(tile, node.x, node.y, side, side, node.x, node.y)
@@ -90,10 +107,17 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
     parts: i32 = parts_of(split)
     for part in range(parts):
         block: Ref[Block] = cast(Ref[Block], trial + words)
+        progress.words[part], progress.costs[part] = words, cost
         place_part(block, node.x, node.y, node.log_side, split, part)
         if block.x >= tile.width or block.y >= tile.height:
             continue
-        if split == QUARTERS and node.log_side - 1 > CELL_LOG:
+        if part < kept:
+            width: i32 = 1 << block.log_width
+            height: i32 = 1 << block.log_height
+            mark_decoded(tile, block.x, block.y, width, height, block.x + width, block.y + height)
+            words, cost = node.progress.words[part + 1], node.progress.costs[part + 1]
+            memcpy(trial, node.plan, words * sizeof(i32))
+        elif split == QUARTERS and node.log_side - 1 > CELL_LOG:
             cost += plan_node(search, block.x, block.y, node.log_side - 1, trial + words, address(words))
         else:
             if search.seam_tries and seams_of(search, block):
@@ -108,7 +132,7 @@ def try_split(search: Ref[Search], node: Ref[Node], split: i32, ceiling: f32, bo
     if cost < node.cost:
         for word in range(words):
             node.plan[word] = trial[word]
-        node.words, node.cost, node.split = words, cost, split
+        node.words, node.cost, node.split, node.progress = words, cost, split, progress
     return cost
 
 
@@ -124,7 +148,8 @@ def plan_node(search: Ref[Search], x: i32, y: i32, log_side: i32, plan: Ptr[i32]
     node.plan, node.words, node.cost, node.split = plan, 0, NEVER, WHOLE
     if search.guide != NULL:
         sides: i32 = search.guide[(y >> CELL_LOG) * tile.cell_stride + (x >> CELL_LOG)].sides
-        try_split(search, address(node), split_shown_by(sides >> 4, sides & 15, log_side), NEVER, address(whole_border))
+        split = split_shown_by(sides >> 4, sides & 15, log_side)
+        try_split(search, address(node), split, 0, NEVER, address(whole_border))
     else:
         search_splits(search, address(node), address(whole_border))
     if node.split == WHOLE:
@@ -144,12 +169,17 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
     effort: Ref[Effort] = address(search.effort)
     describe_node(search, node.x, node.y, node.log_side, node.slot, inputs)
     likely = likely_splits(search, node.log_side, inputs)
+    if node.log_side == SB_LOG:
+        memset(search.close_splits, ALL_SPLITS, sizeof(search.close_splits))
+    close = search.close_splits + square_number(node.x, node.y, node.log_side)
+    if likely & close[0]:
+        likely &= close[0]
     search.dropped = 0
     learning: bint = search.split_rows.room > 0
     for untried in range(SPLITS):
         costs[untried] = NEVER
     if likely & 1 << WHOLE:
-        costs[WHOLE] = try_split(search, node, WHOLE, NEVER, whole_border)
+        costs[WHOLE] = try_split(search, node, WHOLE, 0, NEVER, whole_border)
         if costs[WHOLE] < effort.split_threshold:
             likely = 0
     saved: i32 = WHOLE
@@ -166,12 +196,15 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
             if node.split != WHOLE and node.split != saved:
                 copy_snapshot(search, node, True)
                 saved = node.split
-            costs[split] = try_split(search, node, split, NEVER if learning else node.cost, address(border))
+            costs[split] = try_split(search, node, split, 0, NEVER if learning else node.cost, address(border))
             latest = split
     if node.split != WHOLE and node.split != latest:
         copy_snapshot(search, node, False)
-    if effort.second_look and node.split != WHOLE and (node.split != QUARTERS or node.log_side <= effort.second_look):
-        look_again(search, node, address(border))
+    if effort.second_look and search.barred.x < 0:  # looks within looks would take exponential time
+        close[0] = splits_near(costs, node.cost)
+        if node.split != QUARTERS or node.log_side <= effort.second_look:
+            for part in range(parts_of(node.split) - 1):
+                look_again(search, node, part, address(border))
     if search.split_rows.count < search.split_rows.room:
         row = search.split_rows.rows + search.split_rows.count * SPLIT_ROW_WORDS
         search.split_rows.count += 1
@@ -182,17 +215,29 @@ def search_splits(search: Ref[Search], node: Ref[Node], whole_border: Ref[Border
 
 @cfunc
 @nogil
-def look_again(search: Ref[Search], node: Ref[Node], border: Ref[Border]) -> void:
-    """Plan the best split once more, with its first block's class barred: the runner-up may suit the rest better."""
-    if search.barred.x >= 0:  # looks within looks would take exponential time
+def look_again(search: Ref[Search], node: Ref[Node], part: i32, border: Ref[Border]) -> void:
+    """Plan the best split again from this part, with its first block's class barred: another may suit the rest."""
+    start = node.progress.words[part]
+    if start == node.progress.words[part + 1]:  # it lies outside the tile
         return
     copy_snapshot(search, node, True)
-    search.barred = cast(Ptr[Block], node.plan)[0]
+    search.barred = cast(Ptr[Block], node.plan + start)[0]
     before = node.cost
-    try_split(search, node, node.split, before, border)
+    try_split(search, node, node.split, part, before, border)
     search.barred.x = -1
     if node.cost == before:
         copy_snapshot(search, node, False)
+
+
+@cfunc
+@inline
+@nogil
+def splits_near(costs: Ptr[f32], best: f32) -> i32:
+    """A bit for each."""
+    splits: i32 = 0
+    for split in range(SPLITS):
+        splits |= (costs[split] < best + CLOSE_MARGIN * sqrtf(best) + CLOSE_SLACK) << split
+    return splits
 
 
 @cfunc

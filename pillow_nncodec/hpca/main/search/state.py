@@ -14,7 +14,7 @@ from pillow_nncodec.hpca.main.constants import MAX_COEFFICIENTS, SHAPES
 from pillow_nncodec.hpca.main.search.constants import TEXTURE_FEATURES
 from pillow_nncodec.hpca.main.search.scratch import Scratch
 from pillow_nncodec.native.arithmetic import as_float, float_bits, packed_cost
-from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, f32, fabsf, i16, i32, isize, u16
+from pillow_nncodec.native.c import Ptr, Ref, Struct, bint, f32, fabsf, i16, i32, isize, u8, u16
 
 NEVER: Final[f32] = 1e30  # the cost of what is not allowed, or was not tried
 HALF_EXPONENT: Final = 0x1FBB4000  # added to half of a float's bits, it gives the square root within 4%
@@ -60,6 +60,7 @@ class Search(Struct):
     inverse_weights: Annotated[Ptr[f32], SHAPES * MAX_COEFFICIENTS]  # from each shape's `first_coefficient`
     # Likewise, by count - 1: the rate of its raw bits, plus its symbol.
     count_codes: Annotated[Ptr[i32], SHAPES * MAX_COEFFICIENTS]
+    close_splits: Annotated[Ptr[u8], SQUARES]  # for each node, a bit for each split that a second look tries again
 
     tile: Ref[Tile]
     frame: Ref[FrameInfo]
