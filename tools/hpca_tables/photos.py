@@ -54,7 +54,7 @@ class Photos:
             step = STEPS[0] * (STEPS[1] / STEPS[0]) ** self._random.random() ** 0.8 * (0.8 if visual else 1)
             fit = fit_colours(samples, choose_metric(samples, Colour.RGB, "visual" if visual else "psnr"), step)
             steps = step_table(len(fit.matrix), step * fit.scale, visual)
-            model = FrameModel(HEADER, fit._replace(overshoot=0), steps, search_tables)
+            model = FrameModel(HEADER, fit._replace(overshoot=(0, 0)), steps, search_tables)
             job = TileEncoder(model, samples, visual_effort(effort) if visual else effort)
             if visual:
                 job.follow_masking()

@@ -19,6 +19,7 @@ _SAMPLED_PIXELS = 1 << 12
 _DAMPING = 8  # in steps: a longer difference is an edge
 _NO_DAMPING = 1000  # among many bands, length says little about whether a difference is an edge
 _LONE_COST = 5  # of a coefficient among zeros: about 16 bits, at lambda
+_BAND_OVERSHOOT = 0.24  # in steps. Further, the edge of a clipped area costs more than its inside saves
 _SPAN = 13800  # of a plane. With the overshoot at both ends, a jump across it stays below the peak.
 
 
@@ -26,7 +27,7 @@ class ColourFit(NamedTuple):
     axes: Axes
     matrix: NDArray[np.float32]  # [component][band]: the inverse of the eigenvectors as they are stored
     scale: float  # a plane's units in one unit of the metric
-    overshoot: float = 0  # how far past the range to aim pure black and white, so that their errors are clipped away
+    overshoot: tuple[float, float] = 0, 0  # the fields of `search.colour.Overshoot`
 
 
 def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | None = None) -> ColourFit:
@@ -53,12 +54,16 @@ def fit_colours(samples: Samples, metric: Metric, step: float, threads: int | No
     return _quantise(vectors, precisions, metric, means)._replace(overshoot=_overshoot(pixels, metric, step))
 
 
-def _overshoot(pixels: Matrix, metric: Metric, step: float) -> float:
-    """Far for paper and ink. Less for clipped highlights, where it would make edges between white and near-white."""
+def _overshoot(pixels: Matrix, metric: Metric, step: float) -> tuple[float, float]:
+    """Far for paper and ink. Less for clipped highlights, where it would make edges between white and near-white.
+
+    In one band alone it shifts the hue nearby, which only the plain metric does not mind.
+    """
     levels = pixels.mean(axis=1)
     distances = np.minimum(levels - metric.lows.min(), metric.highs.max() - levels)
     pure, close = int(np.sum(distances == 0)), int(np.sum(distances < metric.span / 32))
-    return min(step * float(np.interp(pure / max(close, 1), (0.6, 0.95), (0.4, 1.5))), metric.span / 12)
+    of_pure = min(step * float(np.interp(pure / max(close, 1), (0.6, 0.95), (0.4, 1.5))), metric.span / 12)
+    return of_pure, min(_BAND_OVERSHOOT * step, of_pure) if metric.is_plain else 0
 
 
 def _sample_pairs(samples: Samples) -> tuple[Matrix, Matrix]:

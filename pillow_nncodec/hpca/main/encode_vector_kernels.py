@@ -13,7 +13,7 @@ from pillow_nncodec.hpca.main.blocks.steps import code_offsets
 from pillow_nncodec.hpca.main.blocks.tree import code_node
 from pillow_nncodec.hpca.main.constants import SB_LOG, SB_SIZE, SHAPES, SLOTS
 from pillow_nncodec.hpca.main.output.deblocking import deblock_planes
-from pillow_nncodec.hpca.main.search.colour import fill_sources, measure_error
+from pillow_nncodec.hpca.main.search.colour import Overshoot, fill_sources, measure_error
 from pillow_nncodec.hpca.main.search.constants import BLOCK_ROW_WORDS, SPLIT_ROW_WORDS
 from pillow_nncodec.hpca.main.search.layout import select_source, source_plane, start_search
 from pillow_nncodec.hpca.main.search.masking import measure_cells, sharpen_cells
@@ -75,13 +75,14 @@ def new_search(model: Any, width: i32, height: i32, tables: Any, effort: Any) ->
     return memory
 
 
-def load_samples(memory: Any, samples: Any, matrix: Any, overshoot: f32) -> None:
+def load_samples(memory: Any, samples: Any, matrix: Any, pure: f32, band: f32) -> None:
+    """`pure` and `band` are as in an `Overshoot`."""
     search = cast(Ref[Search], held_in(memory))
     picture = declare(Surface)
     point_at_samples(search, samples, address(picture))
     weights = cast(Ptr[f32], readable(matrix, search.tile.components * search.tile.parameters.bands * sizeof(f32)))
     with nogil:
-        fill_sources(search, address(picture), weights, overshoot)
+        fill_sources(search, address(picture), weights, Overshoot(pure, band))
 
 
 def cell_statistics(memory: Any) -> Any:

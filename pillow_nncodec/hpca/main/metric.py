@@ -34,6 +34,10 @@ class Metric:
         return units
 
     @property
+    def is_plain(self) -> bool:
+        return bool(np.all(self.weights == 1))
+
+    @property
     def span(self) -> float:
         return max(float(self.highs.max() - self.lows.min()), 1)
 

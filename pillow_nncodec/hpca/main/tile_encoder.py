@@ -42,7 +42,7 @@ class TileEncoder:
     def __init__(self, model: FrameModel, samples: Samples, effort: Mapping[str, float]) -> None:
         self.model = model
         self.memory = _new_search(model.memory, samples.shape[1], samples.shape[0], model.tables, effort)
-        _load_samples(self.memory, _aligned(samples), model.fit.matrix, model.fit.overshoot)
+        _load_samples(self.memory, _aligned(samples), model.fit.matrix, *model.fit.overshoot)
 
     def follow_masking(self) -> None:
         """Code for the eye, by the first component's texture."""

@@ -19,7 +19,7 @@ from PIL import Image
 from pillow_nncodec import decode, encode
 from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.entropy.packing import unpack_integers
-from pillow_nncodec.hpca.main import constants
+from pillow_nncodec.hpca.main import colour_fit, constants
 from pillow_nncodec.hpca.main.encoder import Encoder, tile_grid
 from pillow_nncodec.hpca.main.hidden import fill_hidden
 from pillow_nncodec.hpca.main.search.constants import FULL_AMOUNT, RANKER_INPUTS, STRIP
@@ -104,6 +104,19 @@ def test_a_border_of_pure_black_or_white_stays_pure(level):
     decoded = decode(lossy(np.pad(PHOTO, ((37, 40), (45, 50), (0, 0)), constant_values=level)))
     decoded[33:191, 41:249] = level
     assert (decoded == level).all()
+
+
+@pytest.mark.parametrize("level", [0, 255])
+def test_a_band_that_is_clipped_loses_its_errors_past_the_range(monkeypatch, level):
+    clipped = PHOTO.copy()
+    clipped[:, 40:, 0] = level
+
+    def share_wrong():
+        return np.mean(decode(lossy(clipped, tune="psnr", quality=40))[:, 40:, 0] != level)
+
+    aimed_past = share_wrong()
+    monkeypatch.setattr(colour_fit, "_BAND_OVERSHOOT", 0)
+    assert aimed_past < share_wrong() / 3
 
 
 def test_a_former_jpeg_is_cheaper_on_its_own_grid():

@@ -13,6 +13,7 @@ from pillow_nncodec.native.arithmetic import clamp
 from pillow_nncodec.native.c import (
     Ptr,
     Ref,
+    Struct,
     array,
     bint,
     cast,
@@ -29,6 +30,13 @@ from pillow_nncodec.native.c import (
     u64,
     void,
 )
+
+
+class Overshoot(Struct):
+    """How far past the range to aim a sample at one end of it, so that its error is clipped away."""
+
+    pure: f32  # in pure black or white
+    band: f32  # in any other pixel
 
 
 @cfunc
@@ -75,28 +83,29 @@ def read_run(search: Ref[Search], picture: Ref[Surface], left: i32, y: i32) -> v
 
 @cfunc
 @nogil
-def centre_run(parameters: Ref[Parameters], overshoot: f32, run: Ptr[f32]) -> void:
-    """Take off the means, and push the pixels that have every band at one end of the range `overshoot` past it."""
+def centre_run(parameters: Ref[Parameters], overshoot: Overshoot, run: Ptr[f32]) -> void:
+    """Take off the means, and push the samples at either end of the range past it."""
     totals = declare(array(f32, SB_SIZE))
-    black: f32 = parameters.lowest * parameters.bands
-    white: f32 = parameters.highest * parameters.bands
+    lowest: f32 = parameters.lowest
+    highest: f32 = parameters.highest
+    black, white = lowest * parameters.bands, highest * parameters.bands
     for x in range(SB_SIZE):
         totals[x] = 0
     for band in range(parameters.bands):
         for x in range(SB_SIZE):
             totals[x] += run[band * SB_SIZE + x]
     for x in range(SB_SIZE):
-        totals[x] = overshoot * ((totals[x] == white) - (totals[x] == black))
+        totals[x] = (overshoot.pure - overshoot.band) * ((totals[x] == white) - (totals[x] == black))
     for band in range(parameters.bands):
         mean: f32 = parameters.means[band]
         values = run + band * SB_SIZE
         for x in range(SB_SIZE):
-            values[x] += totals[x] - mean
+            values[x] += totals[x] + overshoot.band * ((values[x] == highest) - (values[x] == lowest)) - mean
 
 
 @cfunc
 @nogil
-def fill_sources(search: Ref[Search], picture: Ref[Surface], matrix: Ptr[f32], overshoot: f32) -> void:
+def fill_sources(search: Ref[Search], picture: Ref[Surface], matrix: Ptr[f32], overshoot: Overshoot) -> void:
     """`matrix` is [component][band]. Planes are padded to whole superblocks, and one sample all round."""
     sums = declare(array(f32, SB_SIZE))
     tile, bands, run = search.tile, search.tile.parameters.bands, search.run
