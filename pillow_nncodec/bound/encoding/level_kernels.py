@@ -19,8 +19,8 @@ def offset_at(data: Ptr[u8], at: isize, is_wide: bint, low: i32, top: i32) -> is
 
 def count_values(samples: Any, band: isize, low: i32, top: i32) -> Any:
     """How often each value from `low` to `low + top` occurs."""
-    histogram = np.zeros(top + 1, np.intp)
-    counts = cast(Ptr[isize], writable(histogram, (top + 1) * sizeof(isize)))
+    histogram = np.zeros(top + 1, np.int32)
+    counts = cast(Ptr[i32], writable(histogram, (top + 1) * sizeof(i32)))
     data = cast(Ptr[u8], readable(samples, samples.nbytes))
     bands: isize = samples.shape[2]
     pixels: isize = samples.size // bands

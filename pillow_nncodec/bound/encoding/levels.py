@@ -46,7 +46,7 @@ def index_plainly(samples: Samples, missing: NDArray[Any] | None = None) -> Inde
     return Indexed(samples, lows, highs - lows, {}, missing)
 
 
-def gappy_histograms(plain: Indexed) -> dict[int, NDArray[np.intp]]:
+def gappy_histograms(plain: Indexed) -> dict[int, NDArray[np.int32]]:
     """Those of the bands where, among a few pixels, values come up repeatedly while the next value never does."""
     rises = np.diff(np.sort(_screened_pixels(plain).T.astype(np.int32)))
     is_same, is_next = rises == 0, rises == 1
@@ -62,7 +62,7 @@ def gappy_histograms(plain: Indexed) -> dict[int, NDArray[np.intp]]:
     return {band: _histogram(plain, band) for band in np.flatnonzero(is_gappy).tolist()}
 
 
-def skipping_maps(histograms: Mapping[int, NDArray[np.intp]], max_error: int = 0) -> dict[int, LevelMap]:
+def skipping_maps(histograms: Mapping[int, NDArray[np.int32]], max_error: int = 0) -> dict[int, LevelMap]:
     """For the bands where that saves bits, levels that leave out each value further than `max_error` from any in use.
 
     An index that is off by at most `max_error` then stands for a value that is off by the same.
@@ -130,11 +130,11 @@ def _spacing(levels: NDArray[np.intp]) -> NDArray[np.intp]:
     return spacing
 
 
-def _histogram(plain: Indexed, band: int) -> NDArray[np.intp]:
+def _histogram(plain: Indexed, band: int) -> NDArray[np.int32]:
     samples, place = plain.samples, band
     if plain.missing is not None:
         is_counted = plain.missing[:, :, min(band, plain.missing.shape[2] - 1)] == 0
         is_counted[0, 0] = True  # it holds a value of the band's, even if all are missing
         samples, place = samples[:, :, band][is_counted].reshape(1, -1, 1), 0
-    counts: NDArray[np.intp] = count_values(samples, place, plain.lows[band], plain.tops[band])
+    counts: NDArray[np.int32] = count_values(samples, place, plain.lows[band], plain.tops[band])
     return counts
