@@ -108,7 +108,8 @@ def _gather(samples: Samples, lows: NDArray[np.int32], places: NDArray[np.intp],
     bands = samples.shape[2]
     pixels = samples.reshape(-1, bands).take(places, 0)
     values = np.empty((len(places) + 1, bands, places.shape[1]), np.float32)
-    np.subtract(pixels.transpose(0, 2, 1), lows[:, None], out=values[:-1], dtype=np.float32)
+    values[:-1] = pixels.transpose(0, 2, 1)
+    values[:-1] -= lows[:, None].astype(np.float32)
     values[-1] = values[0]
     if step > 1:
         noise = np.random.default_rng(0).integers(-(step // 2), step // 2 + 1, values[:-1].shape, np.int16)

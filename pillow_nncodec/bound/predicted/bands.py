@@ -7,8 +7,9 @@ from cython import cfunc, inline, nogil
 from pillow_nncodec.bound.constants import SET_BANDS
 from pillow_nncodec.bound.output import output_row
 from pillow_nncodec.bound.predicted.adaptive_filter import leave_features, predict_adaptive, update_weights
-from pillow_nncodec.bound.predicted.batches import code_lanes, start_cdfs
+from pillow_nncodec.bound.predicted.batches import code_lanes
 from pillow_nncodec.bound.predicted.contexts import choose_contexts, leave_traces
+from pillow_nncodec.bound.predicted.decisions import start_cdfs
 from pillow_nncodec.bound.predicted.diagonals import PLANE_ZERO, VECTOR_LANES, first_row, row_count
 from pillow_nncodec.bound.predicted.fixed_filter import FixedFilter, place_taps, predict_fixed, read_fixed_filter
 from pillow_nncodec.bound.predicted.folding import fold, unfold

@@ -21,7 +21,7 @@ LONGEST_PERIOD: Final = 512  # makes refreshing cheap beside the symbols themsel
 class Cdf(Struct):
     """160 bytes, which keeps the vectors of an array of them aligned."""
 
-    starts: Annotated[Ptr[u16], SYMBOLS + 6]  # of each symbol's share, and then CDF_TOTAL
+    starts: Annotated[Ptr[u16], SYMBOLS + 6]  # of each symbol's share, then CDF_TOTAL, then padding
     raw_bits: u32  # at most 13
     stretches: u32  # 2**raw_bits
     bits: u32  # of a decision: the raw ones and CDF_BITS

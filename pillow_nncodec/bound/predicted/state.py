@@ -5,7 +5,7 @@ from typing import Final
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.bound.constants import SET_BANDS
-from pillow_nncodec.bound.predicted.batches import ResidualStreams
+from pillow_nncodec.bound.predicted.decisions import ResidualStreams
 from pillow_nncodec.bound.predicted.diagonals import GUTTER, Diagonals, carve_diagonals
 from pillow_nncodec.bound.predicted.lanes import FEATURE_PAIRS, TRACES, Lanes
 from pillow_nncodec.bound.predicted.strips import STRIP_ROWS
