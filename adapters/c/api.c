@@ -280,6 +280,14 @@ NNCODEC_API nncodec_status nncodec_properties(nncodec_decoder *decoder, uint32_t
     return status;
 }
 
+NNCODEC_API nncodec_status nncodec_describe_model(nncodec_decoder *decoder, uint32_t frame,
+                                                  nncodec_colour_model *model) {
+    int32_t found = 0;
+    nncodec_status status = NNCODEC_CALL(decoder, nncodec_lib_frame_model(&decoder->kernel, frame, &found));
+    *model = (nncodec_colour_model)found;
+    return status;
+}
+
 NNCODEC_API nncodec_status nncodec_palette(nncodec_decoder *decoder, uint32_t frame, uint8_t palette[256][4],
                                            uint32_t *entries) {
     struct nncodec_Payload found = {0};

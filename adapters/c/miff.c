@@ -77,12 +77,18 @@ nncodec_status write_miff(nncodec_decoder *decoder, const nncodec_file *file, ui
     nncodec_request request = {.frame = number};
     nncodec_picture picture;
     nncodec_frame frame;
+    nncodec_colour_model model = NNCODEC_NO_MODEL;
     nncodec_bytes comment, profiles[PROFILES];
     nncodec_status status = nncodec_describe_frame(decoder, number, &frame);
-    if (frame.sample_type > NNCODEC_UINT16 || (frame.layout == NNCODEC_BANDS && frame.bands > 1)) {
+    int has_bands = frame.layout == NNCODEC_BANDS && frame.bands > 1;
+    if (!status && has_bands) {
+        status = nncodec_describe_model(decoder, number, &model);
+    }
+    if (!status && (frame.sample_type > NNCODEC_UINT16 || (has_bands && !model))) {
         return NNCODEC_LEFT_OUT;
     }
-    if (frame.layout == NNCODEC_BILEVEL || frame.layout == NNCODEC_PALETTE || frame.layout == NNCODEC_PALETTE_ALPHA) {
+    if (model || frame.layout == NNCODEC_BILEVEL || frame.layout == NNCODEC_PALETTE ||
+        frame.layout == NNCODEC_PALETTE_ALPHA) {
         request.output = NNCODEC_RGBA8;
         frame.layout = NNCODEC_RGB_ALPHA;
         frame.bands = 4;
@@ -94,6 +100,9 @@ nncodec_status write_miff(nncodec_decoder *decoder, const nncodec_file *file, ui
     if (status || nncodec_metadata(decoder, number, NNCODEC_COMMENT, &comment) ||
         nncodec_decode(decoder, &request, &picture)) {
         return status ? status : nncodec_last_error(decoder)->status;
+    }
+    if (model == NNCODEC_LAB) { /* the pixels are no longer in the ICC profile's space */
+        profiles[0].size = 0;
     }
     write_fields(file, &frame, out);
     if (comment.size) {

@@ -153,7 +153,7 @@ typedef enum {
     NNCODEC_RGB = 5,
     NNCODEC_RGB_ALPHA = 6,
     NNCODEC_CMYK = 7, /* 0 is no ink */
-    NNCODEC_BANDS = 8 /* any number, with no meaning attached */
+    NNCODEC_BANDS = 8 /* any number, with no meaning attached but by nncodec_describe_model */
 } nncodec_layout;
 
 /* As PNG's chunks gAMA, cHRM, sRGB and cICP. The first that a viewer understands decides: cicp, the ICC profile, srgb,
@@ -222,6 +222,12 @@ typedef struct {
 NNCODEC_API nncodec_status nncodec_properties(nncodec_decoder *decoder, uint32_t frame,
                                               const nncodec_property **properties, uint32_t *count);
 
+typedef enum { NNCODEC_NO_MODEL = 0, NNCODEC_YCBCR = 1, NNCODEC_LAB = 2, NNCODEC_HSV = 3 } nncodec_colour_model;
+
+/* What the properties say that three NNCODEC_BANDS of uint8 are. Any other frame has no model. */
+NNCODEC_API nncodec_status nncodec_describe_model(nncodec_decoder *decoder, uint32_t frame,
+                                                  nncodec_colour_model *model);
+
 /* Red, green, blue and alpha for each entry. A frame without a palette has no entries. */
 NNCODEC_API nncodec_status nncodec_palette(nncodec_decoder *decoder, uint32_t frame, uint8_t palette[256][4],
                                            uint32_t *entries);
@@ -245,8 +251,9 @@ typedef enum {
     /* The frame's samples, bit for bit, in this machine's byte order and with the bands of a pixel together. */
     NNCODEC_STORED = 0,
     /* Four bytes a pixel, not premultiplied. The palette and the colour key are applied, and CMYK is converted without
-     * a profile. Of NNCODEC_BANDS, one band is shown as grey. A grey that is NaN or nodata is transparent. Colour
-     * profiles and orientation are left to the caller. */
+     * a profile. Of NNCODEC_BANDS, one band is shown as grey, but a colour model is converted: YCbCr and HSV to the
+     * frame's RGB, and LAB to sRGB. A grey that is NaN or nodata is transparent. Colour profiles and orientation are
+     * left to the caller. */
     NNCODEC_RGBA8 = 1
 } nncodec_output;
 
@@ -261,7 +268,8 @@ typedef struct {
 
     /* For NNCODEC_RGBA8: which of NNCODEC_BANDS, and the values that become 0 and 255. If those are equal, uint8 and
      * uint16 run from 0 to the "peak" property or else the type's greatest value. Other types, and uint16 bands
-     * without a peak, run from the frame's least finite value to its greatest. */
+     * without a peak, run from the frame's least finite value to its greatest. With a colour model, a band other than 0
+     * or any range asks for that one band: for the first, give 0 to 255. */
     uint32_t band;
     double low, high;
 

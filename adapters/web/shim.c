@@ -90,6 +90,13 @@ int EXPORT(properties)(uint32_t frame) {
     return NNCODEC_OK;
 }
 
+int EXPORT(model)(uint32_t frame) {
+    nncodec_colour_model model;
+    TRY(nncodec_describe_model(decoder, frame, &model));
+    host_number("model", model);
+    return NNCODEC_OK;
+}
+
 int EXPORT(palette)(uint32_t frame) {
     uint8_t palette[256][4];
     uint32_t entries;

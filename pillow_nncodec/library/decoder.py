@@ -6,6 +6,7 @@ from pillow_nncodec.core.faults import OK
 from pillow_nncodec.core.interface import Payload, has_palette
 from pillow_nncodec.library.arrays import Array, describe_array, read_nodata
 from pillow_nncodec.library.blobs import Blobs, forget_blobs, get_blob, get_properties
+from pillow_nncodec.library.colour_models import find_model
 from pillow_nncodec.library.cursor import Cursor, close_cursor, open_cursor, read_models
 from pillow_nncodec.library.faults import NO_SUCH_PART
 from pillow_nncodec.library.host import (
@@ -91,6 +92,17 @@ def frame_properties(decoder: Ref[Decoder], number: i64) -> i64:
     if fault := select_with_notes(reader, number):
         return fault
     return get_properties(address(decoder.blobs), reader.host, address(reader.notes))
+
+
+@cfunc
+@nogil
+def frame_model(decoder: Ref[Decoder], number: i64, model: Ptr[i32]) -> i64:
+    """The properties are then in `blobs`."""
+    if fault := frame_properties(decoder, number):
+        return fault
+    frame = address(decoder.cursor.reader.head.frame.coded)
+    model[0] = find_model(frame, decoder.blobs.properties, decoder.blobs.property_count)
+    return OK
 
 
 @cfunc

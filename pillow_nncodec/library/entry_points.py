@@ -6,8 +6,9 @@ from pillow_nncodec.core.faults import OK
 from pillow_nncodec.core.interface import Payload
 from pillow_nncodec.library.arrays import read_nodata
 from pillow_nncodec.library.blobs import inflate_blob
+from pillow_nncodec.library.colour_models import LAB, NO_MODEL
 from pillow_nncodec.library.cursor import close_cursor, fill_sink
-from pillow_nncodec.library.decoder import Decoder, frame_properties
+from pillow_nncodec.library.decoder import Decoder, frame_model
 from pillow_nncodec.library.host import (
     BYTES_PER_UNIT,
     Block,
@@ -25,6 +26,7 @@ from pillow_nncodec.library.reader import Head, select_frame, select_with_notes
 from pillow_nncodec.library.requests import Request, plan_request
 from pillow_nncodec.library.rgba import (
     CONVERSION_WORK,
+    LAB_WORK,
     LOOKUP_WORK,
     Colouring,
     choose_range,
@@ -73,8 +75,10 @@ def read_colouring(colouring: Ref[Colouring], decoder: Ref[Decoder], request: Re
         colouring.key_values = colouring.frame.bands
     memcpy(colouring.key, reader.notes.metadata.key, 3 * sizeof(i32))
     colouring.has_nodata = read_nodata(cast(Ptr[u8], address(colouring.nodata)), reader)
-    if fault := frame_properties(decoder, request.frame):
+    if fault := frame_model(decoder, request.frame, address(colouring.model)):
         return fault
+    if request.band or request.low != request.high:
+        colouring.model = NO_MODEL
     colouring.peak = find_peak(decoder.blobs.properties, decoder.blobs.property_count)
     return OK
 
@@ -86,7 +90,9 @@ def pay_for_picture(decoder: Ref[Decoder], sink: Ref[Sink], finds_range: bint) -
     reader, host = address(decoder.cursor.reader), address(decoder.host)
     pixels: i64 = cast(i64, sink.box.right - sink.box.left) * (sink.box.bottom - sink.box.top)
     work: i64 = pixels * sink.pixel_size // BYTES_PER_UNIT
-    if sink.colouring and not is_rgba_already(sink.colouring):
+    if sink.colouring and sink.colouring.model:
+        work += pixels * (LAB_WORK if sink.colouring.model == LAB else CONVERSION_WORK)
+    elif sink.colouring and not is_rgba_already(sink.colouring):
         work += pixels * (LOOKUP_WORK if is_looked_up(address(sink.colouring.frame)) else CONVERSION_WORK)
     if finds_range:
         work += cast(i64, reader.head.frame.width) * reader.head.frame.height * CONVERSION_WORK

@@ -22,6 +22,7 @@ from pillow_nncodec.core.interface import (
     lowest_sample,
     sample_bytes,
 )
+from pillow_nncodec.library.colour_models import convert_model
 from pillow_nncodec.library.samples import is_finite, value_at
 from pillow_nncodec.native.c import (
     Ptr,
@@ -46,6 +47,7 @@ RGBA_BYTES: Final = 4
 # For each pixel, as measured:
 LOOKUP_WORK: Final = 2
 CONVERSION_WORK: Final = 16
+LAB_WORK: Final = 80
 
 
 class Ramp(Struct):
@@ -59,6 +61,7 @@ class Colouring(Struct):
     # From the caller:
     frame: FrameInfo
     band: i32  # of BANDS
+    model: i32  # if not 0, all three are shown, in its colours
     low: f64  # the values that become 0 and 255. If they are equal, `choose_range` picks them
     high: f64
     peak: i32  # or 0
@@ -108,7 +111,7 @@ def is_rgba_already(colouring: Ref[Colouring]) -> bint:
 def choose_range(colouring: Ref[Colouring]) -> bint:
     """False if it has to come from the samples, by `find_range`."""
     frame = address(colouring.frame)
-    if frame.sample_type > UINT16 or frame.colour == BILEVEL or has_palette(frame):
+    if frame.sample_type > UINT16 or frame.colour == BILEVEL or has_palette(frame) or colouring.model:
         colouring.peak = 0
     if colouring.low != colouring.high:
         return True
@@ -231,7 +234,10 @@ def convert_row(colouring: Ref[Colouring], pixels: Ptr[u8], out: Ptr[u8], count:
     frame = address(colouring.frame)
     bands: isize = frame.bands
     lookup: Ptr[u8] = colouring.lookup
-    if is_looked_up(frame):
+    if colouring.model:
+        for x in range(count):
+            convert_model(colouring.model, pixels + 3 * x, out + RGBA_BYTES * x)
+    elif is_looked_up(frame):
         pixels += colouring.band
         for x in range(count):
             memcpy(out + RGBA_BYTES * x, lookup + RGBA_BYTES * pixels[bands * x], RGBA_BYTES)

@@ -34,11 +34,13 @@ static void set_number(GdkPixbuf *pixbuf, const char *key, double value) {
 }
 
 /* Under the names that the JPEG loader gives them. */
-static void set_options(GdkPixbuf *pixbuf, const nncodec_frame *frame, nncodec_bytes profile) {
+static void set_options(GdkPixbuf *pixbuf, const nncodec_frame *frame, nncodec_colour_model model,
+                        nncodec_bytes profile) {
     set_number(pixbuf, "orientation", frame->orientation);
     set_number(pixbuf, "x-dpi", frame->dpi[0]);
     set_number(pixbuf, "y-dpi", frame->dpi[1]);
-    if (profile.size && frame->layout != NNCODEC_CMYK) { /* the pixels are no longer in that profile's space */
+    /* Those two are no longer in their profile's space. */
+    if (profile.size && frame->layout != NNCODEC_CMYK && model != NNCODEC_LAB) {
         gchar *text = g_base64_encode(profile.data, profile.size);
         gdk_pixbuf_set_option(pixbuf, "icc-profile", text);
         g_free(text);
@@ -67,6 +69,7 @@ static gboolean show(const Load *load, nncodec_decoder *decoder, GError **error)
     nncodec_request request = {.output = NNCODEC_RGBA8};
     nncodec_picture picture;
     nncodec_frame frame;
+    nncodec_colour_model model;
     nncodec_bytes profile;
     if (nncodec_describe_frame(decoder, 0, &frame)) {
         return fail(decoder, error);
@@ -78,7 +81,8 @@ static gboolean show(const Load *load, nncodec_decoder *decoder, GError **error)
     if (!wanted[0] || !wanted[1]) { /* the caller asked only for the size */
         return TRUE;
     }
-    if (nncodec_metadata(decoder, 0, NNCODEC_ICC, &profile) || nncodec_measure(decoder, &request, &picture)) {
+    if (nncodec_metadata(decoder, 0, NNCODEC_ICC, &profile) || nncodec_describe_model(decoder, 0, &model) ||
+        nncodec_measure(decoder, &request, &picture)) {
         return fail(decoder, error);
     }
     request.pixels = g_try_malloc(picture.size);
@@ -91,7 +95,7 @@ static gboolean show(const Load *load, nncodec_decoder *decoder, GError **error)
     gint bands = drop_opaque_alpha(request.pixels, picture.size / 4) ? 3 : 4;
     GdkPixbuf *pixbuf = gdk_pixbuf_new_from_data(request.pixels, GDK_COLORSPACE_RGB, bands == 4, 8, width, height,
                                                  bands * width, free_pixels, NULL);
-    set_options(pixbuf, &frame, profile);
+    set_options(pixbuf, &frame, model, profile);
     if (load->prepared) {
         load->prepared(pixbuf, NULL, load->user);
     }

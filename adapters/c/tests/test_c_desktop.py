@@ -91,6 +91,17 @@ def test_imagemagick_reads_each_mode(magick, tmp_path, mode):
     assert np.array_equal(Image.open(tmp_path / "x.tif").convert(wide), image.convert(wide))
 
 
+@pytest.mark.parametrize("mode", ["YCbCr", "LAB", "HSV"])
+def test_the_desktop_shows_a_colour_model(magick, thumbnail, tmp_path, mode):
+    image = photo().convert(mode)
+    (tmp_path / "x.cpn").write_bytes(data := saved(image, "CPN", lossless=True, icc_profile=PROFILE))
+    assert not magick("x.cpn", "x.png").stderr
+    with Image.open(tmp_path / "x.png") as converted:
+        assert ("icc_profile" in converted.info) == (mode != "LAB")
+        for found in (converted, thumbnail(data, image.width)):
+            assert np.abs(np.asarray(found.convert("RGB"), int) - image.convert("RGB")).max() <= 1
+
+
 def test_imagemagick_gets_the_metadata_and_the_transparent_colour(magick, tmp_path):
     image, comment = photo(), "a {b} \\ c}\ncolumns=1"
     keywords = {"exif": TURNED, "icc_profile": PROFILE, "dpi": (300, 150), "comment": comment}

@@ -10,6 +10,9 @@ from pillow_images import noise, photo, saved
 from conformance.reference import container
 from conformance.run import load_entries, read_vector
 from pillow_nncodec import encode
+from pillow_nncodec.codec.encoding import Page, encode_pages
+from pillow_nncodec.options import parse_options
+from pillow_nncodec.picture import Colour, Picture
 from tools.c.binding import LibraryError
 
 
@@ -40,6 +43,38 @@ def test_rgba_is_pillows(opened, mode, format):
     data = saved(image, format, lossless=True)
     difference = opened(data).decode(rgba=True) - np.asarray(Image.open(io.BytesIO(data)).convert("RGBA"), int)
     assert np.abs(difference).max() <= (mode == "CMYK")  # Pillow rounds its product another way
+
+
+@pytest.mark.parametrize("mode", ["YCbCr", "LAB", "HSV"])
+def test_a_colour_model_is_shown_as_by_pillow_unless_a_band_is_chosen(opened, mode):
+    bands = np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8)
+    bands[0, :125] = np.array([0, 1, 127, 128, 255])[np.indices((5, 5, 5)).reshape(3, -1).T]
+    image = Image.frombytes(mode, (200, 200), bands.tobytes())
+    decoder = opened(saved(image, "CPN", lossless=True))
+    assert np.abs(decoder.decode(rgba=True) - np.asarray(image.convert("RGB").convert("RGBA"), int)).max() <= 1
+    assert np.array_equal(decoder.decode(), bands)
+    assert np.array_equal(decoder.decode(rgba=True, high=255)[..., :3], bands[..., [0, 0, 0]])
+    assert np.array_equal(decoder.decode(rgba=True, band=2)[..., :3], bands[..., [2, 2, 2]])
+
+
+@pytest.mark.parametrize(
+    ("bands", "dtype", "blob", "is_coloured"),
+    [
+        (3, "uint8", b"\0\3hsv\0", True),
+        (3, "uint8", b"\0\3hsv\0\7", False),
+        (3, "uint8", b"\5not deflated", False),
+        (3, "uint8", b"\0\3hsv\1x", False),
+        (3, "uint8", b"\0\12tiff/bands\0019", False),
+        (3, "uint8", b"\0\12tiff/bands\0036 0", False),
+        (2, "uint8", b"\0\3hsv\0", False),
+        (3, "uint16", b"\0\3hsv\0", False),
+    ],
+)
+def test_only_a_sound_mark_on_three_bytes_is_a_colour_model(opened, with_sections, bands, dtype, blob, is_coloured):
+    page = Page(Picture(np.full((2, 2, bands), 200, dtype), Colour.BANDS))
+    plain = encode_pages([page], "HPCA", parse_options("HPCA", {"lossless": True}))
+    red, green, blue, _ = opened(with_sections(("t", blob), to=plain)).decode(rgba=True)[0, 0]
+    assert (not red == green == blue) == is_coloured
 
 
 @pytest.mark.parametrize("mode", ["L", "RGB", "P"])

@@ -14,6 +14,8 @@ const WORK_FOR_A_KIB = 1e9;
 
 /** @type {types.Layout[]} By nncodec_layout. */
 const LAYOUTS = ["bilevel", "grey", "grey-alpha", "palette", "palette-alpha", "rgb", "rgb-alpha", "cmyk", "bands"];
+/** @type {(types.ColourModel | undefined)[]} By nncodec_colour_model. */
+const MODELS = [undefined, "YCbCr", "LAB", "HSV"];
 const ITEMS = { icc: "i", exif: "e", xmp: "x", comment: "c" };
 const [STORED, RGBA8] = [0, 1];
 const HEAD = -1;
@@ -134,6 +136,11 @@ export class ImageFile {
     return new Map(name.map((bytes, at) => [utf8.decode(bytes), value[at]]));
   }
 
+  /** What three plain bands of uint8 are, if the properties say. */
+  colourModel(frame = 0) {
+    return MODELS[this.#decoder.ask("model", frame).number("model")];
+  }
+
   /**
    * The sections of a frame's head, or of one of its tiles.
    * @param {number} [tile]
@@ -168,6 +175,9 @@ export class ImageFile {
    * @returns {Promise<types.Rgba>}
    */
   async rgba(request = {}) {
+    // The library tells band 0 from its default only by a range.
+    if (request.band === 0 && !request.range && this.colourModel(request.frame))
+      request = { ...request, range: [0, 255] };
     const orientation = request.upright ? this.frame(request.frame).orientation : 1;
     const { width, height, bytes, range } = await this.#decode(RGBA8, request);
     if (orientation !== 1) this.#admitCopy(bytes, bytes.length);

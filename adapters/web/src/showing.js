@@ -43,9 +43,10 @@ export function admit(file, pixels, limit = STORED_PIXELS) {
  */
 export function styleOf(file, number) {
   const frame = file.frame(number);
-  const isGrey = ["bilevel", "grey", "grey-alpha", "bands"].includes(frame.layout);
+  const model = frame.layout === "bands" && file.colourModel(number);
+  const isGrey = !model && ["bilevel", "grey", "grey-alpha", "bands"].includes(frame.layout);
   const icc = file.metadata("icc", number);
-  const space = icc && frame.layout !== "cmyk" ? profileSpace(icc) : undefined;
+  const space = icc && frame.layout !== "cmyk" && model !== "LAB" ? profileSpace(icc) : undefined;
   return {
     isGrey: isGrey && space !== "RGB ", // only an RGB PNG can hold such a profile
     colours: { ...frame.colourSpace, icc: space === "RGB " || (isGrey && space === "GRAY") ? icc : undefined },
@@ -86,7 +87,10 @@ export async function toPng(file, { frame, compress = true } = {}) {
   const pixels = frames.reduce((sum, { width, height }) => sum + Math.max(width * height, least), 0);
   admit(file, pixels, COMPARED_PIXELS);
   const style = styleOf(file, 0);
-  if (style.isGrey && frames.some(({ layout }) => layout !== frames[0].layout)) {
+  if (
+    style.isGrey &&
+    frames.some(({ layout }, at) => layout !== frames[0].layout || (layout === "bands" && file.colourModel(at)))
+  ) {
     Object.assign(style, { isGrey: false, colours: frames[0].colourSpace });
   }
   return animatedPng(timedPictures(file, frames.map(durationOf)), style, file.plays, (stored) => admit(file, stored));

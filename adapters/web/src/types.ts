@@ -17,6 +17,8 @@ export type SampleType =
 export type Layout =
   "bilevel" | "grey" | "grey-alpha" | "palette" | "palette-alpha" | "rgb" | "rgb-alpha" | "cmyk" | "bands";
 
+export type ColourModel = "YCbCr" | "LAB" | "HSV";
+
 export type SampleArray =
   | Uint8Array
   | Int8Array
@@ -100,7 +102,7 @@ export interface SampleRequest {
 }
 
 export interface RgbaRequest extends SampleRequest {
-  /** Which one to show as grey, for the layout "bands". Default: 0. */
+  /** Which one to show as grey, for the layout "bands". Default: 0, or the colours of a `colourModel` if no range is given. */
   band?: number;
   /** The values that become 0 and 255. */
   range?: [number, number];

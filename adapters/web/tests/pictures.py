@@ -42,6 +42,8 @@ def stills():
     for kind in ("mft1", "mft2", "mAB "):
         file = saved(noise("CMYK"), "CPN", icc_profile=profiles.press(kind))
         files[f"{kind.strip()}.cpn"] = (file, COLOUR_MANAGEMENT)
+    for mode in ("YCbCr", "LAB", "HSV"):
+        files[f"{mode}.cpn"] = (saved(photo().convert(mode), "CPN", lossless=True), 1)
     for orientation in range(2, 9):
         files[f"turned{orientation}.cpn"] = (saved(noise("RGB"), "CPN", exif=turned(orientation)), 0)
     return files

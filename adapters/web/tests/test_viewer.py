@@ -161,6 +161,17 @@ def test_slices_and_ranges_of_a_volume(viewer, dtype):
     viewer.assert_grey(volume[2, 39].astype(float), 0.5, -1)
 
 
+def test_the_bands_of_a_colour_model_can_be_seen_alone(viewer):
+    viewer.open(file := stills()["HSV.cpn"][0])
+    viewer.press("1")
+    viewer.page.get_by_label("Band").fill("0")
+    viewer.set_range(0, 200)
+    viewer.assert_grey(np.asarray(photo().convert("HSV"), float)[..., 0], 0, 200)
+    viewer.page.get_by_label("Band").fill("-1")
+    viewer.assert_shows(file, 1)
+    assert difference(np.asarray(opened(viewer.save()[1])), np.asarray(opened(file))) <= 1
+
+
 def test_a_band_is_kept_from_page_to_page_where_it_exists(viewer):
     pages = [np.random.default_rng(bands).integers(256, size=(20, 30, bands), dtype=np.uint8) for bands in (7, 6, 5)]
     viewer.open(encode(pages[0], "HPCA", append_images=pages[1:]))

@@ -61,7 +61,8 @@ const present = (rows) => rows.flatMap(([name, value]) => (typeof value === "str
  */
 function factRows(file, number) {
   const [frame, array] = [file.frame(number), file.array(number)];
-  const [count, unit] = frame.layout === "bands" ? [frame.bands, "sample"] : [1, "pixel"];
+  const kind = frame.layout === "bands" ? file.colourModel(number) : LAYOUTS[frame.layout];
+  const [count, unit] = !kind ? [frame.bands, "sample"] : [1, "pixel"];
   const rate =
     file.frames > 1 ? "" : `\n${rounded((8 * file.size) / (frame.width * frame.height * count))} bits a ${unit}`;
   const plays = file.plays ? `plays ${file.plays === 1 ? "once" : `${file.plays} times`}` : "plays for ever";
@@ -70,7 +71,7 @@ function factRows(file, number) {
     ["Format", `${file.format}, ${file.profile} profile`],
     ["Size", `${frame.width} × ${frame.height}`],
     ["Shape", (frame.layout === "bands" || array.frames > 1) && array.shape.join(" × ")],
-    ["Samples", frame.layout === "bands" ? type : `${LAYOUTS[frame.layout]}, ${type}`],
+    ["Samples", kind ? `${kind}, ${type}` : type],
     ["Fidelity", frame.lossless ? "Exact" : "Lossy"],
     ["File", counted(file.size, "byte") + rate],
     ["Frames", file.frames > 1 && `${file.frames.toLocaleString("en")}${isAnimation(file) ? `, ${plays}` : ""}`],

@@ -10,6 +10,9 @@ const BAND_NAMES = {
   rgb: ["Red", "Green", "Blue"],
   "rgb-alpha": ["Red", "Green", "Blue", "Alpha"],
   cmyk: ["Cyan", "Magenta", "Yellow", "Black"],
+  YCbCr: ["Y", "Cb", "Cr"],
+  LAB: ["L*", "a*", "b*"],
+  HSV: ["Hue", "Saturation", "Value"],
 };
 
 /** @param {ImageFile} file */
@@ -34,7 +37,8 @@ export function stackOf(file) {
     const slices = others.reduce((product, axis) => product * array.shape[axis], 1);
     const isWhole = slices === frame.bands && others.length <= 1;
     const isPlainGrey = frame.layout === "grey" && (!["uint8", "uint16"].includes(frame.type) || array.isBoolean);
-    return { array, frame, others, isPicture: isWhole && frame.layout !== "bands" && !isPlainGrey };
+    const kind = (frame.layout === "bands" ? file.colourModel(starts[page]) : undefined) ?? frame.layout;
+    return { array, frame, others, kind, isPicture: isWhole && kind !== "bands" && !isPlainGrey };
   }
 
   /**
@@ -42,9 +46,12 @@ export function stackOf(file) {
    * @returns {Axis[]} The last runs fastest.
    */
   function axes(page) {
-    const { array, frame, others, isPicture } = pageOf(page);
-    const labels = BAND_NAMES[frame.layout];
-    if (isPicture) return labels && frame.type !== "uint8" ? [{ name: "Band", length: labels.length, labels }] : [];
+    const { array, frame, others, kind, isPicture } = pageOf(page);
+    const labels = BAND_NAMES[kind];
+    if (isPicture)
+      return labels && (frame.type !== "uint8" || frame.layout === "bands")
+        ? [{ name: "Band", length: labels.length, labels }]
+        : [];
     const letters = new TextDecoder().decode(file.properties(starts[page]).get("axes"));
     /** @param {number} axis */
     const nameOf = (axis) => {

@@ -56,6 +56,7 @@ async function render({ page, slice, range }) {
     const picture = upright(asGrey(samples, band, used, frame.nodata), frame.orientation);
     return { frame, picture, style: { ...style, isGrey: true, colours: {} }, range: used };
   }
+  if (frame.layout === "bands") range = undefined; // a colour model, of which a range would show one band
   // A grey that says nothing of its colours is a measurement.
   const isMeasurement = frame.layout === "grey" && frame.type !== "uint8" && !hasColours(style.colours);
   if (range === "auto" || (!range && isMeasurement)) {

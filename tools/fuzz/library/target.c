@@ -81,6 +81,7 @@ static void touch(nncodec_bytes bytes) { REQUIRE(!__asan_region_is_poisoned((voi
 static void read_metadata(nncodec_decoder *decoder, uint32_t number, const nncodec_frame *frame) {
     nncodec_section sections[NNCODEC_MAX_SECTIONS];
     const nncodec_property *properties;
+    nncodec_colour_model model;
     nncodec_bytes content;
     nncodec_array array;
     uint8_t palette[256][4];
@@ -96,6 +97,7 @@ static void read_metadata(nncodec_decoder *decoder, uint32_t number, const nncod
     while (count--) {
         touch(sections[count].payload);
     }
+    succeeds(decoder, nncodec_describe_model(decoder, number, &model));
     succeeds(decoder, nncodec_describe_array(decoder, number, &array));
     succeeds(decoder, nncodec_palette(decoder, number, palette, &count));
 }
