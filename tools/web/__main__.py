@@ -3,6 +3,7 @@
 import json
 import shutil
 import tomllib
+import zlib
 
 import zopfli.zlib
 
@@ -40,10 +41,11 @@ def main() -> None:
 
 
 def _deflated(name: str) -> bytes:
-    """Zopfli saves 5% of the larger table, and takes seconds. The tables never change."""
-    if not (kept := PARTS / f"{name}.zlib").exists():
+    """Zopfli saves 5% of the larger table, and takes seconds."""
+    table, kept = (ROOT / "spec" / f"{name}.bin").read_bytes(), PARTS / f"{name}.zlib"
+    if not kept.exists() or zlib.decompress(kept.read_bytes()) != table:
         PARTS.mkdir(parents=True, exist_ok=True)
-        kept.write_bytes(zopfli.zlib.compress((ROOT / "spec" / f"{name}.bin").read_bytes(), numiterations=2))
+        kept.write_bytes(zopfli.zlib.compress(table, numiterations=2))
     return kept.read_bytes()
 
 
