@@ -18,7 +18,7 @@ from pillow_nncodec.errors import FormatError
 from pillow_nncodec.picture import Box, Colour, Samples
 
 _CHECKED_PIXELS = 1 << 18  # at least, unless a glance at fewer shows a close match
-GLANCE_PIXELS = 1 << 15
+GLANCE_PIXELS = 3 << 14
 _CELL = 4  # preview pixels a side, compared by their mean, in which the errors of coding mostly cancel
 
 

@@ -15,12 +15,9 @@ from pillow_nncodec.sampling import scattered_points
 from pillow_nncodec.survey import Content
 
 _BOUND_TILES = 96  # in a picture, so that one takes about a third of the time of a JPEG's thumbnail
-# Counted in the pixels of a smooth JPEG whose thumbnail takes as long: showing a preview, and checking one exact pixel.
-_SHOWING_TIME, _CHECKING_TIME = 4_200_000, 45
 _LEAST_TILE, _USUAL_TILE = GLANCE_PIXELS * 4 // 3, 1 << 19  # pixels; even tiles come out smaller than asked
 # The same for lossy tiles, by their bits per pixel. Sparse ones are quick already, and their edges would cost the most.
 _BASE_TILES = ((1.6, 48), (0.55, 24))
-_LEAST_BASE_TILE = 1 << 16  # four superblocks a side
 _BLOCK, _BLOCKS = 64, 16  # of the sample that tells those bits
 _EDGE_COST, _CORRECTED_EDGE_COST = 14, 22  # over a tile's side: the most that its edges added to a photo's bytes
 
@@ -30,13 +27,12 @@ def quick_to_check(page: Page, format: str, options: Options) -> Page:
     picture, pixels = page.picture, page.picture.width * page.picture.height
     if picture.survey.content == Content.GRAPHIC:
         return page
-    in_time = (pixels - _SHOWING_TIME) // _CHECKING_TIME
-    alone, base = max(min(pixels // _BOUND_TILES, in_time), _LEAST_TILE), None
+    alone, base = max(pixels // _BOUND_TILES, _LEAST_TILE), None
     if options.max_error is not None:  # the looser it is, the fewer corrections lie over a base layer
         base = alone * max(int(np.min(options.max_error)) // 2, 2)
     elif format == "HPCA" and pixels < _USUAL_TILE * _BASE_TILES[0][1]:
         bits = _likely_bits(page, options)
-        base = next((max(pixels // tiles, _LEAST_BASE_TILE) for least, tiles in _BASE_TILES if bits >= least), None)
+        base = next((max(pixels // tiles, _LEAST_TILE) for least, tiles in _BASE_TILES if bits >= least), None)
     return replace(page, picture=picture.noting(base_tile_pixels=base, bound_tile_pixels=alone))
 
 

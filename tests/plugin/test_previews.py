@@ -199,8 +199,8 @@ def test_no_tile_can_count_on_being_left_unchecked():
 
 
 def test_a_glance_at_one_small_tile_settles_only_a_close_match(large_photo):
-    real = large_photo.convert("L")
-    (small := real.reduce(2).point(lambda value: value + 8)).paste(0, (0, 0, 100, 100))
+    real = large_photo.resize((512, 512), Image.Resampling.NEAREST).convert("L")
+    (small := real.reduce(2).point(lambda value: value + 8)).paste(0, (0, 0, 128, 128))
     file = saved(real, "HPCA", lossless=True)
     assert Reader(io.BytesIO(file)).frame(0).header.grid.tiles == 4
     forged = add_preview(file, 2, saved(small, "HPCA"))
