@@ -84,6 +84,8 @@ def valid_vectors() -> Iterator[Vector]:
     yield valid("waves", "Gradients", "NC8 NC7 NC11 NC1", file(47, 30, 300, drawn(waves)))
     yield valid("discs", "Large flat shapes", "NC5 NC6", file(300, 40, 5, drawn(discs)))
     yield valid("likely", "What the contexts expect", "NC1 NC9", file(60, 40, 40, Steered(likely)))
+    data = file(24, 16, 5, drawn(lambda x, y: (7 * x * x + y**3 + x * y) % 11))  # found by a search
+    yield valid("chosen-twice", "Both hashed contexts of a flag pick one weight", "NC9 N12", data)
     for seed, size in enumerate([(300, 9), (5, 200), (1, 90), (1, 1)]):
         data = file(*size, 4, Steered(uniform, seed=seed))
         yield valid(f"uniform-{seed}", f"All outcomes equally often, in {size[0]} by {size[1]}", "NC12 NC14 NC4", data)
