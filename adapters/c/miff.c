@@ -18,8 +18,9 @@ static void write_big_endian(uint32_t value, uint32_t bytes, FILE *out) {
     }
 }
 
+/* Bare braces, because in a field's value ImageMagick misses an escape that follows an escaped brace. */
 static void write_comment(nncodec_bytes comment, FILE *out) {
-    PRINT("comment={");
+    PRINT("{");
     for (size_t at = 0; at < comment.size && comment.data[at]; at++) {
         PRINT(comment.data[at] == '}' || comment.data[at] == '\\' ? "\\%c" : "%c", comment.data[at]);
     }

@@ -103,7 +103,7 @@ def test_the_desktop_shows_a_colour_model(magick, thumbnail, tmp_path, mode):
 
 
 def test_imagemagick_gets_the_metadata_and_the_transparent_colour(magick, tmp_path):
-    image, comment = photo(), "a {b} \\ c}\ncolumns=1"
+    image, comment = photo(), "a {b} \\ c}\ncolumns=1 {{d}} rows=1 }\\"
     keywords = {"exif": TURNED, "icc_profile": PROFILE, "dpi": (300, 150), "comment": comment}
     image.save(tmp_path / "x.hpca", lossless=True, transparency=image.getpixel((0, 0)), **keywords)
     assert magick("x.hpca", "-format", "%[orientation] %x %y %c", "info:").stdout == f"RightTop 300 150 {comment}"
