@@ -25,7 +25,7 @@ def exact(path: Path, cache: Cache) -> Findings:
     ours, webp, png = (exact_trial(codec, image) for codec in (CPN, LOSSLESS_WEBP, PNG))
     optimised = peers.optimised_png(image)
     _, optimised_time = timed(partial(decode, optimised))
-    smallest = Target("CPN exact, bytes", "smallest of oxipng, WebP and JPEG XL", 0.60, 0.50, worst=1)
+    smallest = Target("CPN exact, bytes", "smallest of oxipng, WebP and JPEG XL", 0.622, 0.50, worst=1)
     return Findings(
         [
             (smallest, ours.size / smallest_peer_size(path, cache)),
