@@ -14,9 +14,10 @@ from pillow_nncodec.codec.pages import FileWriter, Page
 from pillow_nncodec.codec.resaving import shows
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.container.metadata import model_of
-from pillow_nncodec.container.sections import Section
+from pillow_nncodec.container.sections import Kind, Section
 from pillow_nncodec.errors import FormatError
 from pillow_nncodec.options import Options
+from pillow_nncodec.picture import Picture
 
 
 class _CodedFrame(NamedTuple):
@@ -55,23 +56,67 @@ def _matched(
     pages: Iterable[tuple[Page, IO[bytes] | None]], format: str, threads: int | None
 ) -> Iterator[Page | _CodedFrame]:
     """A frame may build on all before it, so none is kept after the first that has changed."""
-    cursor, number = None, 0
+    run = None
     for page, origin in pages:
-        kept = None
-        with suppress(FormatError, IndexError):  # a truncated file may have been shown in part
-            if origin:
-                cursor, number = _if_lossy(origin, format, threads), 0
-            if cursor and shows(cursor, number, page.picture):
-                kept = _CodedFrame.at(cursor, number, page.metadata)
-        cursor, number = cursor if kept and kept.header.more else None, number + 1
-        yield kept._replace(header=kept.header._replace(duration=page.duration)) if kept else page
+        if origin:
+            yield from run.abandoned() if run else ()
+            run = _Run.of(origin, format, threads)
+        if run and (kept := run.match(page)):
+            yield from run.add(kept)
+            run = run if kept.header.more else None
+        else:
+            yield from run.abandoned() if run else ()
+            run = None
+            yield page
+    yield from run.abandoned() if run else ()
 
 
-def _if_lossy(origin: IO[bytes], format: str, threads: int | None) -> Cursor | None:
-    """An exact file loses nothing by being coded again."""
-    cursor = Cursor(origin, threads, max_memory=np.inf)
-    is_alike = (cursor.reader.header.format, cursor.reader.header.profile) == (format, "main")
-    return cursor if is_alike and not all(frame.header.exact for frame in cursor.reader.frames()) else None
+class _Run:
+    """The unchanged frames at a file's start.
+
+    A sheet holds pixels of later frames, which may have been painted out or dropped. So the frames that it serves are
+    kept all together or not at all.
+    """
+
+    def __init__(self, cursor: Cursor) -> None:
+        self._cursor, self._count = cursor, 0
+        self._held: list[_CodedFrame] = []
+
+    @classmethod
+    def of(cls, origin: IO[bytes], format: str, threads: int | None) -> "_Run | None":
+        """An exact file loses nothing by being coded again."""
+        with suppress(FormatError):  # a truncated file may have been shown in part
+            cursor = Cursor(origin, threads, max_memory=np.inf)
+            is_alike = (cursor.reader.header.format, cursor.reader.header.profile) == (format, "main")
+            if is_alike and not all(frame.header.exact for frame in cursor.reader.frames()):
+                return cls(cursor)
+        return None
+
+    def match(self, page: Page) -> _CodedFrame | None:
+        with suppress(FormatError, IndexError):
+            if shows(self._cursor, self._count, page.picture):
+                kept = _CodedFrame.at(self._cursor, self._count, page.metadata)
+                return kept._replace(header=kept.header._replace(duration=page.duration))
+        return None
+
+    def add(self, frame: _CodedFrame) -> list[_CodedFrame]:
+        """Returns the frames that are now sure to be kept."""
+        has_sheet = any(section.kind == Kind.SHEET for section in frame.model)
+        is_served = has_sheet or (bool(self._held) and frame.header.builds_on_previous)
+        self._count += 1
+        self._held.append(frame)
+        sure = len(self._held) if not (is_served and frame.header.more) else len(self._held) - 1 if has_sheet else 0
+        kept, self._held = self._held[:sure], self._held[sure:]
+        return kept
+
+    def abandoned(self) -> Iterator[Page | _CodedFrame]:
+        """The held frames. If their sheet may serve the next too, they are coded again without loss."""
+        with suppress(FormatError):
+            if self._held and not self._cursor.reader.frame(self._count).header.builds_on_previous:
+                yield from self._held
+                return
+        for number, (header, metadata, *_) in enumerate(self._held, self._count - len(self._held)):
+            yield Page(Picture(self._cursor.decode(number).copy(), header.colour), metadata, header.duration)
 
 
 def _frames_of(file: bytes) -> Iterator[_CodedFrame]:

@@ -6,7 +6,10 @@ from contextlib import suppress
 from PIL import Image, ImageSequence
 
 from pillow_nncodec.plugin.defaults import has_exact_source
+from pillow_nncodec.plugin.image_file import NncodecImageFile
 from pillow_nncodec.plugin.origin import extra_frames, looks_of
+
+_AS_SAVED = "nncodec_as_saved"  # the key in a detached frame's `info`
 
 
 def may_have_frames(image: Image.Image) -> bool:
@@ -26,7 +29,7 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
             yield image
             continue
         position = image.tell()
-        current = copy_of(image) if position else None  # seeking would undo any edits to it
+        current = _detached(image) if position else None  # seeking would undo any edits to it
         extra = extra_frames(image)
         try:
             for frame in ImageSequence.Iterator(image):
@@ -39,6 +42,18 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
                     yield _like_its_successors(frame) if frame.format == "GIF" and frame.tell() == 0 else frame
         finally:
             image.seek(position)
+
+
+def as_saved(frame: Image.Image) -> Image.Image:
+    saved: Image.Image = frame.as_saved() if isinstance(frame, NncodecImageFile) else frame.info.get(_AS_SAVED, frame)
+    return saved
+
+
+def _detached(frame: Image.Image) -> Image.Image:
+    copy = copy_of(frame)
+    if (saved := as_saved(frame)) is not frame:
+        copy.info[_AS_SAVED] = saved
+    return copy
 
 
 def _like_its_successors(gif: Image.Image) -> Image.Image:

@@ -10,6 +10,7 @@ from PIL import ExifTags, Image
 from pillow_nncodec.container.metadata import COLOUR_SPACE_FIELDS, Metadata
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.origin import looks_of
+from pillow_nncodec.plugin.saved_modes import INDICES, PALETTE
 
 CHOSEN = "nncodec_metadata"  # the key in `info` by which the command gives a frame all its metadata
 _ICC_SPACES = {Colour.BILEVEL: b"GRAY", Colour.GREY: b"GRAY", Colour.GREY_ALPHA: b"GRAY", Colour.CMYK: b"CMYK"}
@@ -116,6 +117,8 @@ def _properties(properties: Any) -> dict[str, bytes] | None:
         return None
     if not isinstance(properties, Mapping) or not all(isinstance(name, str) for name in properties):
         raise ValueError("properties must map names to bytes or text")
+    if PALETTE in properties or INDICES in properties:  # another picture's would hold what was cut or painted out
+        raise ValueError(f"properties cannot be named {PALETTE!r} or {INDICES!r}: a palette image writes those itself")
     return {name: _as_bytes("properties", value) or b"" for name, value in properties.items()}
 
 

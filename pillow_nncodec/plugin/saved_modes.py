@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pillow_nncodec import limits
 from pillow_nncodec.container.frames import FrameHeader
 from pillow_nncodec.picture import Colour
 
 # The property that tells what three plain bands are. The first two are TIFF's photometric interpretations.
 BAND_MARKS = {"YCbCr": ("tiff/bands", b"6"), "LAB": ("tiff/bands", b"8"), "HSV": ("hsv", b"")}
 PALETTE, INDICES = "palette", "indices"
+_MOST_INDEX_BYTES = limits.MAX_METADATA_BYTES - 2048  # the palette shares their section
 _STRIP_PIXELS = 1 << 20  # bounds the temporaries of a search
 
 
@@ -36,13 +38,21 @@ def hide_saved_mode(info: dict[str, Any], mode: str | None) -> None:
         info.pop("icc_profile", None)
 
 
+def joined(given: Mapping[str, bytes], own: Mapping[str, bytes]) -> dict[str, bytes]:
+    """Given ones may come from another picture, and must not say that this one has that one's mode."""
+    stale = {PALETTE, INDICES} if PALETTE in own else {name for name, _ in BAND_MARKS.values()}
+    return {**{name: value for name, value in given.items() if name not in stale}, **own}
+
+
 def palette_properties(image: Image.Image, entries: NDArray[np.uint8]) -> dict[str, bytes]:
     """The colours tell the indices, unless an entry that is used repeats an earlier one."""
     indices = image if image.mode == "P" else image.getchannel(0)
     firsts = np.unique(entries.view(np.uint32), return_index=True)[1]
     if np.isin(np.flatnonzero(indices.histogram()), firsts).all():
         return {PALETTE: entries.tobytes()}
-    return {PALETTE: entries.tobytes(), INDICES: zlib.compress(indices.tobytes())}
+    if len(stream := zlib.compress(indices.tobytes())) > _MOST_INDEX_BYTES:
+        raise ValueError("the palette repeats a colour, and HPCA has no room for so many indices: use CPN, or RGB")
+    return {PALETTE: entries.tobytes(), INDICES: stream}
 
 
 def with_indices(image: Image.Image, properties: Mapping[str, bytes]) -> Image.Image | None:

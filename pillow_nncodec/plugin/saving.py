@@ -20,11 +20,12 @@ from pillow_nncodec.options import OPTION_NAMES, Options, parse_options
 from pillow_nncodec.picture import Picture
 from pillow_nncodec.plugin.conversion import Storable, make_storable, options_for, to_picture
 from pillow_nncodec.plugin.defaults import is_precious, own_nodata
-from pillow_nncodec.plugin.frames import frames_of, may_have_frames
+from pillow_nncodec.plugin.frames import as_saved, frames_of, may_have_frames
 from pillow_nncodec.plugin.image_file import NncodecImageFile
 from pillow_nncodec.plugin.keywords import choose_duration, choose_metadata, choose_transparency
 from pillow_nncodec.plugin.origin import looks_of
 from pillow_nncodec.plugin.previews import check_preview, wants_preview
+from pillow_nncodec.plugin.saved_modes import joined
 
 # Options that an image's own sections can meet, if it has not changed.
 _MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes", "nodata", "kmax"))
@@ -109,7 +110,7 @@ def _given(keywords: Mapping[str, Any]) -> set[str]:
 
 def _as_saved(image: Image.Image, format: str) -> Image.Image:
     """It must reopen in the mode that it has now, which from CPN a palette image would not."""
-    saved = image.as_saved() if isinstance(image, NncodecImageFile) else image
+    saved = as_saved(image)
     return image if format == "CPN" and saved.mode in ("P", "PA") else saved
 
 
@@ -118,7 +119,7 @@ def prepare(
 ) -> tuple[Storable, Page]:
     transparency, is_open = choose_transparency(image, keywords), options.leaves_fidelity_open
     first_try = options.made_exact() if is_open else options
-    source = _as_saved(image, format) if first_try.max_error == 0 else image
+    source = _as_saved(image, format) if first_try.max_error == 0 and transparency is None else image
     storable = make_storable(source, transparency, format, first_try)
     picture = replace(
         to_picture(storable, options.threads, options.nodata), was_quantised=image.info.get("lossless") is False
@@ -129,7 +130,7 @@ def prepare(
         picture = to_picture(storable, options.threads, options.nodata)
     metadata = choose_metadata(image, picture.colour, keywords)._replace(colour_key=storable.colour_key)
     if storable.properties:
-        metadata = metadata._replace(properties={**(metadata.properties or {}), **storable.properties})
+        metadata = metadata._replace(properties=joined(metadata.properties or {}, storable.properties))
     return storable, Page(
         picture,
         [*nodata_sections(options, picture.samples.dtype), *build_metadata(metadata)],

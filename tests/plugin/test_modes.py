@@ -168,3 +168,31 @@ def test_images_larger_than_one_strip(mode, size):
     values = np.add.outer(np.arange(size[1]), np.arange(size[0]) // 50) % 251
     image = Image.fromarray(values.astype(np.uint8)).convert(mode, dither=Image.Dither.NONE)
     assert np.array_equal(reopened(image, "CPN", threads=2), image)
+
+
+@pytest.mark.parametrize("mode", ["P", "YCbCr"])
+def test_the_frame_that_is_showing_keeps_its_saved_mode(mode):
+    file = saved(noise(mode), "HPCA", append_images=[noise(mode, seed=1)], save_all=True, lossless=True)
+    (image := opened(file)).seek(1)
+    assert saved(image, "HPCA", save_all=True) == file
+
+
+def test_a_transparent_colour_is_no_index_of_the_saved_palette():
+    image = reopened(noise("P"), "HPCA")
+    assert saved(image, "HPCA", transparency=5) == saved(image.copy(), "HPCA", transparency=5)
+
+
+def test_another_pictures_properties_change_no_mode_and_bring_no_pixels():
+    image = noise("HSV")
+    result = reopened(image, "CPN", properties={"tiff/bands": b"6", "note": b"x"})
+    assert (result.as_saved().mode, result.info["properties"]) == ("HSV", {"note": b"x"})
+    for name in ("palette", "indices"):
+        with pytest.raises(ValueError, match=name):
+            saved(photo(), "HPCA", properties={name: b"warm"})
+
+
+def test_indices_that_hpca_has_no_room_for_are_refused(monkeypatch):
+    monkeypatch.setattr("pillow_nncodec.plugin.saved_modes._MOST_INDEX_BYTES", 100)
+    (image := noise("P")).putpalette(bytes(768))
+    with pytest.raises(ValueError, match="use CPN"):
+        saved(image, "HPCA")

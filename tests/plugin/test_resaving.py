@@ -1,14 +1,18 @@
 """An unchanged HPCA image keeps its coded sections, and a changed one never does."""
 
 import copy
+import io
 import pickle
 
 import numpy as np
 import pytest
 from PIL import Image, ImageFile, ImageSequence
 from pillow_images import noise, opened, photo, psnr, reopened, saved
+from sample_arrays import page
 
 import pillow_nncodec
+from pillow_nncodec.container.reader import Reader
+from pillow_nncodec.container.sections import Kind
 from pillow_nncodec.plugin import image_file
 
 
@@ -128,6 +132,23 @@ def test_an_edited_frame_and_those_after_it_are_coded_afresh():
     result.seek(1)
     assert result.getpixel((80, 70)) == pytest.approx((255, 0, 0), abs=12)
     assert len(saved(opened(file), "HPCA", save_all=True, quality=10)) < len(file)
+
+
+@pytest.mark.parametrize("edited", [3, 5])
+def test_no_sheet_keeps_what_was_painted_out_of_a_later_frame(edited):
+    frames = [Image.fromarray(page(200, 160)[12 * step :][:130]) for step in range(5)]
+    for frame in frames:
+        frame.info["lossless"] = True
+    file = saved(frames[0], "HPCA", append_images=[*frames[1:], photo(160, 130)], duration=list(range(6)))
+    assert saved(opened(file), "HPCA", save_all=True) == file
+    (image := opened(file)).seek(edited)
+    image.paste("black", (0, 118, 160, 130))
+    result = saved(image, "HPCA", save_all=True)
+    reader = Reader(io.BytesIO(file))
+    (sheet,) = (each.payload for each in reader.head(reader.frame(1)) if each.kind == Kind.SHEET)
+    assert (bytes(sheet) in result) == (edited == 5)
+    assert pixels(opened(result))[:edited] == pixels(opened(file))[:edited]
+    assert [frame.info["duration"] for frame in ImageSequence.Iterator(opened(result))] == list(range(6))
 
 
 def test_a_bulky_file_is_not_held_in_memory(monkeypatch):
