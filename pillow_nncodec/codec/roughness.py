@@ -10,6 +10,7 @@ from pillow_nncodec.sampling import scattered
 _STRETCHES, _LENGTH = 512, 9  # differences of the order 8 hide any polynomial that the value layer can predict
 _FEWEST = 16  # stretches, to judge from
 _NOISE = 1024  # the type's spacings in such a difference: about ten in each sample
+_COARSE = 2  # spacings. Under a finer bound, a grid has about as many points as the type has values
 
 
 class Roughness:
@@ -46,6 +47,8 @@ class Roughness:
         with np.errstate(all="ignore"):
             is_float = self._dtype.kind == "f"
             spacings = np.spacing(np.abs(busy).max(axis=1).astype(self._dtype if is_float else np.float64))
+            if is_float and bound < _COARSE * spacings.max():
+                return False
             noise = np.abs(np.diff(busy, _LENGTH - 1)[:, 0]) / np.maximum(spacings, not is_float)
             gaps = np.diff(np.sort(self._values.reshape(-1, 2 * _LENGTH))) / float(min(bound, 1e300))
         # Values that were rounded before have no small gaps between them. Any others have at least an eighth.

@@ -8,6 +8,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from sample_arrays import photo
 from sample_fields import FORMATS, TYPES, assert_keeps_missing, bits, cases, errors, field
 
 from pillow_nncodec import decode, encode
@@ -152,6 +153,14 @@ def test_floats_that_were_rounded_before_take_no_more_than_exactly(format, step)
     array = np.rint(field(0, 3000, "f4") / step) * step
     for bound in (step / 10, step / 2.1, step):
         round_trip(array, format, max_error=bound)
+
+
+@pytest.mark.parametrize("bound", [0.003, 0.2])
+def test_a_bound_finer_than_the_type_takes_no_more_than_exactly(bound):
+    generator = np.random.default_rng(0)
+    light = photo(480, 390)[::4, ::3, 1:2] * generator.uniform(1, 4, 6)
+    array = np.abs(light + generator.normal(0, 1, light.shape)).astype("f2")
+    assert len(encode(array, "hpca", max_error=bound)) <= len(encode(array, "hpca"))
 
 
 @pytest.mark.parametrize(
