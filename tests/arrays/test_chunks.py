@@ -1,6 +1,5 @@
 """What Zarr does to chunks: pads them, filters them, rewrites them, and keeps them for years."""
 
-import hashlib
 import subprocess
 import sys
 from importlib.metadata import distributions
@@ -16,6 +15,7 @@ import pillow_nncodec.numcodecs
 import pillow_nncodec.zarr
 from pillow_nncodec.chunks import rewriting
 from pillow_nncodec.measure.fidelity import psnr
+from tools.release_files.stores import hash_of
 
 pytestmark = pytest.mark.filterwarnings("ignore:Numcodecs codecs are not in the Zarr version 3")
 
@@ -147,13 +147,15 @@ def test_a_chunk_past_the_limits_is_refused_at_creation_but_no_array_is():
             zarr.create_array({}, shape=chunks, chunks=chunks, dtype="u1", serializer=codec)
 
 
-def test_a_store_written_by_the_first_release_opens_unchanged():
-    with zarr.storage.ZipStore(Path(__file__).parent / "store-1.0.0.zip", mode="r") as store:
-        arrays = dict(zarr.open_group(store, mode="r").arrays())
-        assert len(arrays) == 7
+@pytest.mark.parametrize(
+    ("release", "group", "zarr_format", "count"), [("1.0.0", "", 3, 7), ("2.0.0", "3", 3, 7), ("2.0.0", "2", 2, 4)]
+)
+def test_a_store_written_by_a_release_opens_unchanged(release, group, zarr_format, count):
+    with zarr.storage.ZipStore(Path(__file__).parent / f"store-{release}.zip", mode="r") as store:
+        arrays = dict(zarr.open_group(store, path=group, mode="r", zarr_format=zarr_format).arrays())
+        assert len(arrays) == count
         for name, array in arrays.items():
-            values = array[...].astype(array.dtype.newbyteorder("<"))
-            assert hashlib.sha256(values.tobytes()).hexdigest() == array.attrs["sha256"], name
+            assert hash_of(array) == array.attrs["sha256"], name
 
 
 @pytest.mark.skipif(not any(distributions(name="pillow-nncodec")), reason="entry points need an installed package")
