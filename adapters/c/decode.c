@@ -41,6 +41,25 @@ static void *read_file(const char *path, size_t *size) {
     return NULL;
 }
 
+/* Returns 0 or TROUBLE. */
+static int copy_to(const char *path, FILE *from) {
+    static char block[READ_STEP];
+    FILE *out = fopen(path, "wb");
+    for (rewind(from); out && !feof(from) && !ferror(from) && !ferror(out);) {
+        (void)fwrite(block, 1, fread(block, 1, sizeof block, from), out);
+    }
+    if (!out || ferror(from) | ferror(out) | fclose(out)) {
+        perror(path);
+        return TROUBLE;
+    }
+    return 0;
+}
+
+static int names_our_file(const char *path) {
+    const char *extension = strrchr(path, '.');
+    return extension && (!strcmp(extension, ".cpn") || !strcmp(extension, ".hpca"));
+}
+
 static void make_big_endian(uint8_t *samples, size_t size, uint32_t sample_bytes) {
     for (uint8_t *sample = samples; sample_bytes > 1 && sample < samples + size; sample += sample_bytes) {
         for (uint8_t *low = sample, *high = sample + sample_bytes - 1; low < high; low++, high--) {
@@ -137,15 +156,19 @@ int main(int count, char **arguments) {
         (void)fputs(USAGE, stderr);
         return TROUBLE;
     }
+    if (names_our_file(arguments[count - 1])) { /* as after a wildcard */
+        (void)fputs("nncodec-decode: OUTPUT is not a .cpn or .hpca file, and must not be named like one\n", stderr);
+        return TROUBLE;
+    }
     data = read_file(arguments[count - 2], &size);
-    out = data ? fopen(arguments[count - 1], "wb") : NULL;
+    out = data ? tmpfile() : NULL; /* so that a bad input leaves OUTPUT as it was */
     if (out) {
         result = decode(data, size, &options, is_miff, out);
     }
-    if (data && (!out || ferror(out) | fclose(out))) {
-        perror(arguments[count - 1]);
+    if (data && (!out || fflush(out) || ferror(out))) {
+        perror("nncodec-decode: temporary file");
         result = TROUBLE;
     }
     free(data);
-    return result;
+    return result ? result : copy_to(arguments[count - 1], out);
 }

@@ -2,6 +2,7 @@
 
 import ctypes
 import shlex
+import subprocess
 import zlib
 from functools import partial
 from random import Random
@@ -32,6 +33,15 @@ def test_the_program_serves_the_runner(build):
     entries = load_entries(["metadata", "release-*"])[::5]
     assert not list(failures(decoder, entries))
     assert all(decoder(read_vector(entry)).rule for entry in entries if "error" in entry)
+
+
+@pytest.mark.parametrize(("cut", "name", "status"), [(-9, "old.miff", 1), (None, "other.cpn", 2), (None, "in.cpn", 2)])
+def test_the_program_spares_the_output_of_a_bad_input_and_any_of_our_files(build, tmp_path, cut, name, status):
+    (data,) = valid_files("release-2.0.0/animation-chart.cpn")
+    (tmp_path / "in.cpn").write_bytes(data[:cut])
+    (tmp_path / name).write_bytes(data)
+    assert subprocess.run([build / "nncodec-decode", "in.cpn", name], cwd=tmp_path).returncode == status
+    assert (tmp_path / name).read_bytes() == data
 
 
 def test_damaged_files_fare_as_in_the_package(library):
