@@ -15,6 +15,11 @@ def plays(repeats: int) -> int:
     return repeats and repeats + 1
 
 
+def repeats(plays: int) -> int | None:
+    """A GIF says once by having no count."""
+    return None if plays == 1 else min(max(plays - 1, 0), 0xFFFF)
+
+
 def _table_bytes(flags: bytes) -> int:
     return 6 << (flags[0] & 7) if flags and flags[0] & 0x80 else 0
 

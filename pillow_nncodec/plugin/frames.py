@@ -66,7 +66,7 @@ def _like_its_successors(gif: Image.Image) -> Image.Image:
 
 def copy_of(image: Image.Image) -> Image.Image:
     copy = image.copy()
-    copy.info |= {key: value for key, value in looks_of(image).items() if key != "properties"}
+    copy.info.update(looks_of(image).items())
     if has_exact_source(image):
         copy.info["lossless"] = True
     return copy

@@ -17,7 +17,7 @@ from pillow_nncodec.container.array import find_nodata
 from pillow_nncodec.container.reader import Frame, Reader
 from pillow_nncodec.container.sections import new_tuple
 from pillow_nncodec.errors import FormatError, TruncatedError
-from pillow_nncodec.plugin.info import INFO_KEYS, frame_info, palette_transparency
+from pillow_nncodec.plugin.info import GAIN_MAP, INFO_KEYS, frame_info, palette_transparency
 from pillow_nncodec.plugin.saved_modes import hide_saved_mode, saved_mode_of, with_indices
 from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
 
@@ -35,6 +35,9 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     coded_file: bytes | None = None
     """The file that a loaded, lossy still image came from, kept so that saving it unchanged loses nothing more."""
+
+    gain_map_file: bytes | None = None
+    """The file of a loaded still image with a gain map, which is passed on only with that very picture."""
 
     was_exact = False
     """What `info["lossless"]` said when this frame was selected."""
@@ -200,9 +203,12 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def _keep_coded_file(self, reader: Reader) -> None:
         is_cheap = reader.size <= _SMALL_FILE_BYTES or reader.size <= self.width * self.height // 2
-        if is_cheap and not (self.was_exact or self.is_animated) and reader.header.profile == "main":
+        is_reusable = is_cheap and not self.was_exact and reader.header.profile == "main"
+        has_gain_map = GAIN_MAP in (self._properties or ())
+        if (is_reusable or has_gain_map) and not self.is_animated:
             reader.file.seek(0)
-            self.coded_file = reader.file.read(reader.size)
+            data = reader.file.read(reader.size)
+            self.coded_file, self.gain_map_file = data if is_reusable else None, data if has_gain_map else None
 
     def _release_file(self) -> None:
         if not self.is_animated:
@@ -211,7 +217,7 @@ class NncodecImageFile(ImageFile.ImageFile):
                 self.fp.close()
 
     def close(self) -> None:
-        self.coded_file = self._preview = self._saved = None
+        self.coded_file = self.gain_map_file = self._preview = self._saved = None
         if self._cursor:
             self._cursor.forget()
         super().close()
@@ -265,6 +271,10 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
         """Pillow empties its target before anything can refuse or fail, so this image's own file is replaced."""
+        if isinstance(plays := self.info.get("loop"), int) and _names_gif(fp, format):
+            from pillow_nncodec.foreign.gif import repeats
+
+            params.setdefault("loop", repeats(plays))
         if not self._is_origin(fp):
             return super().save(fp, format, **params)
         from pillow_nncodec.files import replacing
@@ -287,6 +297,11 @@ class NncodecImageFile(ImageFile.ImageFile):
         if self._origin and os.path.samestat(self._origin, os.stat(target)):
             return True
         return bool(self.filename) and os.path.isfile(self.filename) and os.path.samefile(self.filename, target)
+
+
+def _names_gif(target: Any, format: str | None) -> bool:
+    name = target if isinstance(target, str | bytes | os.PathLike) else str(getattr(target, "name", ""))
+    return (format or os.path.splitext(os.fsdecode(name))[1][1:]).upper() == "GIF"
 
 
 class _NamedBytes(io.BytesIO):

@@ -10,6 +10,7 @@ from pillow_nncodec.container.metadata import NO_METADATA, Metadata
 from pillow_nncodec.picture import Colour
 
 INFO_KEYS = frozenset(Metadata._fields) | {"lossless", "duration", "transparency"}
+GAIN_MAP = "gain map"  # the name of a property
 
 
 def frame_info(frame: FrameHeader, metadata: Metadata) -> dict[Any, Any]:

@@ -9,7 +9,7 @@ from PIL import ExifTags, Image
 
 from pillow_nncodec.container.metadata import COLOUR_SPACE_FIELDS, Metadata
 from pillow_nncodec.picture import Colour
-from pillow_nncodec.plugin.origin import looks_of
+from pillow_nncodec.plugin.origin import gain_map_of, looks_of
 from pillow_nncodec.plugin.saved_modes import INDICES, PALETTE
 
 CHOSEN = "nncodec_metadata"  # the key in `info` by which the command gives a frame all its metadata
@@ -30,8 +30,7 @@ def choose_metadata(image: Image.Image, colour: Colour, keywords: Mapping[str, A
     """What was passed, and otherwise only what changes how the picture looks."""
     if isinstance(chosen := image.info.get(CHOSEN), Metadata):
         return chosen
-    # A gain map fits only the picture that it came with, so no copy inherits properties.
-    own = dict[Any, Any](image.info) | {"properties": None} | looks_of(image)
+    own = dict[Any, Any](image.info) | looks_of(image)
     aspect = _resolution("aspect", own, keywords)
     return Metadata(
         icc_profile=_icc_profile(image, colour, keywords),
@@ -41,7 +40,7 @@ def choose_metadata(image: Image.Image, colour: Colour, keywords: Mapping[str, A
         dpi=_resolution("dpi", own, keywords),
         loop=_loop(keywords.get("loop")),
         aspect=aspect if aspect and ("aspect" in keywords or aspect[0] != aspect[1]) else None,
-        properties=_properties(keywords.get("properties", own["properties"])),
+        properties=_properties(keywords["properties"] if "properties" in keywords else gain_map_of(image)),
         **{name: _numbers(name, own, keywords) for name in COLOUR_SPACE_FIELDS},
     )
 

@@ -1,5 +1,6 @@
 """What Pillow's readers leave in an opened file although it changes how the picture looks or plays."""
 
+import io
 import os
 import struct
 from contextlib import suppress
@@ -9,6 +10,7 @@ from PIL import Image
 
 from pillow_nncodec.foreign import boxes, jpeg, png
 from pillow_nncodec.foreign.gif import plays
+from pillow_nncodec.plugin.info import GAIN_MAP
 from pillow_nncodec.signatures import SIGNATURES
 
 _HEAD_BYTES = 1 << 16
@@ -28,14 +30,28 @@ def looks_of(image: Image.Image) -> dict[str, Any]:
         found["dpi"] = None
     elif image.format == "TIFF" and "dpi" not in image.info:
         found["aspect"] = image.info.get("resolution")
-    elif image.format in ("JPEG", "MPO"):
-        if image.info.get("jfif_unit") == 0:
-            found["aspect"] = image.info.get("jfif_density")
-        if not image.tell() and (data := _indexed_jpeg(image)) and (gain_map := jpeg.split(data)[0][1].get("gain map")):
-            found["properties"] = {"gain map": jpeg.only_looks(gain_map)}
-    elif image.format in SIGNATURES and (gain_map := image.info.get("properties", {}).get("gain map")):
-        found["properties"] = {"gain map": jpeg.only_looks(gain_map)}
+    elif image.format in ("JPEG", "MPO") and image.info.get("jfif_unit") == 0:
+        found["aspect"] = image.info.get("jfif_density")
     return found
+
+
+def gain_map_of(image: Image.Image) -> dict[str, bytes] | None:
+    """As properties. It fits only the picture that it came with, and would show what has been painted out of that."""
+    gain_map, data = None, b""
+    if image.format in ("JPEG", "MPO") and not image.tell() and (data := _indexed_jpeg(image)):
+        gain_map = jpeg.split(data)[0][1].get(GAIN_MAP)
+    elif image.format in SIGNATURES and (gain_map := image.info.get("properties", {}).get(GAIN_MAP)):
+        data = getattr(image, "gain_map_file", None) or _bytes_of(image, -1)
+    return {GAIN_MAP: jpeg.only_looks(gain_map)} if gain_map and _is_unchanged(image, data) else None
+
+
+def _is_unchanged(image: Image.Image, file: bytes) -> bool:
+    """Pillow does not report edits, so the file is decoded again."""
+    with suppress(OSError, EOFError), Image.open(io.BytesIO(file)) as original:
+        vars(original)["max_memory"] = getattr(image, "max_memory", None)
+        original.seek(image.tell())
+        return (original.mode, original.size) == (image.mode, image.size) and original.tobytes() == image.tobytes()
+    return False
 
 
 def extra_frames(image: Image.Image) -> set[int]:

@@ -187,3 +187,12 @@ def test_edits_to_the_current_frame_are_saved(source):
 def test_append_images_takes_a_list_of_images(appended):
     with pytest.raises(ValueError, match="append_images"):
         saved(noise("L"), "CPN", append_images=appended)
+
+
+@pytest.mark.parametrize(("plays", "repeats"), [(0, 0), (1, None), (3, 2)])
+def test_a_gif_plays_as_often_as_our_file(tmp_path, plays, repeats):
+    image = opened(animation("CPN", duration=50, loop=plays))
+    image.save(tmp_path / "a.GIF", save_all=True)
+    assert opened((tmp_path / "a.GIF").read_bytes()).info.get("loop") == repeats
+    assert reopened(image, "GIF", save_all=True).info.get("loop") == repeats
+    assert reopened(image, "GIF", save_all=True, loop=7).info["loop"] == 7

@@ -142,6 +142,23 @@ def test_previews_and_gain_maps_are_no_frames():
     assert reopened(opened(jpeg.join(main, {}, [small])), "HPCA", save_all=True).n_frames == 2
 
 
+@pytest.mark.parametrize("via", [None, {}, {"lossless": True}, {"profile": "paper"}])
+@pytest.mark.parametrize(
+    ("edit", "is_kept"),
+    [
+        (Image.Image.load, True),
+        (lambda image: image.paste("black", (3, 3, 9, 9)), False),
+        (lambda image: image.thumbnail((20, 20)), False),
+    ],
+)
+def test_a_gain_map_goes_only_with_its_own_picture(via, edit, is_kept):
+    items = {"gain map": saved(photo(8, 8), "JPEG"), "xmp": b"<a>hdrgm:</a>"}
+    image = opened(jpeg.join(saved(photo(), "JPEG"), items))
+    image = image if via is None else reopened(image, "HPCA", **via)
+    edit(image)
+    assert ("properties" in reopened(image, "HPCA").info) == is_kept
+
+
 def test_an_apngs_hidden_picture_is_no_frame():
     white, *frames = (Image.new("L", (4, 4), level) for level in (255, 1, 2))
     source = reopened(white, "PNG", append_images=frames, default_image=True, duration=[40, 50])
