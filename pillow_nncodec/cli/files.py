@@ -18,6 +18,7 @@ from pillow_nncodec.signatures import SIGNATURES
 
 PIPE = "-"
 OUR_EXTENSIONS = {f".{format.lower()}": format for format in SIGNATURES}
+_NUMBER_WIDTH = 20  # digits of a 64-bit number
 
 
 def extension(path: str) -> str:
@@ -73,9 +74,20 @@ class Search:
         self.events.append((path, "failed", cause))
 
 
-def natural(name: str) -> tuple[list[str | int], str]:
-    """A key that puts step2 before step10."""
-    return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d{1,99})", name))], name
+def natural(name: str) -> tuple[str, str]:
+    """A key that puts step2 before step10, and t0.25 before t0.5."""
+    return zero_padded(name), name
+
+
+def zero_padded(name: str) -> str:
+    """With whole numbers of one width. Two numbers with a point between them are a decimal; three are a date."""
+
+    def padded(found: re.Match[str]) -> str:
+        parts = found[0].split(".")
+        wholes = 1 if len(parts) == 2 else len(parts)
+        return ".".join([part.zfill(_NUMBER_WIDTH) for part in parts[:wholes]] + parts[wholes:])
+
+    return re.sub(r"[0-9]+(\.[0-9]+)*", padded, name)
 
 
 def shown(path: str) -> str:

@@ -4,6 +4,7 @@ import struct
 
 from PIL.ExifTags import Base
 
+from pillow_nncodec.foreign import xmp
 from pillow_nncodec.foreign.ifd import BYTE, EMPTY, RATIONAL, SHORT, Changes, Directory, Field, Structure, number
 from pillow_nncodec.foreign.items import Items, add_resolution
 
@@ -54,6 +55,12 @@ def changed(block: bytes | None, changes: Changes) -> bytes:
 def orientation(items: Items) -> int:
     value = number(tags_of(items["exif"]), Base.Orientation) if items.get("exif") else 1
     return int(value) if value in range(1, 9) else 1
+
+
+def shown_orientation(items: Items) -> int:
+    """As in Pillow, XMP's counts where EXIF has none."""
+    is_stated = Base.Orientation in tags_of(items.get("exif"))
+    return orientation(items) if is_stated else xmp.orientation(items.get("xmp") or b"")
 
 
 def set_orientation(items: Items, value: int) -> None:

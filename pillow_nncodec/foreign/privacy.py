@@ -47,10 +47,8 @@ _IPTC_DATE = re.compile(rb"\x1c\x02(?:\x37\x00\x08\d{8}|\x3c\x00\x0b\d{6}[+-]\d{
 def take_personal(items: Items) -> list[str]:
     """Leaves only the look and the meaning, and names what it took."""
     taken: list[str] = []
-    if (turn := xmp.orientation(items.get("xmp") or b"")) > 1 and Base.Orientation not in exif.tags_of(
-        items.get("exif")
-    ):
-        exif.set_orientation(items, turn)
+    if "xmp" in items:
+        exif.set_orientation(items, exif.shown_orientation(items))
     _keep_imagej_display(items, taken)
     for name, value in list(items.items()):
         if name in _KEPT or name.startswith(STORAGE) or name in (f"tiff/{IMAGEJ_COUNTS}", f"tiff/{IMAGEJ_EXTRAS}"):

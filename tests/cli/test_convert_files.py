@@ -202,6 +202,24 @@ def test_a_wildcard_s_last_match_is_not_replaced(nncodec, photo, arguments):
     assert nncodec("convert a.png a.hpca --to hpca -f").status == nncodec("convert b.hpca --to hpca -f").status == 0
 
 
+def test_a_wildcard_s_files_of_the_target_format_are_recoded_only_on_request(nncodec, photo):
+    put(photo, "a.jpg", "b.png", "c.jpg")
+    before = Path("a.jpg").read_bytes()
+    outcome = nncodec("convert a.jpg b.png c.jpg --to jpg -f")
+    assert (outcome.status, outcome.err.count("passed over")) == (0, 2)
+    assert tree() == ["a.jpg", "b.jpg", "b.png", "c.jpg"]
+    assert Path("a.jpg").read_bytes() == Path("c.jpg").read_bytes() == before
+    assert nncodec("convert a.jpg c.jpg -o . --to jpg -f").status == 0
+    assert Path("a.jpg").read_bytes() != before
+
+
+def test_auto_names_an_older_output_in_the_other_format(nncodec, photo):
+    put(photo.quantize(8), "in/a.png")
+    put(photo, "out/a.hpca")
+    assert "a.hpca is still there" in nncodec("convert in out --to auto -f").err
+    assert tree("out") == ["a.cpn", "a.hpca"]
+
+
 @posix
 @pytest.mark.parametrize("linked", ["a.png", "b.png"])
 def test_an_output_that_links_to_a_source_is_refused(nncodec, photo, linked):
@@ -220,6 +238,26 @@ def test_combine_counts_as_people_do(nncodec, sources, levels):
     paths = [name if name == "in" else f"in/step{name}.png" for name in sources.split()]
     assert nncodec(["convert", *paths, "all.cpn", "--combine"]).status == 0
     assert [decode("all.cpn", frame=number)[0, 0] for number in range(3)] == levels
+
+
+@pytest.mark.parametrize(
+    ("given", "order"),
+    [
+        ("scan scan10 scan2", [0, 2, 1]),
+        ("cover Page1 Page10 Page2", [0, 1, 3, 2]),
+        ("a B c", [0, 1, 2]),
+        ("t0.25 t0.5 t10.5 t2", [0, 1, 3, 2]),
+        ("1-intro 10-end 2-body", [0, 2, 1]),
+        ("2020.1.5 2020.10.2 2020.2.9", [0, 2, 1]),
+    ],
+)
+def test_combine_changes_the_order_only_by_numbers(nncodec, given, order):
+    names = [f"in/{name}.png" for name in given.split()]
+    for level, name in enumerate(names):
+        put(Image.new("L", (2, 2), level), name)
+    for sources in [names] + [["in"]] * (given == given.lower()):
+        assert nncodec(["convert", *sources, "-o", "all.cpn", "--combine", "-f"]).status == 0
+        assert [decode("all.cpn", frame=number)[0, 0] for number in range(len(names))] == order
 
 
 def test_auto_report_and_resuming(nncodec, photo):

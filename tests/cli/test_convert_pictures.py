@@ -232,3 +232,46 @@ def test_deep_tiff_with_white_at_zero_keeps_its_numbers_and_says_so(nncodec):
     tifffile.imwrite("a.tif", samples := deep(5, 6), photometric="miniswhite")
     assert "zero means white" in nncodec("convert a.tif a.npy").err
     np.testing.assert_array_equal(np.load("a.npy"), samples)
+
+
+def test_an_animated_avif_cannot_be_lossless(nncodec):
+    first, *others = moving_square("white")
+    first.save("a.png", append_images=others)
+    outcome = nncodec("convert a.png a.avif --lossless")
+    assert (outcome.status, "animated AVIF" in outcome.err, Path("a.avif").exists()) == (1, True, False)
+
+
+@pytest.mark.parametrize("colour", [(0, 0, 0, 255), (0, 0, 1, 255), (255, 255, 255, 255)])
+def test_an_opaque_edge_stays_in_a_transparent_gif(nncodec, colour):
+    frames = moving_square((0, 0, 0, 0))
+    for frame in frames:
+        frame.paste(colour, (0, 12, 24, 16))
+    frames[0].save("a.cpn", append_images=frames[1:], duration=DURATIONS)
+    assert nncodec("convert a.cpn a.gif --check").status == 0
+    with Image.open("a.gif") as gif:
+        assert [frame.convert("RGBA").getpixel((23, 15)) for frame in ImageSequence.Iterator(gif)] == [colour] * 3
+
+
+@pytest.mark.parametrize("target", ["gif --duration 5", "webp --duration 0.1", "avif --duration 0.1"])
+def test_an_animation_may_be_too_short_for_a_second_frame(nncodec, target):
+    first, *others = moving_square("white")
+    first.save("a.png", append_images=others)
+    assert nncodec(f"convert a.png b.{target}").status == 0
+    assert load(f"b.{target.split()[0]}").size == first.size
+
+
+@pytest.mark.parametrize(("source", "what"), [("a.hpca", "alpha"), ("a.png", "alpha"), ("a.tif", "depth")])
+def test_dropping_alpha_or_depth_loses_nothing_else(nncodec, photo, source, what):
+    tifffile.imwrite("a.tif", np.asarray(photo) * np.uint16(257))
+    photo.quantize(200).save("a.png", transparency=0)
+    photo.putalpha(photo.getchannel("G"))
+    photo.save("a.hpca", lossless=True)
+    assert nncodec(f"convert {source} b.hpca --drop {what}").status == 0
+    assert load("b.hpca").info["lossless"]
+
+
+@pytest.mark.parametrize("flags", ["", "--keep-metadata --drop metadata"])
+def test_an_orientation_in_xmp_alone_turns_a_gif(nncodec, photo, flags):
+    photo.save("a.jpg", xmp=b'<rdf:Description tiff:Orientation="6"/>')
+    assert nncodec(f"convert a.jpg a.gif {flags}").status == 0
+    assert load("a.gif").size == photo.size[::-1]

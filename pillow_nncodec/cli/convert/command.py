@@ -149,7 +149,8 @@ def convert(
         jobs = list(jobs_for_folder(sources, destination, settings, search))
     if report:
         _check_report(report, jobs, overwrite)
-    jobs = list(safe_jobs(jobs, overwrite, skip_existing, search))
+    in_place = bool(destination) or len(sources) == 1  # a wildcard also matches files that need no converting
+    jobs = list(safe_jobs(jobs, search, overwrite=overwrite, skip_existing=skip_existing, in_place=in_place))
     run(jobs, settings, search, Request(overwrite, skip_if_larger, report, processes or usable_cpus(), quiet))
     return 1 if search.failures else 0
 

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from PIL import Image, ImageChops
@@ -124,7 +125,19 @@ def _in_srgb(image: Image.Image, profile: bytes, log: Log) -> Image.Image:
     return shown
 
 
-def gif_frame(image: Image.Image, previous: Image.Image | None, log: Log) -> Image.Image:
+def gif_frames(images: Sequence[Image.Image], log: Log) -> list[Image.Image]:
+    """Pillow crops off edges that have the transparent entry's colour, even opaque ones, so no other entry has it."""
+    frames = [_gif_frame(image, previous, log) for previous, image in pairwise([None, *images]) if image]
+    palettes = [bytes(frame.getpalette() or ()) for frame in frames]
+    used = {palette[at : at + 3] for palette in palettes for at in range(0, len(palette), 3)}
+    spare = next((colour for number in range(1 << 24) if (colour := number.to_bytes(3)) not in used), bytes(3))
+    for image, frame, palette in zip(images, frames, palettes, strict=True):
+        if frame is not image and "transparency" in frame.info:
+            frame.putpalette(palette[: 3 * _GIF_CLEAR].ljust(3 * _GIF_CLEAR, b"\0") + spare)
+    return frames
+
+
+def _gif_frame(image: Image.Image, previous: Image.Image | None, log: Log) -> Image.Image:
     """Pillow's own conversion moves colours that would fit a palette, and makes partial transparency opaque."""
     if image.mode not in ("RGB", "RGBA"):
         return image
@@ -141,7 +154,6 @@ def gif_frame(image: Image.Image, previous: Image.Image | None, log: Log) -> Ima
         log.loss("colours were reduced to fit GIF's palette")
     frame = visible.quantize(room, Image.Quantize.MEDIANCUT)  # the octree merges colours that would fit
     if has_clear:
-        frame.putpalette(bytes(frame.getpalette() or ()).ljust(3 * 256, b"\0"))
         frame.paste(_GIF_CLEAR, mask=Image.fromarray(clear))
         frame.info["transparency"] = _GIF_CLEAR
     return frame

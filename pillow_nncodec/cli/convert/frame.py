@@ -115,7 +115,7 @@ class Frame:
 
     def upright(self) -> "Frame":
         """Its items are changed to match."""
-        if (turn := exif.orientation(self.items)) == 1:
+        if (turn := exif.shown_orientation(self.items)) == 1:
             return self
         exif.set_orientation(self.items, 1)
         is_exchanged, down, across = _TURNS[turn]

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from pillow_nncodec.cli.convert.settings import AUTO, Job, Settings
 from pillow_nncodec.cli.convert.targets import format_of
-from pillow_nncodec.cli.files import OUR_EXTENSIONS, PIPE, Search, check_vacant, extension, is_folder, natural
+from pillow_nncodec.cli.files import OUR_EXTENSIONS, PIPE, Search, check_vacant, extension, is_folder, zero_padded
 
 _BATCH_BYTES = 100_000
 _BATCH_FILES = 16
@@ -39,7 +39,8 @@ def doubt_about(sources: Sequence[str], last: str, wanted: str | None, combine: 
 def in_natural_order(paths: Sequence[str]) -> Sequence[str]:
     """Paths in the order of a wildcard, in the C locale or another, get step2 before step10. Other orders are meant."""
     keys = (str, str.casefold, lambda path: "".join(filter(str.isalnum, path)).casefold())
-    return sorted(paths, key=natural) if any(list(paths) == sorted(paths, key=key) for key in keys) else paths
+    collation = next((key for key in keys if list(paths) == sorted(paths, key=key)), None)
+    return sorted(paths, key=lambda path: collation(zero_padded(path))) if collation else paths
 
 
 def names_folder(destination: str, sources: Sequence[str], combine: bool) -> bool:
@@ -73,8 +74,10 @@ def _is_beside(job: Job) -> bool:
     return os.path.realpath(os.path.dirname(job.sources[0])) == os.path.realpath(os.path.dirname(job.target))
 
 
-def safe_jobs(jobs: Sequence[Job], overwrite: bool, skip_existing: bool, search: Search) -> Iterator[Job]:
-    """The jobs that may run, with their sizes. The others are reported."""
+def safe_jobs(
+    jobs: Sequence[Job], search: Search, *, overwrite: bool, skip_existing: bool, in_place: bool
+) -> Iterator[Job]:
+    """The jobs that may run, with their sizes. The others are reported. `in_place` lets one replace its source."""
     places = Places()
     by_target: dict[str, dict[str, Job]] = defaultdict(dict)
     for job in jobs:
@@ -91,9 +94,13 @@ def safe_jobs(jobs: Sequence[Job], overwrite: bool, skip_existing: bool, search:
                 if skip_existing and (done := next(filter(os.path.isfile, outputs), None)):
                     search.pass_over(job.sources[0], f"{done} exists")
                     continue
+                own = places.entry(job.sources[0]) if len(job.sources) == 1 else None
+                if not in_place and any(places.entry(output) == own for output in outputs):
+                    search.pass_over(job.sources[0], "it would be its own output; to replace it, give -f and -o")
+                    continue
                 for output in outputs:
                     check_vacant(output, overwrite)
-                    is_own = len(job.sources) == 1 and places.entry(output) == places.entry(job.sources[0])
+                    is_own = places.entry(output) == own
                     if places.identity(output) in inputs and not is_own:
                         raise OSError(f"its output would replace {output}, which is an input")
                     if os.path.islink(output) and not is_own and _is_other_format(os.path.realpath(output), output):

@@ -66,6 +66,8 @@ def _deliver(job: Job, converted: Converted, overwrite: bool, check: bool) -> di
     else:
         files = [name for name in job.sources if name != PIPE and os.path.isfile(name)]
         write_file(path, data, overwrite, files, keeps_time=True, check=check)
+        for other in filter(os.path.exists, {*job.outputs} - {path, *job.sources}):
+            log.note(f"it became {path}, and the older {other} is still there")
     for note in log.notes:
         complain(source, "note", note)
     if log.left_out:

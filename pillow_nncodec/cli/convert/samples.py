@@ -12,6 +12,7 @@ from pillow_nncodec.cli.convert.frame import COLOURS, Frame
 from pillow_nncodec.cli.convert.settings import Log
 from pillow_nncodec.foreign.items import UNREADABLE, Items
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.plugin.defaults import is_precious
 from pillow_nncodec.plugin.saved_modes import BAND_MARKS, marked_mode
 
 DESCRIPTIONS = ("ome", "imagej", "shape", "axes", "storage/shape", "storage/bands")  # of a whole array
@@ -79,7 +80,11 @@ def stretched(frame: Frame, log: Log) -> Frame:
 
 
 def _with_samples(frame: Frame, samples: NDArray[Any]) -> Frame:
+    """What HPCA would have stored exactly, it still does."""
     new = Frame.of_samples(samples, frame.colour, frame.items, image_axes=frame.image_axes)
+    was_precious = isinstance(frame.pixels, np.ndarray) or is_precious(frame.pixels, "HPCA", {})
+    if was_precious and isinstance(new.pixels, Image.Image):
+        new.pixels.info["lossless"] = True
     return replace(frame, pixels=new.pixels, key=None)
 
 

@@ -2,13 +2,13 @@
 
 import io
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageFile
 
-from pillow_nncodec.cli.convert.fitting import gif_frame
+from pillow_nncodec.cli.convert.fitting import gif_frames
 from pillow_nncodec.cli.convert.formats.raw import write_netpbm
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import Log, Settings, extra
@@ -44,6 +44,8 @@ def write(frames: Sequence[Frame], settings: Settings, log: Log) -> bytes:
     if not first.image and format == "PNG":
         return png.join(_deep_png(first), items)
     if format == "AVIF":
+        if "lossless" in options:
+            raise ValueError("--lossless cannot write an animated AVIF; PNG, WebP and CPN hold one exactly")
         exif.absorb(items, resolution=True, comment=True)
     if format not in ("PNG", "WEBP", "GIF"):
         options |= {name: items.pop(name) for name in METADATA if name in items and name in target_of(format).passed}
@@ -64,15 +66,16 @@ def _saved(frames: Sequence[Frame], format: str, settings: Settings, options: di
     is_animated = len(frames) > 1 and target.frames == "animation"
     if is_animated:
         shown, durations = _timing(frames, format, log)
-        images, options = [images[number] for number in shown], {**options, "duration": durations}
-        # With no count an animation plays once. GIF counts repeats, and says once by having no count.
-        plays = items.get("loop", 1) if format == "AVIF" else items.pop("loop", 1)
-        if (format, plays) != ("GIF", 1):
-            options["loop"] = min(plays - (format == "GIF" and plays > 0), 0x7FFFFFFF if format == "PNG" else 0xFFFF)
+        images = [images[number] for number in shown]
+        options = {**options, "duration": durations if len(images) > 1 else durations[0]}
+        plays = items.get("loop", 1) if format == "AVIF" else items.pop("loop", 1)  # with no count, it plays once
+        options["loop"] = (
+            gif.repeats(plays) if format == "GIF" else min(plays, 0x7FFFFFFF if format == "PNG" else 0xFFFF)
+        )
     count = len(images)
     if format == "GIF":
         is_transparent = any(image.has_transparency_data for image in images)
-        images = [gif_frame(image, previous, log) for previous, image in pairwise([None, *images]) if image]
+        images = gif_frames(images, log)
         if any(image.has_transparency_data for image in images):  # a frame either clears the one before, or adds to it
             options = {**options, "disposal": 2 if is_transparent else 1, "optimize": False}
     log.is_exact &= "lossless" in options or "quality" not in target.keywords
