@@ -3,11 +3,13 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 from numcodecs.abc import Codec
 from numcodecs.compat import ensure_bytes, ensure_ndarray, ndarray_copy
 from numcodecs.registry import register_codec
 
 from pillow_nncodec.chunks.coding import decode_chunk, encode_chunk
+from pillow_nncodec.chunks.folding import image_axes_of
 from pillow_nncodec.chunks.settings import Settings
 
 
@@ -21,8 +23,17 @@ class _Codec(Settings, Codec):  # type: ignore[misc]  # numcodecs has no annotat
         chunk = ensure_ndarray(buf)
         if not chunk.flags.f_contiguous or chunk.flags.c_contiguous:
             return encode_chunk(self, chunk, describes_itself=True)
-        axes = self.image_axes and (~self.image_axes[1], ~self.image_axes[0])
-        return encode_chunk(replace(self, image_axes=axes), chunk.T, describes_itself=True)
+        return encode_chunk(self._transposed(chunk.shape), chunk.T, describes_itself=True)
+
+    def _transposed(self, shape: tuple[int, ...]) -> Settings:
+        """The slices change their order too, and so must a bound for each."""
+        axes, bounds = self.image_axes, self.max_error
+        if isinstance(bounds, tuple):
+            axes = image_axes_of(shape, axes)
+            others = np.delete(shape, axes)
+            if len(bounds) == others.prod():
+                bounds = [bounds[at] for at in np.arange(len(bounds)).reshape(others).T.flat]
+        return replace(self, image_axes=axes and (~axes[1], ~axes[0]), max_error=bounds)
 
     def decode(self, buf: Any, out: Any = None) -> Any:
         return ndarray_copy(decode_chunk(self, ensure_bytes(buf)), out)

@@ -32,10 +32,10 @@ def encode_chunk(settings: Settings, chunk: NDArray[Any], *, describes_itself: b
 
     options, padding = settings.options(), None
     if _is_relative(settings):
-        fingerprint = _fingerprint(settings, chunk)
+        fingerprint = _fingerprint(settings, chunk, describes_itself)
         if file := fingerprint.unchanged_file():
             return file
-        if fingerprint.has_known_plane():
+        if fingerprint.has_known_part():
             options = options.made_exact()
         else:
             padding = _padding(chunk)
@@ -72,12 +72,14 @@ def decode_chunk(
         chunk = decode_array(cursor, stored, header.box)
         chunk = (folding.unfold(chunk) if is_folded else chunk).reshape(shape).astype(wanted, copy=False)
     if _is_relative(settings):
-        _fingerprint(settings, chunk).remember(file)
+        _fingerprint(settings, chunk, expected is None).remember(file)
     return chunk
 
 
-def _fingerprint(settings: Settings, chunk: NDArray[Any]) -> Fingerprint:
-    return Fingerprint(chunk, f"{settings.format} {settings.options()}")
+def _fingerprint(settings: Settings, chunk: NDArray[Any], describes_itself: bool) -> Fingerprint:
+    """Another array may get the same samples, and would read the same file differently."""
+    read_by = chunk.dtype.str if describes_itself else image_axes_of(chunk.shape, settings.image_axes)
+    return Fingerprint(chunk, f"{settings.format} {settings.options()}", f"{at_least_2d(chunk.shape)} {read_by}")
 
 
 def _is_relative(settings: Settings) -> bool:

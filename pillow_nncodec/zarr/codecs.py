@@ -40,6 +40,11 @@ class _Codec(Settings, ArrayBytesCodec):
 
     async def _encode_single(self, chunk_data: NDBuffer, chunk_spec: ArraySpec) -> Buffer:
         chunk = chunk_data.as_numpy_array().reshape(chunk_spec.shape)  # some filters flatten it
+        stated = chunk_spec.dtype.to_native_dtype()
+        if chunk.dtype.name != stated.name:  # BitRound gives its floats as integers
+            if chunk.itemsize != stated.itemsize:
+                raise ValueError(f"a filter gives {chunk.dtype.name}, and says that it gives {stated.name}")
+            chunk = chunk.view(stated.newbyteorder(chunk.dtype.byteorder))
         file = await asyncio.to_thread(encode_chunk, self, chunk, describes_itself=False)
         return chunk_spec.prototype.buffer.from_bytes(file)
 

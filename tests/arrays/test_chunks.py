@@ -3,13 +3,14 @@
 import subprocess
 import sys
 from importlib.metadata import distributions
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import pytest
 import zarr
 from sample_arrays import largest_error, make, photo
-from zarr.codecs.numcodecs import FixedScaleOffset
+from zarr.codecs.numcodecs import BitRound, FixedScaleOffset
 
 import pillow_nncodec.numcodecs
 import pillow_nncodec.zarr
@@ -25,6 +26,7 @@ def create(request, monkeypatch):
     version, name = request.param
     monkeypatch.setattr(rewriting, "_planes", np.zeros_like(rewriting._planes))
     rewriting._files.clear()
+    rewriting._probes.clear()
 
     def create(settings, store=None, **keywords):
         if version == 2:
@@ -59,6 +61,14 @@ def test_column_major_chunks_of_zarr_2(axes):
     values, codec = field((4, 20, 30), "f4"), pillow_nncodec.numcodecs.HPCACodec(max_error=0.5, image_axes=axes)
     zarr.create_array(store := {}, data=values, chunks=(4, 16, 16), zarr_format=2, order="F", compressors=codec)
     assert 0 < np.abs(zarr.open_array(store)[...] - values).max() <= 0.5
+
+
+@pytest.mark.parametrize("axes", [None, (2, 3)])
+def test_column_major_slices_get_their_own_bounds(axes):
+    values, bounds = field((2, 3, 20, 30), "f4"), [0, 0.01, 0.1, 1, 2, 5]
+    codec = pillow_nncodec.numcodecs.HPCACodec(max_error=bounds, image_axes=axes)
+    array = zarr.create_array({}, data=values, chunks=values.shape, zarr_format=2, order="F", compressors=codec)
+    assert np.abs(array[...] - values).max((2, 3)).ravel().tolist() == pytest.approx(bounds, rel=0.2)
 
 
 @pytest.mark.parametrize("dtype", ["u2", "i4", "f4"])
@@ -103,6 +113,39 @@ def test_writing_back_what_was_read_changes_no_byte(create, shape):
     assert np.array_equal(array[...], expected)
 
 
+@pytest.mark.parametrize(("dtype", "share"), [("u1", 0.3), ("f4", 0.7)])
+def test_a_scattered_write_loses_nothing_more(create, dtype, share):
+    values = photo(60, 80).astype(dtype)
+    array = create({"psnr": 35}, data=values, chunks=values.shape)
+    expected, chosen = array[...], np.random.default_rng(0).random(values.shape) < share
+    array.vindex[chosen] = expected[chosen] = values[chosen] // 2
+    assert np.array_equal(array[...], expected)
+
+
+# Zarr's version, the shape, the type and the image axes.
+LAYOUTS = [
+    (3, (16, 16, 16), "<f4", None),
+    (3, (16, 16, 16), "<f4", (0, 1)),
+    (3, (1, 16, 16, 16), "<f4", None),
+    (2, (16, 16, 16), "<f4", None),
+    (2, (16, 16, 16), ">f4", None),
+    (2, (16, 1, 16, 16), "<f4", None),
+]
+
+
+def test_a_copy_into_an_array_of_another_layout_has_the_same_values():
+    def written(values, version, shape, dtype, axes):
+        codec = (pillow_nncodec.numcodecs if version == 2 else pillow_nncodec.zarr).HPCACodec(psnr=40, image_axes=axes)
+        coding = {"compressors" if version == 2 else "serializer": codec}
+        return zarr.create_array(
+            {}, data=values.reshape(shape).astype(dtype), chunks=shape, zarr_format=version, **coding
+        )
+
+    for source, target in permutations(LAYOUTS, 2):
+        values = written(field((16, 16, 16), "f4"), *source)[...]
+        assert np.array_equal(written(values, *target)[...].ravel(), values.ravel()), (source, target)
+
+
 def test_new_data_over_old_is_still_lossy(create):
     array = create({"psnr": 35}, data=photo(60, 80), chunks=(60, 80, 3))
     assert psnr(photo(60, 80), array[...]) < 35.25
@@ -137,6 +180,12 @@ def test_behind_a_filter(max_error):
     codec = pillow_nncodec.zarr.HPCACodec(max_error=max_error)
     zarr.create_array(store := {}, data=values, chunks=(3, 32, 32), filters=filters, serializer=codec)
     assert np.abs(zarr.open_array(store)[...] - values).max() <= ((max_error or 0) + 0.5001) / 10
+
+
+def test_behind_a_filter_that_gives_floats_as_integers():
+    settings = {"data": field((3, 40, 50), "f4"), "filters": [BitRound(keepbits=6)]}
+    ours = zarr.create_array({}, serializer=pillow_nncodec.zarr.HPCACodec(), **settings)
+    assert np.array_equal(ours[...], zarr.create_array({}, **settings)[...])
 
 
 def test_a_chunk_past_the_limits_is_refused_at_creation_but_no_array_is():
