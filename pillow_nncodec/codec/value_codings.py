@@ -26,6 +26,7 @@ _SPARSE_LABELS = 0.5  # bits per sample. No stored frame was smaller than labels
 _MOSTLY_HEADERS = 2048  # bytes; in fewer, lists and weights can outweigh what the bound saves
 _USEFUL_LEVELS = 4096  # in the range. A profile's lossy layer is little finer than this, however fine the grid
 _LEAST_STORED_ERROR = 4  # mean squared. For less, a grid of its own is smaller than loss on the fine one
+_LEAST_STEP = 1e-30  # in units of error, which extreme samples may set although they are kept whole
 _WRAPPED = 1 << 63  # an error this large is a 64-bit integer that loss took past the end of its type
 _ROUGH = 0.4  # `Roughness.at`, above which prediction gains nothing from a finer grid than the bound needs
 
@@ -146,7 +147,7 @@ class ValueCodings(Codings):
 
     def _stored_error(self, mean_squared_error: float) -> float:
         """What rounding to the fine grid leaves of an error, in its steps."""
-        step = self._fine_step / distortion.unit(self.picture)
+        step = max(self._fine_step / distortion.unit(self.picture), _LEAST_STEP)
         rounding = (1 if self._dtype.kind == "f" else 1 - step**-2) / 12
         return max(mean_squared_error / step**2 - rounding, mean_squared_error / step**2 / 1000)
 

@@ -73,6 +73,7 @@ def test_a_fourth_band_does_not_hide_the_others(format):
         (np.zeros((2, 2, 0), "uint8"), "hpca", {"max_bytes": 100}, "empty"),
         (np.zeros((2, 2, 5), "uint8"), "cpn", {"colors": 4}, "bands"),
         (np.ma.masked_equal(np.zeros((2, 2), "uint8"), 0), "hpca", {}, "mask"),
+        ([np.zeros((2, 2)), np.ma.masked_equal(np.eye(2), 0)], "hpca", {}, "mask"),
         (np.zeros((2, 2), "complex64"), "hpca", {}, "complex64 data"),
         (np.zeros((2, 2), "uint8"), "hpca", {"nodata": 256}, "nodata"),
         (np.zeros((2, 2), "uint8"), "png", {}, "format"),
@@ -171,3 +172,14 @@ def test_threads_do_not_change_the_bytes(tiled):
 def test_an_image_whose_array_means_something_else_is_refused(mode, options):
     with pytest.raises(ValueError, match=f"mode {mode} image"):
         encode(Image.new(mode, (4, 4)), "hpca", **options)
+
+
+def test_other_libraries_arrays():
+    import dask.array
+    import xarray
+
+    values = np.eye(4)
+    for array in (xarray.DataArray(values, dims=("mode", "x")), dask.array.from_array(values), values.tolist()):
+        assert np.array_equal(decode(encode(array, "hpca")), values)
+    with pytest.raises(ValueError, match="mask"):
+        encode(dask.array.ma.masked_equal(dask.array.from_array(values), 0), "hpca")

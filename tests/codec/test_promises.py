@@ -178,3 +178,10 @@ def test_cpn_has_a_quality_but_no_colours_for_five_bands():
 def test_a_budget_far_below_the_metadata_names_the_smallest_size(format):
     with pytest.raises(ValueError, match="too few"):
         encode(make("noise", (4, 4, 3)), format, max_bytes=200, comment=np.random.default_rng(0).bytes(9000))
+
+
+def test_max_bytes_is_filled_with_more_bands_than_the_lossy_layer_holds():
+    levels = np.random.default_rng(0).integers(0, 8, (5, 5, 1), np.uint8).repeat(8, 0).repeat(8, 1).repeat(25, 2)
+    levels[..., ::3] //= 2
+    for budget in range(300, len(encode(levels, "cpn")), 150):
+        assert 0.95 * budget <= len(encode(levels, "cpn", max_bytes=budget)) <= budget

@@ -59,7 +59,7 @@ def fit_bytes(pages: Sequence[Page], format: str, options: Options) -> bytes:
         if min(found, key=_error) in fitter.filled(found):
             break
         found += fitter.by_repairs(base)
-    if not fitter.filled(found) and pages[0].picture.samples.dtype not in BASIC_TYPES:
+    if not fitter.filled(found) and (pages[0].picture.samples.dtype not in BASIC_TYPES or not fitter.has_lossy_layer):
         found += fitter.by_keeping(min(found, key=_error))
     return min(fitter.filled(found) or found, key=_error).data
 
