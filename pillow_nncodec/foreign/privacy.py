@@ -33,7 +33,8 @@ _IMAGEJ_LINE = re.compile(
 )
 _FITS_CARD = re.compile(
     rb"(DATE-OBS|MJD-OBS|EXPTIME|BUNIT|BSCALE|BZERO|EQUINOX|RADESYS|L..POLE|C(TYPE|UNIT|RVAL|RPIX|DELT|ROTA)\d"
-    rb"|(CD|PC|PV)\d_\d+|[AB]P?_\w+) *="
+    rb"|E?GAIN|RDNOISE|SATURATE|DATAM(IN|AX)|MAGZ\w+|PHOT(ZPT?|FLAM|PLAM)|FILTER|WAVELNTH|BMAJ|BMIN|BPA"
+    rb"|REST(FRE?Q|WAV)|SPECSYS|TIMESYS|MJDREF[IF]?|EPOCH|WCSAXES|(CD|PC|PV)\d_\d+|[AB]P?_\w+) *="
 )
 _GDAL_ITEM = re.compile(rb"<Item\b([^<>]*)>[^<]*</Item>")
 _GDAL_MEANING = re.compile(

@@ -61,7 +61,7 @@ def split(tags: Directory, dtype: np.dtype[Any] | None) -> Items:
             photoshop.split(field.data, items)
         elif tag in _BLOBS:
             items[_BLOBS[tag][0]] = field.data
-        elif tag == GDAL_NODATA and (nodata := _number(field.data, dtype)) is not None:
+        elif tag == GDAL_NODATA and (nodata := parse_nodata(field.data, dtype)) is not None:
             items["nodata"] = nodata
         else:
             items[f"{'storage/' * (tag in _OF_STORAGE)}tiff/{tag}"] = field.packed()
@@ -83,7 +83,7 @@ def says_more(copy: Directory, main: Directory) -> bool:
     return any(not name.startswith(STORAGE) for name in split(own, None))
 
 
-def _number(text: bytes, dtype: np.dtype[Any] | None) -> float | None:
+def parse_nodata(text: bytes, dtype: np.dtype[Any] | None) -> float | None:
     """None unless it is a finite value of the type."""
     with suppress(ValueError, OverflowError), np.errstate(over="ignore"):
         digits = text.rstrip(b"\0").strip()
@@ -96,6 +96,8 @@ def _number(text: bytes, dtype: np.dtype[Any] | None) -> float | None:
 
 def is_data(items: Items) -> bool:
     """Whether the samples are measurements, whatever their type."""
+    if {"storage/shape", "storage/planar"} <= items.keys():  # tifffile writes a stack of three or four as colours
+        return True
     return any(name in items for name in ("nodata", "axes", "ome", "imagej", "shape", "peak", *_GEO_ITEMS))
 
 

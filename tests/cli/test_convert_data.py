@@ -58,6 +58,45 @@ def test_geotiff_comes_back_the_same(nncodec, dtype, bands, nodata, interleave):
     assert "georeferencing" in nncodec("convert m.hpca b.npy").err
 
 
+@pytest.mark.parametrize(
+    ("nodata", "coding"),
+    [
+        (np.nan, {"compress": "lerc"}),
+        (np.nan, {"compress": "lerc_zstd", "tiled": True}),
+        (np.nan, {"compress": "lerc", "interleave": "band", "blockysize": 1}),
+        (float(np.finfo("f4").min), {"sparse_ok": True, "tiled": True}),
+        (np.nan, {"sparse_ok": True, "tiled": True}),
+    ],
+)
+@pytest.mark.parametrize(("bands", "missing"), [(1, np.s_[:]), (3, np.s_[:]), (3, 1)])
+def test_missing_pixels_that_a_geotiff_does_not_store(nncodec, nodata, coding, bands, missing):
+    rasterio = pytest.importorskip("rasterio")
+    samples = data(bands, 40, 44, dtype="f4")
+    samples[missing, :20, 9:] = nodata
+    layout = {"blockxsize": 16, "blockysize": 16, "transform": rasterio.Affine.scale(30), "nodata": nodata} | coding
+    with rasterio.open("a.tif", "w", "GTiff", 44, 40, bands, dtype="float32", **layout) as file:
+        file.write(samples)
+    assert nncodec("convert a.tif a.hpca").status == 0
+    np.testing.assert_array_equal(np.atleast_3d(pillow_nncodec.decode("a.hpca")), np.moveaxis(samples, 0, -1))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i1", "u4"])
+@pytest.mark.parametrize(
+    ("bands", "photometric", "extras"), [(2, "minisblack", [2]), (3, "rgb", []), (4, "rgb", [2]), (4, "separated", [])]
+)
+def test_colours_of_a_wide_type(nncodec, dtype, bands, photometric, extras):
+    tifffile.imwrite("a.tif", samples := data(12, 16, bands, dtype=dtype), photometric=photometric, extrasamples=extras)
+    there_and_back(nncodec, "a.tif", "b.tif")
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), samples, strict=True)
+    assert [tags("b.tif").get(tag) for tag in (262, 338)] == [tags("a.tif").get(tag) for tag in (262, 338)]
+
+
+def test_three_slices_that_tifffile_took_for_colours_stay_exact(nncodec):
+    tifffile.imwrite("a.tif", samples := data(3, 32, 32, dtype="u1"), photometric="rgb", planarconfig="separate")
+    there_and_back(nncodec, "a.tif", "b.tif")
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), samples, strict=True)
+
+
 def test_a_map_keeps_its_classes_colours_and_mask(nncodec):
     classes, colours = data(20, 24, dtype=np.uint8), data(3, 256, top=65535)
     with tifffile.TiffWriter("a.tif") as file:
@@ -199,13 +238,15 @@ def test_netpbm_keeps_its_numbers(nncodec):
 def test_fits_gives_its_physical_values(nncodec, zero, scale, dtype):
     stored = (data(6, 5, dtype=np.int16) - 60).astype(">i2")
     cards = {"SIMPLE": "T", "BITPIX": 16, "NAXIS": 2, "NAXIS1": 5, "NAXIS2": 6, "BZERO": zero, "BSCALE": scale}
-    cards |= {"CRVAL1": 12.5, "OBSERVER": "'secret'"}
+    cards |= {"CRVAL1": 12.5, "GAIN": 2, "OBSERVER": "'secret'"}
     header = "".join(f"{name:8}= {value:>20}".ljust(80) for name, value in cards.items()) + "END"
     Path("a.fits").write_bytes(header.encode().ljust(2880) + stored.tobytes().ljust(2880, b"\0"))
     assert "FITS cards" in nncodec("convert a.fits a.hpca").err
     expected = (stored[::-1].astype(float) * scale + zero).astype(dtype)
     np.testing.assert_array_equal(pillow_nncodec.decode("a.hpca"), expected, strict=True)
-    assert pillow_nncodec.info("a.hpca").metadata["properties"]["fits"].split() == [b"CRVAL1", b"=", b"12.5"]
+    assert pillow_nncodec.info("a.hpca").metadata["properties"]["fits"].split() == b"CRVAL1 = 12.5 GAIN = 2".split()
+    Path("b.fits").write_bytes(Path("a.fits").read_bytes() + b"XTENSION= 'IMAGE   '".ljust(2880))
+    assert "extensions are not read" in nncodec("convert b.fits b.hpca").err
 
 
 @pytest.mark.parametrize("through", ["m.hpca", "m.cpn", "m.tif"])
@@ -223,6 +264,13 @@ def test_arrays_of_any_rank_and_type(nncodec, array, flags, through):
     np.save("a.npy", array)
     there_and_back(nncodec, "a.npy", "b.npy", flags, through)
     np.testing.assert_array_equal(np.load("b.npy"), array, strict=True)
+    assert np.load("b.npy").tobytes() == array.tobytes()
+
+
+def test_a_stack_of_one_page_passes_the_check(nncodec):
+    np.save("a.npy", array := data(1, 1, 12, 16))
+    there_and_back(nncodec, "a.npy", "b.tif")
+    np.testing.assert_array_equal(tifffile.imread("b.tif"), array, strict=True)
 
 
 def test_bounds_by_band_and_nodata(nncodec):

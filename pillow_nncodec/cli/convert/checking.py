@@ -54,6 +54,8 @@ def compare(sources: Iterable[Frame], outputs: Iterable[Frame], settings: Settin
         else:
             hides = settings.format == "GIF" or (settings.format == "WEBP" and (source.more or number))
             before, after = _shown(source, output, is_exact=log.is_exact and not hides)
+        if settings.format == "TIFF" and before.squeeze().shape == after.squeeze().shape:  # one page is no stack
+            after = after.reshape(before.shape)
         if before.shape != after.shape:
             return "it has another size" if log.is_exact else None
         if (wanted := settings.keywords.get("psnr")) and not np.array_equal(before, after, equal_nan=True):

@@ -25,7 +25,7 @@ from pillow_nncodec.foreign import icc, xmp
 from pillow_nncodec.foreign.items import UNREADABLE, take_metadata
 from pillow_nncodec.foreign.tiff_tags import is_data
 from pillow_nncodec.options import Options, parse_options
-from pillow_nncodec.picture import Colour
+from pillow_nncodec.picture import BASIC_TYPES, Colour
 from pillow_nncodec.plugin.keywords import CHOSEN, choose_duration
 from pillow_nncodec.plugin.saved_modes import marked_mode
 from pillow_nncodec.plugin.saving import encode_image, may_keep_frames, prepare
@@ -98,7 +98,7 @@ def as_array(frame: Frame, log: Log) -> NDArray[Any]:
         log.loss("the array holds palette indices, without their colours")
     elif frame.key or getattr(frame.pixels, "has_transparency_data", False):
         frame = frame.expanded()
-    return frame.samples
+    return frame.samples.view(np.uint8) != 0 if frame.samples.dtype == bool else frame.samples  # Pillow's True is 255
 
 
 def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -> bytes:
@@ -132,6 +132,9 @@ def _pages(frame: Frame, first: Frame, format: str, options: Options) -> Iterato
         frame = frame.expanded()
     _take_nodata(frame, options)
     colour = None if frame.is_stack or frame.seen_as != frame.colour else frame.colour
+    if colour and colour.bands != 1 and frame.samples.dtype not in BASIC_TYPES:  # C13: these have only plain bands
+        frame.items |= {"tiff/bands": b"5"} if colour == Colour.CMYK else {}
+        colour = None
     sections = build_metadata(take_metadata(frame.items)._replace(colour_key=frame.key))
     duration = choose_duration(frame.duration, 0)
     samples = frame.samples[:, :, 0] if colour == Colour.GREY and frame.samples.ndim == 3 else frame.samples

@@ -64,6 +64,8 @@ def read_fits(source: Source) -> Iterator[Frame]:
         cards.append(card)
     values = {card[:8].strip(): card[10:].partition(b"/")[0].replace(b"D", b"E") for card in cards if card[8:9] == b"="}
     rank, dtype = int(values.get(b"NAXIS", 0)), _FITS_TYPES.get(int(values.get(b"BITPIX", 0)))
+    if rank == 1:
+        raise ValueError("this FITS file's array has one axis, and so is no image")
     if not 2 <= rank <= 32 or not dtype:
         raise ValueError(
             "this FITS file's picture is in an extension or is compressed, and only a primary array is read"
@@ -77,6 +79,8 @@ def read_fits(source: Source) -> Iterator[Frame]:
         "trailer": data[start + -(-stored.nbytes // _BLOCK) * _BLOCK :],
     }
     items = {name: value for name, value in items.items() if value}
+    if items.get("trailer", b"").startswith(b"XTENSION") and not source.settings.keep_metadata:
+        source.log.note("the arrays and tables of its extensions are not read; --keep-metadata keeps their bytes")
     if b"BLANK" in values and stored.dtype.kind != "f":
         items["nodata"] = _physical(np.array([int(values[b"BLANK"])], dtype), zero, scale).item()
     colour = Colour.GREY if rank == 2 else Colour.BANDS

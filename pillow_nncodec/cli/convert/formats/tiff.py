@@ -20,6 +20,7 @@ from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.foreign import tiff_tags
 from pillow_nncodec.foreign.ifd import SHORT, Directory, Field, Structure
 from pillow_nncodec.foreign.items import UNREADABLE, Items
+from pillow_nncodec.foreign.privacy import GDAL_NODATA
 from pillow_nncodec.limits import MAX_PIXELS
 from pillow_nncodec.picture import Colour
 
@@ -28,6 +29,7 @@ _WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS, _YCBCR = range(7)  # photom
 _PREMULTIPLIED, _ALPHA = 1, 2  # kinds of extra sample
 _IS_REDUCED, _IS_MASK = 1, 4  # flags of a subfile
 _JPEG = (6, 7, 33007, 34892)  # compressions whose decoder gives RGB
+_LERC = 34887
 _PLAIN_COMPRESSIONS = (1, 2, 3, 4, 5, 8, 32773, 32946, 34925, 50000)  # the others state a size of their own
 _LAYOUTS = {
     Colour.BILEVEL: (_GREY,),
@@ -123,14 +125,35 @@ def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
             except (OSError, ValueError):  # only decoding would tell its size, so a tiny file gets no credit
                 tiles = max(tiles, MAX_PIXELS * (source.size < 1024 and start > 0))
     source.guard.admit(count * max(pixels, tiles if page.is_tiled or tiles > 2 * pixels else 0), page.nbytes // pixels)
+    if (nodata := tiff_tags.parse_nodata(str(page.tags.valueof(GDAL_NODATA)).encode(), page.dtype)) is not None:
+        page.nodata = nodata  # for tiles that are left out; tifffile takes 0 for the usual extreme values
     try:
         samples = page.asarray(squeeze=False, maxworkers=source.threads)
+        if page.compression == _LERC and page.dtype.kind == "f":
+            _apply_lerc_masks(page, source.data, samples)
     except (RuntimeError, IndexError, zlib.error):
         raise ValueError("the image data is damaged") from None
     except (ValueError, ImportError):
         extra("imagecodecs", "this TIFF")
         raise
     return np.asarray(np.moveaxis(samples, 0, -1).reshape(*samples.shape[1:4], -1))
+
+
+def _apply_lerc_masks(page: Any, data: bytes, samples: NDArray[Any]) -> None:
+    """LERC holds NaN as a mask, which tifffile ignores. With a mask for each band, it also holds the bands apart."""
+    for number, (start, count) in enumerate(zip(page.dataoffsets, page.databytecounts, strict=True)):
+        if not count:
+            continue
+        values, valid = extra("imagecodecs", "LERC").lerc_decode(data[start : start + count], masks=True)
+        if valid is None:
+            continue
+        _, (plane, depth, top, left, _), (_, _, width, bands) = page.decode(None, number)
+        if valid.size == values.size:
+            values = np.moveaxis(np.where(valid, values, np.nan).reshape(bands, -1, width), 0, -1)
+        else:
+            values = np.where(valid.reshape(-1, width, 1), values.reshape(-1, width, bands), np.nan)
+        part = samples[plane, depth, top : top + len(values), left : left + width]
+        part[...] = values[: part.shape[0], : part.shape[1]]
 
 
 def _layout(page: Any) -> tuple[int, ...]:
