@@ -94,10 +94,9 @@ def picture_of(array: ArrayLike) -> Picture:
 def _checked(array: ArrayLike) -> NDArray[Any]:
     if isinstance(mode := getattr(array, "mode", None), str) and mode in _MISREAD_MODES:
         raise ValueError(f"an array cannot tell the colours of a mode {mode} image: use the image's save method")
-    samples = _with_mask(array)
-    if np.ma.is_masked(samples):
+    if np.ma.is_masked(array := _with_mask(array)):
         raise ValueError("a mask cannot be stored: fill the masked samples with NaN, or with a value given as nodata")
-    samples = np.asarray(samples)
+    samples = np.asarray(array)
     if not 2 <= samples.ndim <= MAX_RANK:
         raise ValueError(f"the array must have from 2 to {MAX_RANK} axes, not the shape {samples.shape}")
     if not samples.size:
@@ -106,10 +105,10 @@ def _checked(array: ArrayLike) -> NDArray[Any]:
     return samples
 
 
-def _with_mask(array: Any) -> NDArray[Any]:
+def _with_mask(array: Any) -> Any:
     """NumPy's conversion drops the masks of a list's arrays, and Dask's drops its own."""
     if isinstance(array, list | tuple) and array and np.ndim(array[0]):
-        return np.asanyarray(np.ma.stack([_with_mask(part) for part in array]))
+        return np.ma.stack([_with_mask(part) for part in array])
     return np.asanyarray(array.compute() if np.ma.isMaskedArray(getattr(array, "_meta", None)) else array)
 
 

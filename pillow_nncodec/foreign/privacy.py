@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Collection
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
@@ -35,6 +36,10 @@ _FITS_CARD = re.compile(
     rb"(DATE-OBS|MJD-OBS|EXPTIME|BUNIT|BSCALE|BZERO|EQUINOX|RADESYS|L..POLE|C(TYPE|UNIT|RVAL|RPIX|DELT|ROTA)\d"
     rb"|E?GAIN|RDNOISE|SATURATE|DATAM(IN|AX)|MAGZ\w+|PHOT(ZPT?|FLAM|PLAM)|FILTER|WAVELNTH|BMAJ|BMIN|BPA"
     rb"|REST(FRE?Q|WAV)|SPECSYS|TIMESYS|MJDREF[IF]?|EPOCH|WCSAXES|(CD|PC|PV)\d_\d+|[AB]P?_\w+) *="
+)
+_CALIBRATION = re.compile(
+    r"(?i)shape|truncated|fps|min|max|d[xyzt]|.{0,20}(spacing|resolution|scale|offset|interval|increment|exposure"
+    r"|wavelength|(pixel|voxel|physical|step).?size).{0,20}"
 )
 _GDAL_ITEM = re.compile(rb"<Item\b([^<>]*)>[^<]*</Item>")
 _GDAL_MEANING = re.compile(
@@ -113,13 +118,17 @@ def _public_ome(description: bytes) -> tuple[bytes, list[str]]:
 
 
 def _public_shape(description: bytes) -> tuple[bytes, list[str]]:
-    """Of the JSON that tifffile writes, the numbers: those are shapes and calibrations."""
+    """Of the JSON that tifffile writes, the shape and the calibration."""
+
+    def is_public(key: str, value: Any) -> bool:
+        return key in ("axes", "unit") or bool(_CALIBRATION.fullmatch(key) and np.asarray(value).dtype.kind in "biuf")
+
     try:
         fields = json.loads(description)
-        kept = {key: v for key, v in fields.items() if key in ("axes", "unit") or np.asarray(v).dtype.kind in "biuf"}
+        kept = {key: value for key, value in fields.items() if is_public(key, value)}
     except (ValueError, AttributeError, RecursionError):
         return b"", ["description"]
-    return json.dumps(kept).encode(), ["text in the description"] * (kept != fields)
+    return json.dumps(kept).encode(), ["free fields of the description"] * (kept != fields)
 
 
 def _public_gdal(item: bytes) -> tuple[bytes, list[str]]:

@@ -1,13 +1,14 @@
 """A TIFF page's tags."""
 
 import re
+from collections.abc import Collection
 from contextlib import suppress
 from typing import Any
 
 import numpy as np
 from PIL.ExifTags import Base
 
-from pillow_nncodec.foreign import exif, ifd, photoshop
+from pillow_nncodec.foreign import exif, ifd, photoshop, xmp
 from pillow_nncodec.foreign.exif import RESOLUTION as RESOLUTION
 from pillow_nncodec.foreign.ifd import Directory, Field
 from pillow_nncodec.foreign.items import STORAGE, UNREADABLE, Items, take
@@ -47,7 +48,8 @@ def split(tags: Directory, dtype: np.dtype[Any] | None) -> Items:
             items[name] = text
         if name or not text:
             del tags[Base.ImageDescription]
-    if ifd.number(tags, Base.Orientation) == 1:
+    packet = field.data if isinstance(field := tags.get(Base.XMLPacket), Field) else b""
+    if ifd.number(tags, Base.Orientation) == 1 == xmp.orientation(packet):  # otherwise it overrides a stale one
         del tags[Base.Orientation]
     if block := {tag: tags.pop(tag) for tag in _IN_EXIF if tag in tags}:
         items["exif"] = exif.PREFIX + exif.changed(None, block)
@@ -94,9 +96,9 @@ def parse_nodata(text: bytes, dtype: np.dtype[Any] | None) -> float | None:
     return None
 
 
-def is_data(items: Items) -> bool:
+def is_data(items: Collection[str]) -> bool:
     """Whether the samples are measurements, whatever their type."""
-    if {"storage/shape", "storage/planar"} <= items.keys():  # tifffile writes a stack of three or four as colours
+    if {"storage/shape", "storage/planar"} <= {*items}:  # tifffile writes a stack of three or four as colours
         return True
     return any(name in items for name in ("nodata", "axes", "ome", "imagej", "shape", "peak", *_GEO_ITEMS))
 

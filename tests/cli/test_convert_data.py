@@ -293,3 +293,20 @@ def test_the_reported_psnr_leaves_out_missing_samples(nncodec, missing):
     assert nncodec("convert a.npy a.hpca --psnr 40 --report report.json").status == 0
     (entry,) = json.loads(Path("report.json").read_text())
     assert 40 <= entry["error"]["psnr"] <= 40.25
+
+
+def test_numbers_in_a_description_stay_only_as_calibration(nncodec):
+    tifffile.imwrite("a.tif", data(8, 8), metadata={"GPS": [48.858, 2.294], "PatientID": 1234567, "spacing": 0.5})
+    assert "free fields" in nncodec("convert a.tif a.hpca").err
+    assert json.loads(pillow_nncodec.info("a.hpca").metadata["properties"]["shape"]) == {
+        "shape": [8, 8],
+        "spacing": 0.5,
+    }
+
+
+def test_combined_files_must_agree_on_nodata(nncodec):
+    tifffile.imwrite("a.tif", data(8, 8), extratags=[(42113, "s", 0, "0")])
+    tifffile.imwrite("b.tif", data(8, 8))
+    assert "nodata" in nncodec("convert a.tif b.tif --combine -o c.hpca").err
+    assert nncodec("convert a.tif b.tif --combine -o c.hpca --nodata 0").status == 0
+    assert nncodec("convert a.tif c.tif --nodata 1,2").status == 2

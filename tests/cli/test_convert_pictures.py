@@ -6,7 +6,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageOps, ImageSequence
+from PIL import ExifTags, Image, ImageOps, ImageSequence, PngImagePlugin
 from pillow_images import SRGB, load
 
 import pillow_nncodec
@@ -275,3 +275,43 @@ def test_an_orientation_in_xmp_alone_turns_a_gif(nncodec, photo, flags):
     photo.save("a.jpg", xmp=b'<rdf:Description tiff:Orientation="6"/>')
     assert nncodec(f"convert a.jpg a.gif {flags}").status == 0
     assert load("a.gif").size == photo.size[::-1]
+
+
+def test_an_upright_tiff_overrides_a_stale_xmp(nncodec, photo):
+    photo.save("a.tif", tiffinfo={274: 1, 700: b'<rdf:Description tiff:Orientation="6"/>'})
+    for flags in "", "--keep-metadata":
+        assert nncodec(f"convert a.tif a.hpca -f {flags}").status == 0
+        assert ImageOps.exif_transpose(load("a.hpca")).size == photo.size
+
+
+def png_with(name, kind, payload):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(kind, payload)
+    Image.new("RGB", (8, 8), (100, 100, 100)).save(name, pnginfo=chunks)
+
+
+def test_combined_frames_of_two_colour_spaces_look_as_before(nncodec):
+    png_with("linear.png", b"gAMA", (100_000).to_bytes(4))
+    Image.new("RGB", (8, 8), (101, 101, 101)).save("plain.png")
+    assert nncodec("convert linear.png plain.png --combine -o both.png").status == 0
+    with Image.open("both.png") as both:
+        assert "gamma" not in both.info
+        assert [frame.getpixel((0, 0))[0] for frame in ImageSequence.Iterator(both)] == [168, 101]
+
+
+def test_a_given_profile_or_exif_replaces_what_it_must(nncodec, photo):
+    png_with("hdr.png", b"cICP", bytes([9, 16, 0, 1]))
+    Path("profile").write_bytes(SRGB)
+    assert nncodec("convert hdr.png a.cpn --icc-profile profile").status == 0
+    assert "cicp" not in load("a.cpn").info
+    photo.save("turned.jpg", xmp=b'<rdf:Description tiff:Orientation="6"/>')
+    Path("exif").write_bytes(Image.Exif().tobytes())
+    assert "replaced the orientation" in nncodec("convert turned.jpg b.cpn --exif exif").err
+
+
+def test_very_long_frames(nncodec):
+    first, *others = moving_square("white")
+    first.save("a.cpn", append_images=others, duration=[70_001, 700_000, 10])
+    assert "GIF holds up to 655 s" in nncodec("convert a.cpn a.gif").err
+    assert nncodec("convert a.cpn a.png --check").status == 0
+    assert load("a.png").info["duration"] == pytest.approx(70_001, abs=1)

@@ -11,6 +11,7 @@ from PIL import Image, ImageChops
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import Log, refusal
 from pillow_nncodec.cli.convert.targets import target_of
+from pillow_nncodec.container.metadata import COLOUR_SPACE_FIELDS
 from pillow_nncodec.foreign import icc
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.keywords import describes
@@ -39,6 +40,9 @@ def fitted_frames(frames: Sequence[Frame], format: str, log: Log) -> list[Frame]
     if is_animated:
         is_transparent, is_grey = any(plane.is_transparent for plane in planes), set(modes) <= {"1", "L"}
         modes = ["RGBA" if is_transparent else "L" if is_grey else "RGB"] * len(planes)
+    if len({tuple(map(plane.items.get, COLOUR_SPACE_FIELDS)) for plane in planes}) > 1:  # a file has only one
+        for plane in planes:
+            icc.absorb(plane.items, plane.seen_as.bands in (1, 2) and not plane.colour.has_palette)
     holds_profile = "icc_profile" in target.keywords and len({plane.items.get("icc_profile") for plane in planes}) == 1
     return [fitted(plane, mode, format, holds_profile, log) for plane, mode in zip(planes, modes, strict=True)]
 

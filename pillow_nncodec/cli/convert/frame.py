@@ -67,7 +67,11 @@ class Frame:
         """Plain data of up to four bands is shown as `Image.fromarray` would show it."""
         if self.colour != Colour.BANDS or self.is_stack or self.items.keys() & {"tiff/bands", "hsv"}:
             return self.colour
-        return COLOURS.get(np.atleast_3d(self.samples).shape[2], Colour.BANDS)
+        colour = COLOURS.get(np.atleast_3d(self.samples).shape[2], Colour.BANDS)
+        stated = self.items.get("storage/bands", b"")  # a TIFF's interpretation and kinds of extra sample
+        if colour == Colour.RGB_ALPHA and stated == b"5":
+            return Colour.CMYK
+        return Colour.BANDS if colour.has_alpha and stated.endswith(b" 0") else colour
 
     @property
     def image(self) -> Image.Image | None:
@@ -137,4 +141,5 @@ class Frame:
         if own_axes == 2 and not in_place:
             samples = np.moveaxis(samples, self.image_axes, (-2, -1))
         for index in np.ndindex(samples.shape[:-own_axes]):
-            yield replace(self, pixels=samples[index], items=dict(self.items), image_axes=(0, 1))
+            plane = replace(self, pixels=samples[index], items=dict(self.items), image_axes=(0, 1))
+            yield replace(plane, colour=Colour.CMYK) if plane.seen_as == Colour.CMYK else plane

@@ -20,6 +20,8 @@ from pillow_nncodec.cli.convert.wording import listed
 from pillow_nncodec.cli.convert.writing import best_format, write
 from pillow_nncodec.cli.files import open_input
 from pillow_nncodec.cli.terminal import cause_of, libraries_silenced
+from pillow_nncodec.container.metadata import COLOUR_SPACE_FIELDS
+from pillow_nncodec.foreign import exif
 from pillow_nncodec.foreign.items import STORAGE, UNREADABLE, Items, plain_name
 from pillow_nncodec.foreign.privacy import take_personal
 from pillow_nncodec.picture import Colour
@@ -77,7 +79,8 @@ class _Conversion:
 
     def _frames(self, log: Log) -> Generator[Frame, None, None]:
         """As they are to be written. Each file is open until the next is asked for."""
-        settings = self._settings
+        settings, nodata = self._settings, None
+        has_one_nodata = settings.format in (*SIGNATURES, AUTO) and "nodata" not in settings.keywords
         for number, path in enumerate(self._paths):
             self._current = path
             with self._opened(path) as file:
@@ -86,6 +89,10 @@ class _Conversion:
                     log.note(f"{name} lies beside it, and is not carried: keep that file")
                 self._sizes[number] = file.seek(0, io.SEEK_END)
                 for frame in read(file, settings, log, settings.keywords["threads"]):
+                    if not number:
+                        nodata = frame.items.get("nodata")
+                    elif has_one_nodata and nodata not in (None, frame.items.get("nodata")) and not math.isnan(nodata):
+                        raise ValueError("its nodata value is not the first file's; --nodata gives all of them one")
                     is_cut = "frames" in settings.drop and (frame.more or frame.is_stack)
                     if is_cut:
                         frame = replace(next(frame.planes()), more=False, duration=None)
@@ -126,6 +133,9 @@ class _Conversion:
             frame = in_rgb(frame, log)
         if "peak" in items and not _holds_peak(settings.format, frame):
             frame = stretched(frame, log)
+        turn = exif.shown_orientation(items) if "exif" in settings.keywords else 1
+        for name in COLOUR_SPACE_FIELDS if settings.keywords.get("icc_profile") else ():  # cICP would override it
+            items.pop(name, None)
         for name in settings.keywords.keys() & {*METADATA, "loop", "nodata"}:
             value = settings.keywords[name]
             items[name] = value.encode() if isinstance(value, str) else value
@@ -133,6 +143,8 @@ class _Conversion:
                 raise ValueError("--icc-profile is for another colour space than this picture's")
             if items[name] == b"":
                 del items[name]
+        if turn > 1 and turn != exif.shown_orientation(items):
+            log.note("--exif has replaced the orientation, so the picture is now shown turned")
         self._inventories.append(items)
         return replace(frame, duration=settings.keywords.get("duration", frame.duration))
 

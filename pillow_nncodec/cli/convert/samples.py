@@ -11,11 +11,15 @@ from PIL import Image
 from pillow_nncodec.cli.convert.frame import COLOURS, Frame
 from pillow_nncodec.cli.convert.settings import Log
 from pillow_nncodec.foreign.items import UNREADABLE, Items
+from pillow_nncodec.foreign.privacy import GDAL_METADATA
 from pillow_nncodec.picture import Colour
 from pillow_nncodec.plugin.defaults import is_precious
 from pillow_nncodec.plugin.saved_modes import BAND_MARKS, marked_mode
 
 DESCRIPTIONS = ("ome", "imagej", "shape", "axes", "storage/shape", "storage/bands")  # of a whole array
+_TIFF_COLOURS = {(b"2", 3): Colour.RGB, (b"1", 1): Colour.GREY, (b"5", 4): Colour.CMYK}  # by interpretation and bands
+_PREMULTIPLIED, _STRAIGHT = b"1", b"2"  # TIFF's kinds of alpha
+_ON_WHITE = "transparent parts were put on white"
 
 
 def outdate(items: Items, names: Collection[str]) -> None:
@@ -27,26 +31,48 @@ def reduced(frame: Frame, drop: Collection[str], log: Log) -> Frame:
     if "depth" in drop and isinstance(frame.pixels, np.ndarray) and frame.pixels.dtype not in (np.uint8, np.bool_):
         frame = _with_samples(frame.expanded(), _narrowed(frame.expanded()))
         frame.items.pop("peak", None)
-        outdate(frame.items, ("ome", "nodata", "png/sBIT", "tiff/280", "tiff/281"))
+        outdate(frame.items, ("ome", "nodata", "png/sBIT", "tiff/280", "tiff/281", f"tiff/{GDAL_METADATA}"))
         log.loss("samples were reduced to 8 bits")
-    if "alpha" in drop and (stated := frame.items.get("tiff/bands", b"").split())[1:] and not frame.is_stack:
-        samples = frame.samples[:, :, : 1 - len(stated)]
-        colour = {(b"2", 3): Colour.RGB, (b"1", 1): Colour.GREY, (b"5", 4): Colour.CMYK}.get(
-            (stated[0], samples.shape[2])
-        )
-        if colour:
-            del frame.items["tiff/bands"]
-            frame = _with_samples(replace(frame, colour=colour), samples)
-            outdate(frame.items, DESCRIPTIONS)
-            log.loss("extra bands were dropped")
-    if "alpha" in drop and frame.is_transparent:
-        samples, white = frame.expanded().samples, frame.white
-        flat = white - (white - samples[:, :, :-1]) * (samples[:, :, -1:] / np.float32(white))
-        flat = np.asarray(flat if samples.dtype.kind == "f" else flat.round(), samples.dtype)
-        frame = _with_samples(replace(frame, colour=COLOURS[flat.shape[2]]), flat)
-        outdate(frame.items, DESCRIPTIONS)
-        log.loss("transparent parts were put on white")
-    return frame
+    if "alpha" not in drop:
+        return frame
+    if not frame.is_stack:
+        return _opaque(frame, log)
+    shape = frame.samples.shape
+    if frame.image_axes != (len(shape) - 3, len(shape) - 2):
+        return frame
+    tall = replace(frame, pixels=frame.samples.reshape(-1, *shape[-2:]), image_axes=(0, 1))
+    if (opaque := _opaque(tall, log)) is tall:
+        return frame
+    return replace(frame, pixels=opaque.samples.reshape(shape[:-1] + opaque.samples.shape[2:]))
+
+
+def _opaque(frame: Frame, log: Log) -> Frame:
+    photometric, *extras = frame.items.get("tiff/bands", b"").split() or [b""]
+    if extras and (colour := _TIFF_COLOURS.get((photometric, frame.samples.shape[-1] - len(extras)))):
+        samples, others = np.split(frame.samples, [-len(extras)], axis=2)
+        if kind := next((kind for kind in extras if kind in (_PREMULTIPLIED, _STRAIGHT)), None):
+            paper, alpha = frame.white * (colour != Colour.CMYK), others[:, :, extras.index(kind)]
+            samples = _over(samples, alpha / np.float64(frame.white), paper, is_premultiplied=kind == _PREMULTIPLIED)
+            log.loss(_ON_WHITE)
+        del frame.items["tiff/bands"]
+        log.loss("extra bands were dropped")
+    elif frame.is_transparent:
+        samples = frame.expanded().samples
+        samples = _over(samples[:, :, :-1], samples[:, :, -1] / np.float32(frame.white), frame.white)
+        colour = COLOURS[samples.shape[2]]
+        log.loss(_ON_WHITE)
+    else:
+        return frame
+    outdate(frame.items, DESCRIPTIONS)
+    return _with_samples(replace(frame, colour=colour), samples)
+
+
+def _over(samples: NDArray[Any], opacity: NDArray[Any], paper: int, is_premultiplied: bool = False) -> NDArray[Any]:
+    opacity = opacity[:, :, None]
+    flat = (samples if is_premultiplied else samples * opacity) + paper * (1 - opacity)
+    if samples.dtype.kind != "f":
+        flat = flat.round().clip(max=np.iinfo(samples.dtype).max)
+    return np.asarray(flat, samples.dtype)
 
 
 def in_rgb(frame: Frame, log: Log) -> Frame:
@@ -90,10 +116,15 @@ def _with_samples(frame: Frame, samples: NDArray[Any]) -> Frame:
 
 def _narrowed(frame: Frame) -> NDArray[np.uint8]:
     """Unsigned 16-bit data keeps its brightness. Other types have no white, so their own range is stretched."""
-    values = frame.samples.astype(np.float32)
     if frame.samples.dtype == np.uint16:
-        low, high = 0.0, float(frame.white)
-    else:
-        present = values[np.isfinite(values) & (frame.samples != frame.items.get("nodata"))]
-        low, high = (float(present.min()), float(present.max())) if present.size else (0.0, 0.0)
-    return np.nan_to_num((values - low) * (255 / (high - low or 1))).round().clip(0, 255).astype(np.uint8)
+        return _in_bytes(frame.samples, 0, frame.white)
+    has_alpha = frame.colour.has_alpha or frame.items.get("storage/bands", b"").endswith(b" " + _STRAIGHT)
+    samples = frame.samples[..., :-1] if has_alpha else frame.samples
+    present = samples[np.isfinite(samples) & (samples != frame.items.get("nodata"))]
+    narrow = _in_bytes(samples, *((float(present.min()), float(present.max())) if present.size else (0, 0)))
+    return np.concatenate([narrow, _in_bytes(frame.samples[..., -1:], 0, frame.white)], -1) if has_alpha else narrow
+
+
+def _in_bytes(samples: NDArray[Any], low: float, high: float) -> NDArray[np.uint8]:
+    values: NDArray[Any] = samples.astype(np.float32 if samples.itemsize < 4 else np.float64)
+    return np.asarray(np.nan_to_num((values - low) * (255 / (high - low or 1))).round().clip(0, 255), np.uint8)

@@ -121,8 +121,8 @@ def check_keywords(format: str, keywords: Mapping[str, Any]) -> None:
         return
     for name in keywords.keys() - {"threads", "image_axes", *target_of(format).keywords}:
         raise ValueError(f"--{name.replace('_', '-')} does not apply to {format}")
-    if "kmax" in keywords:
-        checked("kmax", keywords["kmax"])
+    for name in keywords.keys() & {"kmax", "nodata"}:
+        checked(name, keywords[name])
     if "quality" in keywords:
         checked("quality", keywords["quality"])
         if "lossless" in keywords:

@@ -131,9 +131,9 @@ def _pages(frame: Frame, first: Frame, format: str, options: Options) -> Iterato
     if not (options.leaves_fidelity_open or options.max_error == 0) or isinstance(frame.pixels, Image.Image):
         frame = frame.expanded()
     _take_nodata(frame, options)
-    colour = None if frame.is_stack or frame.seen_as != frame.colour else frame.colour
+    colour = frame.seen_as if not frame.is_stack and frame.seen_as in (frame.colour, Colour.CMYK) else None
     if colour and colour.bands != 1 and frame.samples.dtype not in BASIC_TYPES:  # C13: these have only plain bands
-        frame.items |= {"tiff/bands": b"5"} if colour == Colour.CMYK else {}
+        frame.items |= {"storage/bands": tiff.layout_text(colour)} if colour != Colour.BANDS else {}
         colour = None
     sections = build_metadata(take_metadata(frame.items)._replace(colour_key=frame.key))
     duration = choose_duration(frame.duration, 0)

@@ -92,6 +92,8 @@ def _inventory(image: ImageFile.ImageFile, source: Source) -> tuple[Items, int, 
         )
         photoshop.split(b"".join(resources), items)
         items |= {"layers": UNREADABLE} if getattr(image, "layers", ()) else {}
+        if int.from_bytes(data[12:14]) > len(image.getbands()):
+            items["alpha or spot channels"] = UNREADABLE
     elif image.format == "BMP":
         items = _of_bmp(data)
     elif len(info.get("sizes", ())) > 1:

@@ -42,6 +42,7 @@ _LAYOUTS = {
     Colour.PALETTE_ALPHA: (_PALETTE, _ALPHA),
 }
 _COLOURS = {layout: colour for colour, layout in _LAYOUTS.items()}
+_WIDENED = (b"3", b"15")  # the whites of 2 and 4 bits
 _BIG_BYTES = 0xF000_0000
 
 
@@ -127,6 +128,9 @@ def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
     source.guard.admit(count * max(pixels, tiles if page.is_tiled or tiles > 2 * pixels else 0), page.nbytes // pixels)
     if (nodata := tiff_tags.parse_nodata(str(page.tags.valueof(GDAL_NODATA)).encode(), page.dtype)) is not None:
         page.nodata = nodata  # for tiles that are left out; tifffile takes 0 for the usual extreme values
+    photometric = page.photometric
+    if page.compression in _JPEG and page.planarconfig == 2:  # tifffile would ask each grey plane for colours
+        page.photometric = _GREY
     try:
         samples = page.asarray(squeeze=False, maxworkers=source.threads)
         if page.compression == _LERC and page.dtype.kind == "f":
@@ -136,6 +140,7 @@ def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
     except (ValueError, ImportError):
         extra("imagecodecs", "this TIFF")
         raise
+    page.photometric = photometric
     return np.asarray(np.moveaxis(samples, 0, -1).reshape(*samples.shape[1:4], -1))
 
 
@@ -158,9 +163,8 @@ def _apply_lerc_masks(page: Any, data: bytes, samples: NDArray[Any]) -> None:
 
 def _layout(page: Any) -> tuple[int, ...]:
     photometric = page.photometric if _PHOTOMETRIC in page.tags else _GREY
-    return int(_RGB if photometric == _YCBCR and page.compression in _JPEG else photometric), *map(
-        int, page.extrasamples
-    )
+    is_converted = photometric == _YCBCR and page.compression in _JPEG and page.planarconfig != 2
+    return int(_RGB if is_converted else photometric), *map(int, page.extrasamples)
 
 
 def _note_storage(page: Any, items: Items) -> None:
@@ -169,6 +173,10 @@ def _note_storage(page: Any, items: Items) -> None:
     if page.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64) and page.photometric != _PALETTE:
         items["storage/packed"] = b""
         items["peak"] = b"%d" % ((1 << int(np.max(page.bitspersample))) - 1)
+
+
+def _note_stack_layout(layout: tuple[int, ...], items: Items) -> None:
+    items["storage/bands" if layout in _COLOURS and layout[0] != _PALETTE else "tiff/bands"] = _text(layout)
 
 
 def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items, source: Source) -> Frame:
@@ -180,8 +188,8 @@ def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items
         samples = np.frombuffer(source.data, dtype, math.prod(shape), first.dataoffsets[0])
     else:
         samples = np.concatenate([_decoded(page, source, len(pages) if page is first else 0) for page in pages])
-    layout, rows = _layout(first), len(shape) - 2 - (first.samplesperpixel > 1)
-    items["storage/bands" if layout in _COLOURS and layout[0] != _PALETTE else "tiff/bands"] = _text(layout)
+    rows = len(shape) - 2 - (first.samplesperpixel > 1)
+    _note_stack_layout(_layout(first), items)
     items |= {"axes": axes.encode()} if axes else {}
     return Frame.of_samples(samples.reshape(shape), Colour.BANDS, items, image_axes=(rows, rows + 1))
 
@@ -191,8 +199,11 @@ def _page(page: Any, items: Items, source: Source) -> Frame:
     samples, bands = volume[0], volume.shape[-1]
     _note_storage(page, items)
     if len(volume) > 1:
-        items["storage/bands"] = _text(layout)
+        _note_stack_layout(layout, items)
         return Frame(volume if bands > 1 else volume[..., 0], Colour.BANDS, items, image_axes=(1, 2))
+    if items.get("peak") in _WIDENED and not tiff_tags.is_data(items.keys() - {"peak"}):  # as Pillow shows a scan
+        items["storage/widened"] = peak = items.pop("peak")
+        samples = samples * np.uint8(255 // int(peak))
     white = Frame(samples, Colour.BANDS, items).white
     if layout == (_WHITE_AT_ZERO,) and samples.dtype in (np.uint8, np.bool_):
         samples, layout = samples ^ samples.dtype.type(white), (_GREY,)
@@ -224,6 +235,10 @@ def _rescaled(samples: NDArray[Any], above: Any, below: Any) -> NDArray[Any]:
     result = samples.copy()
     result[:, :, :-1] = (samples[:, :, :-1].astype(np.int64) * above + below // 2) // np.maximum(below, 1)
     return result
+
+
+def layout_text(colour: Colour) -> bytes:
+    return _text(_LAYOUTS[colour])
 
 
 def _text(numbers: Sequence[int]) -> bytes:
@@ -302,6 +317,10 @@ def _arguments(frame: Frame) -> dict[str, Any]:
         arguments["colormap"] = table = np.zeros((3, 1 << 8 * samples.itemsize), np.uint16)
         if isinstance(frame.pixels, Image.Image) and (palette := frame.pixels.getpalette()):
             table[:, : len(palette) // 3] = 257 * np.reshape(palette, (-1, 3)).T
+    if (peak := items.get("storage/widened")) in _WIDENED and samples.dtype == np.uint8:
+        narrow, rest = np.divmod(samples, 255 // int(peak))
+        if not rest.any():
+            samples, arguments["bitspersample"] = narrow, int(peak).bit_length()
     if "storage/packed" in items and "peak" in items:  # tifffile compresses only whole bytes
         arguments["bitspersample"] = frame.white.bit_length()
     if samples.ndim == 3:

@@ -1,7 +1,9 @@
 """The formats that Pillow writes, or imagecodecs where the samples are deep. Each then gets the items that it holds."""
 
 import io
+import math
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import accumulate
 from typing import Any
 
@@ -18,6 +20,7 @@ from pillow_nncodec.foreign.items import Items
 
 _DEFAULT_DURATION = 100  # milliseconds, for pages that become an animation; browsers give a delay of 0 as much
 _TICKS = {"GIF": (10, 2), "WEBP": (1, 0), "AVIF": (1, 1)}  # milliseconds in a tick, and the fewest that play right
+_LONGEST = {"GIF": 10 * 0xFFFF, "PNG": 1000 * 0xFFFF, "WEBP": 0xFFFFFF}  # milliseconds of one frame
 _LARGEST_ICON = 256
 _FINE_QUALITY = 90  # from here on, JPEG keeps colour at full resolution
 
@@ -92,6 +95,11 @@ def _saved(frames: Sequence[Frame], format: str, settings: Settings, options: di
 def _timing(frames: Sequence[Frame], format: str, log: Log) -> tuple[list[int], list[float]]:
     """The frames to show, and for how long. Their ends are rounded, so that no error adds up."""
     durations = [_DEFAULT_DURATION if frame.duration is None else frame.duration for frame in frames]
+    if max(durations) > (longest := _LONGEST.get(format, math.inf)):
+        raise ValueError(f"a frame lasts {max(durations) / 1000:,g} s, and {format} holds up to {longest // 1000:,} s")
+    if format == "PNG" and (rounded := list(map(_as_apng_holds, durations))) != durations:
+        log.is_retimed, durations = True, rounded
+        log.note("long durations were rounded, as PNG holds them")
     if format not in _TICKS or (format == "GIF" and any("storage/gif delay" in frame.items for frame in frames)):
         return list(range(len(frames))), durations
     tick, fewest = _TICKS[format]
@@ -108,6 +116,14 @@ def _timing(frames: Sequence[Frame], format: str, log: Log) -> tuple[list[int], 
             f"{len(frames) - len(shown)} frames were skipped, as {format} plays none shorter than {tick * fewest} ms"
         )
     return shown, [tick * length for length in ticks]
+
+
+def _as_apng_holds(duration: float) -> float:
+    """It is a fraction of a second, whose numerator has 16 bits."""
+    if Fraction(duration / 1000).limit_denominator(0xFFFF).numerator <= 0xFFFF:
+        return duration
+    ticks = int(0xFFFF * 1000 / duration)  # in a second
+    return round(duration * ticks / 1000) * 1000 / ticks
 
 
 def _special(images: list[Image.Image], items: Items, format: str, options: dict[str, Any], log: Log) -> dict[str, Any]:

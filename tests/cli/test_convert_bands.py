@@ -1,0 +1,81 @@
+"""A TIFF's bands keep their meaning: inks, alpha or data."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tifffile
+from pillow_images import load
+
+from pillow_nncodec import decode
+
+
+def filled(*pixel, shape=(8, 8), dtype="u1"):
+    return np.full((*shape, len(pixel)), pixel, dtype)
+
+
+@pytest.mark.parametrize("bits", [2, 4])
+@pytest.mark.parametrize("photometric", ["minisblack", "miniswhite"])
+def test_a_scan_of_few_bits_looks_as_in_pillow(nncodec, bits, photometric):
+    levels = np.arange(64, dtype="u1").reshape(8, 8) % (1 << bits)
+    tifffile.imwrite("a.tif", levels, bitspersample=bits, photometric=photometric)
+    assert nncodec("convert a.tif a.cpn --check").status == nncodec("convert a.cpn b.tif --check").status == 0
+    assert load("a.cpn").tobytes() == load("a.tif").tobytes()
+    assert np.array_equal(tifffile.imread("b.tif"), levels)
+
+
+def test_a_map_of_few_bits_keeps_its_numbers(nncodec):
+    tifffile.imwrite("a.tif", filled(3)[..., 0], bitspersample=4, extratags=[(42113, "s", 0, "0")])
+    assert nncodec("convert a.tif a.cpn").status == 0
+    assert decode("a.cpn").max() == 3
+
+
+@pytest.mark.parametrize("target", ["b.png", "b.hpca --drop frames"])
+def test_a_stack_of_inks_has_no_alpha(nncodec, target):
+    tifffile.imwrite("a.tif", filled(255, 0, 0, 0, shape=(2, 8, 8)), photometric="separated")
+    assert nncodec(f"convert a.tif {target} --check").status == 0
+    assert load(target.split()[0]).convert("RGBA").getpixel((0, 0)) == (0, 255, 255, 255)
+
+
+def test_a_fourth_band_of_data_is_no_alpha(nncodec):
+    tifffile.imwrite("a.tif", bands := filled(10, 20, 30, 40), photometric="minisblack", planarconfig="contig")
+    assert "4 bands" in nncodec("convert a.tif a.png").err
+    assert nncodec("convert a.tif a.hpca --drop alpha --check").status == 0
+    assert np.array_equal(decode("a.hpca"), bands)
+
+
+@pytest.mark.parametrize(
+    ("samples", "photometric", "extras"),
+    [
+        (filled(0, 255, 255, 0, 51), "separated", [2]),
+        (filled(255, 0, 0, 9, 51), "rgb", [0, 2]),
+        (filled(51, 0, 0, 51, 9), "rgb", [1, 0]),
+        (filled(255, 0, 0, 51, shape=(2, 8, 8)), "rgb", [2]),
+    ],
+)
+def test_dropping_alpha_shows_nothing_that_it_hid(nncodec, samples, photometric, extras):
+    tifffile.imwrite("a.tif", samples, photometric=photometric, extrasamples=extras)
+    assert nncodec("convert a.tif a.png --drop alpha --check").status == 0
+    assert load("a.png").getpixel((0, 0)) == (255, 204, 204)
+
+
+def test_dropping_depth_stretches_no_alpha_and_keeps_no_scale(nncodec):
+    samples, scale = filled(0, 2, 4, 1, dtype="f4"), (42112, "s", 0, '<Item role="scale">0.1</Item>')
+    tifffile.imwrite("a.tif", samples, photometric="rgb", extrasamples=[2], extratags=[scale])
+    assert nncodec("convert a.tif a.hpca").status == 0
+    for source in "a.tif", "a.hpca":
+        assert "GDAL's metadata" in nncodec(f"convert {source} b.tif -f --drop depth").err
+        assert load("b.tif").getpixel((0, 0)) == (0, 128, 255, 255)
+
+
+def test_planes_coded_as_jpeg(nncodec):
+    planes = np.moveaxis(filled(200, 90, 10, shape=(16, 16)), -1, 0)
+    tifffile.imwrite("a.tif", planes, photometric="rgb", planarconfig="separate", compression="jpeg")
+    assert nncodec("convert a.tif a.cpn").status == 0
+    assert np.abs(decode("a.cpn") - np.array([200, 90, 10])).max() <= 1
+
+
+def test_photoshops_further_channels_are_named(nncodec):
+    header = b"8BPS\0\1" + bytes(6) + b"\0\5" + (8).to_bytes(4) * 2 + b"\0\x08\0\4"
+    Path("a.psd").write_bytes(header + bytes(14) + bytes(5 * 64))
+    assert "alpha or spot channels" in nncodec("convert a.psd a.cpn").err
