@@ -12,7 +12,7 @@ from pillow_nncodec.foreign import exif, ifd, photoshop, xmp
 from pillow_nncodec.foreign.exif import RESOLUTION as RESOLUTION
 from pillow_nncodec.foreign.ifd import Directory, Field
 from pillow_nncodec.foreign.items import STORAGE, UNREADABLE, Items, take
-from pillow_nncodec.foreign.privacy import GDAL_NODATA, GEO_TAGS, IMAGEJ_EXTRAS
+from pillow_nncodec.foreign.privacy import GDAL_METADATA, GDAL_NODATA, GEO_TAGS, IMAGEJ_EXTRAS
 
 # These say how the pixels are coded and where they lie, so the writer states its own.
 OF_CODING = frozenset(
@@ -30,6 +30,7 @@ _BLOBS: dict[int, tuple[str, int]] = {
     Base.IPTCNAA: ("iptc", ifd.UNDEFINED),
     Base.ImageResources: ("photoshop", ifd.BYTE),
 }
+_RESAMPLING = re.compile(rb'<GDALMetadata>(\s*<Item name="RESAMPLING"[^<]*</Item>)*\s*</GDALMetadata>[\s\0]*')
 _DESCRIPTIONS = {
     "ome": re.compile(rb"(?s).*OME>\s*"),
     "imagej": re.compile(rb"(?s)ImageJ=.*"),
@@ -81,6 +82,8 @@ def _broken_by_moving(tags: Directory) -> Items:
 def says_more(copy: Directory, main: Directory) -> bool:
     """Whether a reduced copy has tags that do not follow from those of the main picture."""
     derived = {*OF_EVERY_PAGE, *GEO_TAGS, Base.Software}
+    if isinstance(notes := copy.get(GDAL_METADATA), Field) and _RESAMPLING.fullmatch(notes.data):
+        derived.add(GDAL_METADATA)
     own = {tag: field for tag, field in copy.items() if tag not in derived and main.get(tag) != field}
     return any(not name.startswith(STORAGE) for name in split(own, None))
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import imagecodecs
 import numpy as np
 import pytest
 import tifffile
@@ -79,3 +80,56 @@ def test_photoshops_further_channels_are_named(nncodec):
     header = b"8BPS\0\1" + bytes(6) + b"\0\5" + (8).to_bytes(4) * 2 + b"\0\x08\0\4"
     Path("a.psd").write_bytes(header + bytes(14) + bytes(5 * 64))
     assert "alpha or spot channels" in nncodec("convert a.psd a.cpn").err
+
+
+@pytest.mark.parametrize(("bits", "through"), [(1, "m.cpn"), (1, "m.hpca"), (4, "m.hpca")])
+def test_a_map_of_few_bits_keeps_its_colours(nncodec, bits, through):
+    rasterio = pytest.importorskip("rasterio")
+    classes = np.arange(64, dtype="u1").reshape(1, 8, 8) % (1 << bits)
+    colours = {number: (255 - 9 * number, 15 * number, 90, 255) for number in range(1 << bits)}
+    with rasterio.open(
+        "a.tif", "w", "GTiff", 8, 8, 1, dtype="uint8", nbits=bits, transform=rasterio.Affine.scale(9)
+    ) as file:
+        file.write_colormap(1, colours)
+        file.write(classes)
+    assert nncodec(f"convert a.tif {through} --check").status == nncodec(f"convert {through} b.tif --check").status == 0
+    with rasterio.open("b.tif") as back:
+        assert np.array_equal(back.read(), classes)
+        assert colours.items() <= back.colormap(1).items()
+
+
+def test_lerc_holds_alpha_as_a_mask(nncodec):
+    rasterio = pytest.importorskip("rasterio")
+    samples = np.random.default_rng(0).integers(0, 256, (32, 32, 4), np.uint8) | np.uint8([0, 0, 0, 255])
+    samples[:3] = 0
+    layout = {"compress": "lerc", "photometric": "rgb", "alpha": "yes", "transform": rasterio.Affine.scale(9)}
+    with rasterio.open("a.tif", "w", "GTiff", 32, 32, 4, dtype="uint8", **layout) as file:
+        file.write(np.moveaxis(samples, -1, 0))
+    assert nncodec("convert a.tif a.cpn").status == 0
+    assert np.array_equal(decode("a.cpn"), samples)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_ycbcr_of_video_range_becomes_rgb(nncodec, orientation):
+    samples = filled(16, 128, 128)
+    samples[0, 1, 0] = 235
+    tifffile.imwrite("a.tif", samples, photometric="ycbcr", subsampling=(1, 1), extratags=[(274, "H", 1, orientation)])
+    with tifffile.TiffFile("a.tif", mode="r+b") as file:
+        file.pages[0].tags[532].overwrite((16, 1, 235, 1, 128, 1, 240, 1, 128, 1, 240, 1))
+    assert "from YCbCr" in nncodec("convert a.tif a.cpn").err
+    assert np.array_equal(decode("a.cpn"), 255 * (samples[:, :, [0, 0, 0]] == 235))
+
+
+def test_colours_of_few_levels_are_bright_and_go_back(nncodec):
+    Path("a.ppm").write_bytes(source := b"P6\n2 1\n100\n" + bytes([100, 0, 1, 50, 99, 33]))
+    tifffile.imwrite("a.tif", filled(1, 0, 1), photometric="rgb", bitspersample=1)
+    Path("a.jp2").write_bytes(imagecodecs.jpeg2k_encode(filled(3, 0, 1), 0, bitspersample=2, reversible=True))
+    for name, pixel in ("ppm", [255, 0, 3]), ("tif", [255, 0, 255]), ("jp2", [255, 0, 85]):
+        assert (
+            nncodec(f"convert a.{name} m.cpn -f --check").status
+            == nncodec(f"convert m.cpn b.{name} --check").status
+            == 0
+        )
+        assert decode("m.cpn")[0, 0].tolist() == pixel
+    assert Path("b.ppm").read_bytes() == source
+    assert np.array_equal(tifffile.imread("b.tif"), tifffile.imread("a.tif"))

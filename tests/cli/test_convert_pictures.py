@@ -6,7 +6,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import ExifTags, Image, ImageOps, ImageSequence, PngImagePlugin
+from PIL import ExifTags, GifImagePlugin, Image, ImageOps, ImageSequence, PngImagePlugin
 from pillow_images import SRGB, load
 
 import pillow_nncodec
@@ -315,3 +315,15 @@ def test_very_long_frames(nncodec):
     assert "GIF holds up to 655 s" in nncodec("convert a.cpn a.gif").err
     assert nncodec("convert a.cpn a.png --check").status == 0
     assert load("a.png").info["duration"] == pytest.approx(70_001, abs=1)
+
+
+def test_an_opaque_sprite_leaves_no_trail_in_a_transparent_gif(nncodec):
+    canvas, sprite = Image.new("P", (8, 8), 0), Image.new("P", (2, 2), 1)
+    canvas.putpalette([255, 0, 0, 0, 0, 255])
+    blocks = GifImagePlugin.getheader(canvas, info={"optimize": False, "loop": 0})[0]
+    blocks += GifImagePlugin.getdata(canvas, transparency=0, duration=50)
+    for corner in (0, 0), (4, 4):
+        blocks += GifImagePlugin.getdata(sprite, corner, disposal=2, duration=50)
+    Path("a.gif").write_bytes(b"".join(blocks) + b";")
+    assert nncodec("convert a.gif a.cpn").status == 0
+    assert pillow_nncodec.decode("a.cpn", frame=2)[[0, 4], [0, 4], 3].tolist() == [0, 255]

@@ -18,6 +18,7 @@ from pillow_nncodec.foreign.items import UNREADABLE, Items, add_resolution
 from pillow_nncodec.picture import Colour
 
 _HEIF_BRANDS = (b"heic", b"heix", b"hevc", b"hevx", b"heim", b"heis")
+_TO_BACKGROUND = 2  # a GIF's disposal method
 _GIF_SHORTEST = 20  # milliseconds; browsers show a frame with a shorter delay for 100
 
 
@@ -47,11 +48,27 @@ def read(source: Source) -> Iterator[Frame]:
             frame = Frame.of_samples(samples, colour, {**items, **peak}, **fields)
         else:
             source.loaded(image)
-            frame = Frame.of_image(image.copy() if count > 1 else image, items | after_pixels(image, source), **fields)
+            shown = _full_range(image, bits) if bits < 8 else image.copy() if count > 1 else image
+            frame = Frame.of_image(shown, items | after_pixels(image, source), **fields)
+        if image.format == "GIF":
+            _dispose_as_browsers_do(image)
         if image.format == "AVIF" and bits > 8 and count > 1:
             image.load()  # only then is the duration known
         frame.duration = image.info.get("duration") if count > 1 else None
         yield _as_played(frame, number) if image.format == "GIF" else frame
+
+
+def _full_range(image: Image.Image, bits: int) -> Image.Image:
+    """Pillow only shifts a JPEG 2000's few bits, which leaves white grey."""
+    if image.format != "JPEG2000" or image.mode.startswith("P"):
+        return image
+    return image.point(lambda level: round((level >> 8 - bits) * 255 / ((1 << bits) - 1)))
+
+
+def _dispose_as_browsers_do(gif: Any) -> None:
+    """Pillow restores an opaque background where the frame has no transparent index of its own."""
+    if gif.mode == "RGBA" and gif.disposal_method == _TO_BACKGROUND and gif.dispose:
+        gif.dispose = Image.new("RGBA", gif.dispose.size).im
 
 
 def _as_played(frame: Frame, number: int) -> Frame:
@@ -113,6 +130,8 @@ def _of_bmp(data: bytes) -> Items:
         return int.from_bytes(data[at : at + 4], "little")
 
     items, end = Items(), number(2)
+    if number(14) >= 56 and data[28:34] == b"\x10\0\3\0\0\0" and number(66):  # a mask in 16 bits
+        items["alpha"] = UNREADABLE
     if number(14) >= 124 and data[70:74] == b"DEBM":
         items["icc_profile"] = data[14 + number(126) :][: number(130)]
     return items | ({"trailer": data[end:]} if number(10) + number(34) <= end and number(34) and data[end:] else {})

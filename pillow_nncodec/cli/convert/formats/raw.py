@@ -8,10 +8,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from pillow_nncodec.cli.convert.formats import levels
 from pillow_nncodec.cli.convert.frame import COLOURS, Frame
+from pillow_nncodec.cli.convert.settings import AUTO
 from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.foreign.items import Items, take
 from pillow_nncodec.picture import Colour
+from pillow_nncodec.signatures import SIGNATURES
 
 _NETPBM = re.compile(rb"P([2356])" + rb"(?:\s|#[^\r\n]*+)++(\d{1,9})" * 3 + rb"(?:#[^\r\n]*+)?\s")
 _CARD, _BLOCK = 80, 2880
@@ -44,11 +47,17 @@ def read_netpbm(source: Source) -> Iterator[Frame]:
             "comment": b"\n".join(re.findall(rb"# ?([^\r\n]*)", header[0])),
             "trailer": b"" if more or data[at:].isspace() else data[at:],
         }
-        yield Frame.of_samples(samples, COLOURS[2 * len(shape) - 3], {k: v for k, v in items.items() if v}, more=more)
+        items = {name: value for name, value in items.items() if value}
+        if len(shape) == 3:
+            samples = levels.widen(samples, items)
+        elif peak < 255 and source.settings.format in (*SIGNATURES, AUTO):
+            source.log.note(f"its numbers were kept, although white is {peak}, so it looks dark in Pillow")
+        yield Frame.of_samples(samples, COLOURS[2 * len(shape) - 3], items, more=more)
 
 
 def write_netpbm(frame: Frame) -> bytes:
-    samples, peak = np.atleast_3d(frame.samples), frame.white
+    samples = np.atleast_3d(frame.samples)
+    samples, peak = levels.narrow(samples, frame.items) or (samples, frame.white)
     frame.items.pop("peak", None)
     lines = b"".join(b"# %b\n" % line for _, text in take(frame.items, "comment") for line in text.splitlines())
     header = b"P%d\n%b%d %d\n%d\n" % (5 if samples.shape[2] == 1 else 6, lines, *frame.size, peak)

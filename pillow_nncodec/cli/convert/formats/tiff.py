@@ -4,7 +4,6 @@ import io
 import json
 import math
 import re
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,6 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pillow_nncodec.cli.convert.formats import levels
+from pillow_nncodec.cli.convert.formats.tiff_pixels import JPEG, decoded, is_converted
 from pillow_nncodec.cli.convert.formats.tiff_stacks import stack_of
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import extra
@@ -20,17 +21,12 @@ from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.foreign import tiff_tags
 from pillow_nncodec.foreign.ifd import SHORT, Directory, Field, Structure
 from pillow_nncodec.foreign.items import UNREADABLE, Items
-from pillow_nncodec.foreign.privacy import GDAL_NODATA
-from pillow_nncodec.limits import MAX_PIXELS
 from pillow_nncodec.picture import Colour
 
 _PHOTOMETRIC = 262  # the tag
-_WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS, _YCBCR = range(7)  # photometric interpretations
+_WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS = range(6)  # photometric interpretations
 _PREMULTIPLIED, _ALPHA = 1, 2  # kinds of extra sample
 _IS_REDUCED, _IS_MASK = 1, 4  # flags of a subfile
-_JPEG = (6, 7, 33007, 34892)  # compressions whose decoder gives RGB
-_LERC = 34887
-_PLAIN_COMPRESSIONS = (1, 2, 3, 4, 5, 8, 32773, 32946, 34925, 50000)  # the others state a size of their own
 _LAYOUTS = {
     Colour.BILEVEL: (_GREY,),
     Colour.GREY: (_GREY,),
@@ -42,7 +38,6 @@ _LAYOUTS = {
     Colour.PALETTE_ALPHA: (_PALETTE, _ALPHA),
 }
 _COLOURS = {layout: colour for colour, layout in _LAYOUTS.items()}
-_WIDENED = (b"3", b"15")  # the whites of 2 and 4 bits
 _BIG_BYTES = 0xF000_0000
 
 
@@ -83,7 +78,7 @@ def read(source: Source) -> Iterator[Frame]:
                 return
         for number, (page, top) in enumerate(pictures):
             own = inventory(page, top) if number else items
-            yield replace(_page(page, own, source), more=number + 1 < len(pictures), is_lossy=page.compression in _JPEG)
+            yield replace(_page(page, own, source), more=number + 1 < len(pictures), is_lossy=page.compression in JPEG)
 
 
 def _trailer(data: bytes, end: int, directories: Sequence[int]) -> Items:
@@ -102,7 +97,7 @@ def _of_other_pages(pages: Sequence[Any], others: Sequence[Any], is_ome: bool, s
         width, height = page.imagewidth, page.imagelength
         is_scaled = abs(width * main.imagelength - height * main.imagewidth) <= main.imagewidth + main.imagelength
         if page.subfiletype == _IS_MASK and len(pages) == 1 and page.shape == (main.imagelength, main.imagewidth):
-            items["mask"] = np.packbits(_decoded(page, source) > 0).tobytes()
+            items["mask"] = np.packbits(decoded(page, source) > 0).tobytes()
         elif not page.subfiletype & _IS_REDUCED or not is_scaled:
             items["mask" if page.subfiletype & _IS_MASK else "label or thumbnail"] = UNREADABLE
         elif (len(pages), is_ome, page.dtype, page.samplesperpixel) == (1, False, main.dtype, main.samplesperpixel):
@@ -113,58 +108,9 @@ def _of_other_pages(pages: Sequence[Any], others: Sequence[Any], is_ome: bool, s
     return items | ({"storage/overviews": _text(sizes)} if sizes else {})
 
 
-def _decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
-    """As (depth, height, width, bands). `count` such pages must be affordable."""
-    if page.dtype is None or not page.size:
-        raise ValueError("this TIFF's type of sample cannot be read, or the picture is empty")
-    pixels = page.size // page.samplesperpixel
-    tiles = math.prod(page.chunks) * math.prod(page.chunked) // page.samplesperpixel
-    if page.compression not in _PLAIN_COMPRESSIONS and source.size < 1 << 16:
-        for start in set(page.dataoffsets):
-            try:
-                tiles = max(tiles, math.prod(source.opened(source.data[start:]).size))
-            except (OSError, ValueError):  # only decoding would tell its size, so a tiny file gets no credit
-                tiles = max(tiles, MAX_PIXELS * (source.size < 1024 and start > 0))
-    source.guard.admit(count * max(pixels, tiles if page.is_tiled or tiles > 2 * pixels else 0), page.nbytes // pixels)
-    if (nodata := tiff_tags.parse_nodata(str(page.tags.valueof(GDAL_NODATA)).encode(), page.dtype)) is not None:
-        page.nodata = nodata  # for tiles that are left out; tifffile takes 0 for the usual extreme values
-    photometric = page.photometric
-    if page.compression in _JPEG and page.planarconfig == 2:  # tifffile would ask each grey plane for colours
-        page.photometric = _GREY
-    try:
-        samples = page.asarray(squeeze=False, maxworkers=source.threads)
-        if page.compression == _LERC and page.dtype.kind == "f":
-            _apply_lerc_masks(page, source.data, samples)
-    except (RuntimeError, IndexError, zlib.error):
-        raise ValueError("the image data is damaged") from None
-    except (ValueError, ImportError):
-        extra("imagecodecs", "this TIFF")
-        raise
-    page.photometric = photometric
-    return np.asarray(np.moveaxis(samples, 0, -1).reshape(*samples.shape[1:4], -1))
-
-
-def _apply_lerc_masks(page: Any, data: bytes, samples: NDArray[Any]) -> None:
-    """LERC holds NaN as a mask, which tifffile ignores. With a mask for each band, it also holds the bands apart."""
-    for number, (start, count) in enumerate(zip(page.dataoffsets, page.databytecounts, strict=True)):
-        if not count:
-            continue
-        values, valid = extra("imagecodecs", "LERC").lerc_decode(data[start : start + count], masks=True)
-        if valid is None:
-            continue
-        _, (plane, depth, top, left, _), (_, _, width, bands) = page.decode(None, number)
-        if valid.size == values.size:
-            values = np.moveaxis(np.where(valid, values, np.nan).reshape(bands, -1, width), 0, -1)
-        else:
-            values = np.where(valid.reshape(-1, width, 1), values.reshape(-1, width, bands), np.nan)
-        part = samples[plane, depth, top : top + len(values), left : left + width]
-        part[...] = values[: part.shape[0], : part.shape[1]]
-
-
 def _layout(page: Any) -> tuple[int, ...]:
     photometric = page.photometric if _PHOTOMETRIC in page.tags else _GREY
-    is_converted = photometric == _YCBCR and page.compression in _JPEG and page.planarconfig != 2
-    return int(_RGB if is_converted else photometric), *map(int, page.extrasamples)
+    return int(_RGB if is_converted(page) else photometric), *map(int, page.extrasamples)
 
 
 def _note_storage(page: Any, items: Items) -> None:
@@ -173,6 +119,9 @@ def _note_storage(page: Any, items: Items) -> None:
     if page.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64) and page.photometric != _PALETTE:
         items["storage/packed"] = b""
         items["peak"] = b"%d" % ((1 << int(np.max(page.bitspersample))) - 1)
+    if page.photometric == _PALETTE and page.colormap is not None and (spare := 256 - page.colormap.shape[-1]) > 0:
+        table = np.pad(page.colormap.reshape(3, -1), ((0, 0), (0, spare)))  # the indices are written with 8 bits
+        items["tiff/320"] = Field.of(SHORT, *table.ravel().tolist()).packed()
 
 
 def _note_stack_layout(layout: tuple[int, ...], items: Items) -> None:
@@ -187,7 +136,7 @@ def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items
         dtype = first.dtype.newbyteorder(first.parent.byteorder)
         samples = np.frombuffer(source.data, dtype, math.prod(shape), first.dataoffsets[0])
     else:
-        samples = np.concatenate([_decoded(page, source, len(pages) if page is first else 0) for page in pages])
+        samples = np.concatenate([decoded(page, source, len(pages) if page is first else 0) for page in pages])
     rows = len(shape) - 2 - (first.samplesperpixel > 1)
     _note_stack_layout(_layout(first), items)
     items |= {"axes": axes.encode()} if axes else {}
@@ -195,15 +144,17 @@ def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items
 
 
 def _page(page: Any, items: Items, source: Source) -> Frame:
-    volume, layout = _decoded(page, source), _layout(page)
+    volume, layout = decoded(page, source), _layout(page)
     samples, bands = volume[0], volume.shape[-1]
     _note_storage(page, items)
     if len(volume) > 1:
         _note_stack_layout(layout, items)
         return Frame(volume if bands > 1 else volume[..., 0], Colour.BANDS, items, image_axes=(1, 2))
-    if items.get("peak") in _WIDENED and not tiff_tags.is_data(items.keys() - {"peak"}):  # as Pillow shows a scan
-        items["storage/widened"] = peak = items.pop("peak")
-        samples = samples * np.uint8(255 // int(peak))
+    if samples.dtype == bool and (bands > 1 or layout[0] == _PALETTE):
+        samples = samples.astype(np.uint8)
+        items |= {} if layout[0] == _PALETTE else {"peak": b"1", "storage/packed": b""}
+    if not tiff_tags.is_data(items.keys() - {"peak"}):
+        samples = levels.widen(samples, items)
     white = Frame(samples, Colour.BANDS, items).white
     if layout == (_WHITE_AT_ZERO,) and samples.dtype in (np.uint8, np.bool_):
         samples, layout = samples ^ samples.dtype.type(white), (_GREY,)
@@ -317,10 +268,8 @@ def _arguments(frame: Frame) -> dict[str, Any]:
         arguments["colormap"] = table = np.zeros((3, 1 << 8 * samples.itemsize), np.uint16)
         if isinstance(frame.pixels, Image.Image) and (palette := frame.pixels.getpalette()):
             table[:, : len(palette) // 3] = 257 * np.reshape(palette, (-1, 3)).T
-    if (peak := items.get("storage/widened")) in _WIDENED and samples.dtype == np.uint8:
-        narrow, rest = np.divmod(samples, 255 // int(peak))
-        if not rest.any():
-            samples, arguments["bitspersample"] = narrow, int(peak).bit_length()
+    if "storage/packed" in items and (old := levels.narrow(samples, items)):
+        samples, arguments["bitspersample"] = old[0], old[1].bit_length()
     if "storage/packed" in items and "peak" in items:  # tifffile compresses only whole bytes
         arguments["bitspersample"] = frame.white.bit_length()
     if samples.ndim == 3:
