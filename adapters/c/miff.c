@@ -9,6 +9,7 @@ enum { PROFILES = 3, MICROSECONDS_IN_TICK = 10000 };
 
 static const char *const profile_names[PROFILES] = {"icc", "exif", "xmp"};
 static const nncodec_item profile_items[PROFILES] = {NNCODEC_ICC, NNCODEC_EXIF, NNCODEC_XMP};
+static const char *const points[] = {"white-point", "red-primary", "green-primary", "blue-primary"};
 static const char *const orientations[] = {"TopLeft", "TopRight", "BottomRight", "BottomLeft",
                                            "LeftTop", "RightTop", "RightBottom", "LeftBottom"};
 
@@ -29,7 +30,10 @@ static void write_comment(nncodec_bytes comment, FILE *out) {
 
 static void write_fields(const nncodec_file *file, const nncodec_frame *frame, FILE *out) {
     int has_alpha = frame->layout == NNCODEC_GREY_ALPHA || frame->layout == NNCODEC_RGB_ALPHA || frame->has_colour_key;
-    const char *space = frame->layout == NNCODEC_CMYK ? "CMYK" : frame->bands < 3 ? "Gray" : "sRGB";
+    const nncodec_colour_space *stated = &frame->colour_space;
+    int is_linear = stated->has_gamma && stated->gamma > 0.75 && !stated->has_srgb; /* as ImageMagick takes a PNG */
+    const char *colours = is_linear ? "RGB" : "sRGB", *grey = is_linear ? "LinearGray" : "Gray";
+    const char *space = frame->layout == NNCODEC_CMYK ? "CMYK" : frame->bands < 3 ? grey : colours;
     PRINT("id=ImageMagick version=1.0\nclass=DirectClass matte=%s colorspace=%s\n", has_alpha ? "True" : "False",
           space);
     PRINT("columns=%u rows=%u depth=%u\n", frame->width, frame->height, 8 * frame->sample_bytes);
@@ -37,8 +41,11 @@ static void write_fields(const nncodec_file *file, const nncodec_frame *frame, F
     if (frame->dpi[0] > 0) {
         PRINT("units=PixelsPerInch resolution=%.10gx%.10g\n", frame->dpi[0], frame->dpi[1]);
     }
-    if (frame->colour_space.has_gamma) {
-        PRINT("gamma=%.10g\n", frame->colour_space.gamma);
+    if (stated->has_gamma) {
+        PRINT("gamma=%.10g\n", stated->gamma);
+    }
+    for (size_t at = 0; at < 4 && stated->has_chromaticity; at++) {
+        PRINT("%s=%.10g,%.10g\n", points[at], stated->chromaticity[2 * at], stated->chromaticity[2 * at + 1]);
     }
     if (frame->duration >= 0) { /* in hundredths of a second where that is exact, as some writers assume those */
         int tick = frame->duration % MICROSECONDS_IN_TICK ? 1 : MICROSECONDS_IN_TICK;

@@ -10,7 +10,7 @@ import sys
 import numpy as np
 import pytest
 from PIL import Image, ImageCms, ImageOps, ImageSequence
-from pillow_images import noise, photo, saved
+from pillow_images import noise, opened, photo, saved
 
 from pillow_nncodec import encode
 from tools.c import ADAPTERS, ROOT
@@ -146,3 +146,21 @@ def test_imagemagick_fails_with_the_cause(magick, tmp_path, data, cause):
     assert done.returncode
     assert cause in done.stderr
     assert not list(tmp_path.glob("*.png"))
+
+
+@pytest.mark.parametrize(("frames", "writer"), [(2, None), (1, "#!/bin/sh\nexit 1\n")])
+def test_a_write_that_imagemagick_cannot_make_loses_nothing(magick, tmp_path, frames, writer):
+    if writer:
+        (tmp_path / "bin" / "nncodec").write_text(writer)
+    (tmp_path / "x.cpn").write_bytes(saved(photo(), "CPN", append_images=[photo().rotate(9)] * (frames - 1)))
+    assert magick("x.cpn", "-flip", "x.cpn").returncode == 1
+    assert magick("miff:x.cpn", "-format", "%w ", "info:").stdout.split() == [str(photo().width)] * frames
+
+
+def test_imagemagick_gets_gamma_and_chromaticities(magick, tmp_path):
+    points = (0.3127, 0.329, 0.708, 0.292, 0.17, 0.797, 0.131, 0.046)
+    Image.new("RGB", (8, 8), (100, 100, 100)).save(tmp_path / "wide.cpn", gamma=0.45455, chromaticity=points)
+    Image.new("RGB", (8, 8), (100, 100, 100)).save(tmp_path / "linear.cpn", gamma=1)
+    assert magick("wide.cpn", "x.png").returncode == magick("linear.cpn", "x.jpg").returncode == 0
+    assert opened((tmp_path / "x.png").read_bytes()).info["chromaticity"] == pytest.approx(points, abs=1e-4)
+    assert opened((tmp_path / "x.jpg").read_bytes()).convert("L").getpixel((0, 0)) == pytest.approx(168, abs=1)
