@@ -14,6 +14,10 @@ const OURS =
 
 /** @type {WeakMap<HTMLImageElement, Map<string, Use>>} */
 const uses = new WeakMap();
+/** @type {WeakMap<HTMLImageElement, string>} */
+const bases = new WeakMap();
+/** @type {WeakMap<Node, ShadowRoot> | undefined} By their hosts. */
+let shadows;
 /** @type {MutationObserver | undefined} */
 let observer;
 const choices = new Choices(takeIfBroken);
@@ -21,15 +25,23 @@ const choices = new Choices(takeIfBroken);
 /** @param {Document | ShadowRoot} root */
 export function watch(root) {
   root.addEventListener("error", onError, true);
+  if (root instanceof ShadowRoot) (shadows ??= new WeakMap()).set(root.host, root);
   observer ??= new MutationObserver(onMutations);
   observer.observe(root, { subtree: true, childList: true, attributeFilter: ["src", "srcset"] });
   imagesIn(root).forEach(adopt);
 }
 
-/** @param {Node} node */
+/**
+ * @param {Node} node
+ * @returns {HTMLImageElement[]}
+ */
 function imagesIn(node) {
-  if (node instanceof HTMLImageElement) return [node];
-  return "querySelectorAll" in node ? [.../** @type {ParentNode} */ (node).querySelectorAll("img")] : [];
+  const below =
+    "querySelectorAll" in node ? /** @type {ParentNode} */ (node).querySelectorAll(shadows ? "*" : "img") : [];
+  return [node, ...below].flatMap((each) => {
+    const root = shadows?.get(each);
+    return root ? imagesIn(root) : each instanceof HTMLImageElement ? [each] : [];
+  });
 }
 
 /** @param {Event} event */
@@ -44,6 +56,7 @@ function onMutations(records) {
     if (type === "attributes") {
       const changed = target instanceof HTMLSourceElement && target.parentNode ? target.parentNode : target;
       for (const image of imagesIn(changed)) {
+        bases.set(image, image.baseURI);
         forget(image);
         unobserved(() => restore(image));
         choices.follow(image);
@@ -67,6 +80,7 @@ function unobserved(change) {
 
 /** @param {HTMLImageElement} image */
 function adopt(image) {
+  if (!bases.has(image)) bases.set(image, image.baseURI);
   if (isStale(image)) unobserved(() => restore(image));
   else takeIfBroken(image);
   choices.follow(image);
@@ -113,7 +127,7 @@ async function show(image, url, use) {
       const blobUrl = await made;
       unobserved(() => {
         if (!blobUrl || !isWanted()) return;
-        standIn(image, url, blobUrl, use.blobUrl);
+        standIn(image, url, blobUrl, use.blobUrl, bases.get(image));
         use.blobUrl = blobUrl;
       });
       use.hiding?.cancel();

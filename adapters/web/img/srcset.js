@@ -2,6 +2,7 @@
 // browser still chooses among sizes. The candidate's fragment says what it replaced, which holds for a cloned image too.
 
 const CANDIDATE = /([^\s,](?:\S*[^\s,])?)(\s+[^,]*)?/g;
+const WIDTH = /\s\d+w\s*(?:,|$)/; // with such a candidate, browsers ignore `src`
 const STAND_IN = /^blob:[^#]*#nncodec-(src|srcset)=(.*)$/;
 
 /** @typedef {HTMLImageElement | HTMLSourceElement} Holder */
@@ -36,18 +37,19 @@ function rewrite(holder, replace, added = "") {
  * @param {string} url
  * @param {string} blobUrl
  * @param {string} [earlier] The one that stands in for the same file now.
+ * @param {string} [base] The page's address when the image was asked for, which `pushState` may have changed since.
  */
-export function standIn(image, url, blobUrl, earlier) {
+export function standIn(image, url, blobUrl, earlier, base = image.baseURI) {
   if (earlier) {
     for (const holder of holdersOf(image)) rewrite(holder, (written) => written.replace(earlier, blobUrl));
     return;
   }
   const isUrl = (/** @type {string} */ written) =>
-    URL.canParse(written, image.baseURI) && withoutFragment(new URL(written, image.baseURI).href) === url;
+    [base, image.baseURI].some((at) => URL.canParse(written, at) && withoutFragment(new URL(written, at).href) === url);
   const replace = (/** @type {string} */ written) => (isUrl(written) ? blobUrl + fragment("srcset", written) : written);
-  for (const holder of holdersOf(image)) {
-    rewrite(holder, replace, holder === image && isUrl(image.src) ? blobUrl + fragment("src", image.src) : "");
-  }
+  const src = srcOf(image);
+  const added = isUrl(src) && !WIDTH.test(image.srcset) ? blobUrl + fragment("src", src) : "";
+  for (const holder of holdersOf(image)) rewrite(holder, replace, holder === image ? added : "");
 }
 
 /**
@@ -75,8 +77,11 @@ export const isStandIn = (image, url) => holdersOf(image).some(({ srcset }) => s
  * Whether `src` has changed since its stand-in was made, as it can unseen while the image is in no document.
  * @param {HTMLImageElement} image
  */
-export const isStale = ({ src, srcset }) =>
-  srcset.includes(fragment("src", "")) && !srcset.endsWith(fragment("src", src));
+export const isStale = (image) =>
+  image.srcset.includes(fragment("src", "")) && !image.srcset.endsWith(fragment("src", srcOf(image)));
+
+/** @param {HTMLImageElement} image */
+const srcOf = (image) => image.getAttribute("src") ?? "";
 
 /**
  * @param {"src" | "srcset"} attribute

@@ -234,3 +234,39 @@ def test_gamma_is_honoured(visit, site):
     expect(image).to_have_js_property("naturalWidth", 61)
     light = as_python_shows(saved(photo(), "PNG"), 0) / 255
     assert difference(screenshot(image), 255 * (1.055 * light.clip(0.0031) ** (1 / 2.4) - 0.055) * (light > 0)) <= 2
+
+
+def test_sizes_decides_the_width_and_the_file(visit, site):
+    site.add({"small.cpn": saved(photo(48, 30), "CPN"), "large.cpn": saved(photo(160, 100), "CPN")})
+    image = visit('<img src="small.cpn" srcset="small.cpn 48w, large.cpn 160w" sizes="30px">').locator("img")
+    expect(image).to_have_js_property("naturalWidth", 30)
+    image.evaluate("image => image.sizes = '120px'")
+    expect(image).to_have_js_property("naturalWidth", 120)
+    assert image.evaluate("image => image.currentSrc").endswith("large.cpn")
+
+
+def test_a_page_may_change_its_address(visit):
+    page = visit("<p></p>")
+    page.evaluate(f"""async () => {{
+        document.body.insertAdjacentHTML("beforeend", '<img src="{CHART}">');
+        await document.images[0].decode().catch(() => history.pushState(0, "", "/post/1/"));
+    }}""")
+    assert_shows(page.locator("img"), CHART)
+    page.evaluate("history.pushState(0, '', '/post/2/'); document.querySelector('p').append(document.images[0])")
+    page.wait_for_timeout(200)
+    assert_shows(page.locator("img"), CHART)
+
+
+def test_a_shadow_root_lets_go_of_its_pictures_with_its_host(visit):
+    page = visit("<div><p></p></div>")
+    page.evaluate(f"""() => {{
+        const root = document.querySelector("p").attachShadow({{ mode: "open" }});
+        nncodecWatch(root);
+        root.innerHTML = '<img src="{CHART}">';
+        URL.revokeObjectURL = (revoke => url => revoke(window.revoked = url))(URL.revokeObjectURL);
+    }}""")
+    assert_shows(page.locator("img"), CHART)
+    page.evaluate("(window.outer = document.querySelector('div')).remove()")
+    page.wait_for_function("window.revoked")
+    page.evaluate("document.body.append(outer)")
+    assert_shows(page.locator("img"), CHART)
