@@ -29,6 +29,7 @@ class Page:
     metadata: Sequence[Section] = ()
     duration: int | None = None  # microseconds
     is_exact_by_default: bool = True  # otherwise it gets the default quality
+    own_options: Options | None = None  # exact ones, where the file's would harm this page
 
     def __post_init__(self) -> None:
         picture = self.picture
@@ -38,6 +39,8 @@ class Page:
             raise ValueError(complaint)
 
     def options(self, given: Options) -> Options:
+        if self.own_options:
+            return self.own_options
         if self.is_exact_by_default and given.leaves_fidelity_open:
             return given.made_exact()
         return given.suited(self.picture.samples.dtype, self.picture.bands)

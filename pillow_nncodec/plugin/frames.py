@@ -20,7 +20,7 @@ def may_have_frames(image: Image.Image) -> bool:
 
 
 def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, None]:
-    """Every frame, loaded. Each image is left at the frame where it was found."""
+    """Every frame, loaded. Each image is left as it was found."""
     for image in images:
         if not isinstance(image, Image.Image):
             raise ValueError(f"append_images must hold Pillow images, not {type(image).__name__}")
@@ -30,6 +30,7 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
             continue
         position = image.tell()
         current = _detached(image) if position else None  # seeking would undo any edits to it
+        edited = image.copy()
         extra = extra_frames(image)
         try:
             for frame in ImageSequence.Iterator(image):
@@ -42,6 +43,14 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
                     yield _like_its_successors(frame) if frame.format == "GIF" and frame.tell() == 0 else frame
         finally:
             image.seek(position)
+            _restore(image, edited)
+
+
+def _restore(image: Image.Image, edited: Image.Image) -> None:
+    """Otherwise the next save would hold what had been painted out."""
+    image.load()
+    image.im, image._mode, image._size = edited.im, edited.mode, edited.size
+    image.palette, image.info, image.readonly = edited.palette, edited.info, 0
 
 
 def as_saved(frame: Image.Image) -> Image.Image:

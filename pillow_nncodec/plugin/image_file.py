@@ -198,6 +198,8 @@ class NncodecImageFile(ImageFile.ImageFile):
     def _trusted_preview(self, least: tuple[int, int]) -> tuple[int, ImageCanvas] | None:
         from pillow_nncodec.codec.preview_checks import trusted_preview
 
+        if "transparency" in self.info:  # a lossy copy has other colours than the key
+            return None
         dtype = (cursor := self._configured()).reader.frame(0).header.dtype
         return trusted_preview(cursor, least, lambda size: ImageCanvas(self.mode, size, dtype))
 

@@ -29,13 +29,13 @@ from pillow_nncodec.plugin.saved_modes import joined
 
 # Options that an image's own sections can meet, if it has not changed.
 _MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes", "nodata", "kmax"))
+_WORTH_MORE_LOSS = 1.25  # a lossy CPN picture stays as it is, unless that takes so many times the bytes
 
 
 def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *, all_frames: bool) -> bytes:
     if keywords.get("append"):
         raise ValueError("append is not supported: pass every frame at once, with append_images")
-    keywords = {"nodata": own_nodata(image, keywords), **keywords}
-    options = options_for(image, choose_transparency(image, keywords), parse_options(format, keywords))
+    options = _options_of(image, format, keywords)
     preview = check_preview(keywords.get("preview"), format, options)
     appended = keywords.get("append_images") or ()
     if not isinstance(appended, Iterable):
@@ -46,7 +46,21 @@ def encode_image(image: Image.Image, format: str, keywords: Mapping[str, Any], *
         with closing(frames_of(chain([image], appended))) as frames:
             return encode_or_keep(_pages(frames, format, options, keywords), format, options)
     image.load()
-    return _encode_still(image, format, options, keywords, preview)
+    file = _encode_still(image, format, options, keywords, preview)
+    if format == image.format == "CPN" and getattr(image, "coded_file", None) and _asks_only_for_loss(keywords):
+        keywords = {**keywords, "psnr": None, "quality": None}
+        as_it_is = _encode_still(image, format, _options_of(image, format, keywords), keywords, preview)
+        return as_it_is if len(as_it_is) <= _WORTH_MORE_LOSS * len(file) else file
+    return file
+
+
+def _options_of(image: Image.Image, format: str, keywords: Mapping[str, Any]) -> Options:
+    options = parse_options(format, {"nodata": own_nodata(image, keywords), **keywords})
+    return options_for(image, choose_transparency(image, keywords), options)
+
+
+def _asks_only_for_loss(keywords: Mapping[str, Any]) -> bool:
+    return _given(keywords) - {"threads", "nodata"} in ({"psnr"}, {"quality"})
 
 
 def _encode_still(
@@ -60,7 +74,8 @@ def _encode_still(
         return to_picture(Storable(storable.image.reduce(factor)), threads=1)
 
     coded = kept[2] if kept else None
-    if wants_preview(storable.image, page.picture, format, preview, options):
+    # A preview's colours are not the key, so it would show the background.
+    if not storable.colour_key and wants_preview(storable.image, page.picture, format, preview, options):
         return with_preview(page, format, options, reduce, coded, at_any_cost=bool(preview))
     return single_frame(page, format, coded) if coded else encode_pages([page], format, options)
 
@@ -89,7 +104,19 @@ def _pages(
             keywords = {"loop": looks_of(frame).get("loop", frame.info.get("loop")), **keywords}
         timing = {"duration": frame.info.get("duration")} if keywords.get("duration") is None else {}
         origin = origin_of(frame) if may_keep_frames(keywords) else None
-        yield prepare(frame, number, format, options, {**keywords, **timing})[1], origin
+        own = _own_options(frame, options, keywords) if number else None
+        page = prepare(frame, number, format, own or options, {**keywords, **timing})[1]
+        yield replace(page, own_options=own) if own else page, origin
+
+
+def _own_options(frame: Image.Image, options: Options, keywords: Mapping[str, Any]) -> Options | None:
+    """A page with another nodata value than the first, or with a key that loss would harm, is exact."""
+    if "nodata" in keywords or (nodata := own_nodata(frame, keywords)) == options.nodata:
+        keyed = options_for(frame, choose_transparency(frame, keywords), options)
+        return None if keyed is options else keyed
+    if options.max_bytes is not None or options.colors is not None:
+        raise ValueError("the pages differ in nodata: pass one for all of them, or None")
+    return replace(options.made_exact(), nodata=nodata)
 
 
 def origin_of(image: Image.Image) -> IO[bytes] | None:

@@ -1,10 +1,11 @@
 import pickle
 import tracemalloc
+from itertools import product
 
 import numpy as np
 import pytest
 from PIL import Image, ImageSequence
-from pillow_images import both_formats, noise, opened, reopened, rgba, saved
+from pillow_images import both_formats, noise, opened, photo, reopened, rgba, saved
 
 from pillow_nncodec.codec.layers import Layers
 
@@ -196,3 +197,31 @@ def test_a_gif_plays_as_often_as_our_file(tmp_path, plays, repeats):
     assert opened((tmp_path / "a.GIF").read_bytes()).info.get("loop") == repeats
     assert reopened(image, "GIF", save_all=True).info.get("loop") == repeats
     assert reopened(image, "GIF", save_all=True, loop=7).info["loop"] == 7
+
+
+# Pillow 11.3 cannot rewind an APNG from its middle.
+@pytest.mark.parametrize(("source_format", "position"), [("PNG", 0), *product(["CPN", "GIF", "TIFF"], [0, 2])])
+def test_an_edit_outlasts_a_save_and_a_refusal(source_format, position):
+    image = opened(animation(source_format, duration=50))
+    image.seek(position)
+    image.paste(image.crop((0, 0, 9, 9)).rotate(90), (1, 1))
+    edited = image.convert("RGB").tobytes()
+    with pytest.raises(ValueError, match="max_bytes"):
+        saved(image, "CPN", save_all=True, max_bytes=20)
+    for _ in range(2):
+        result = reopened(image, "CPN", save_all=True)
+        result.seek(position)
+        assert result.convert("RGB").tobytes() == image.convert("RGB").tobytes() == edited
+
+
+@pytest.mark.parametrize("options", [{}, {"max_error": 9}, {"quality": 10}])
+def test_each_page_keeps_its_own_nodata(options):
+    pages = [photo().convert("F"), photo().convert("F"), photo()]
+    for page, nodata in zip(pages, (100.5, 50.5), strict=False):
+        page.paste(nodata, (3, 3, 9, 9))
+        page.info["nodata"] = nodata
+    result = reopened(pages[0], "HPCA", append_images=pages[1:], **options)
+    assert each(result, lambda page: page.info.get("nodata")) == [100.5, 50.5, None]
+    assert each(result, lambda page: page.getpixel((4, 4)))[:2] == [100.5, 50.5]
+    with pytest.raises(ValueError, match="differ in nodata"):
+        saved(pages[0], "HPCA", append_images=pages[1:], max_bytes=9000)

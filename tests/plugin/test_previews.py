@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFile, ImageOps
-from pillow_images import add_preview, noise, opened, photo, psnr, saved
+from pillow_images import add_preview, noise, opened, photo, psnr, reopened, saved
 
 from pillow_nncodec.arrays.writing import picture_of
 from pillow_nncodec.codec import preview_encoding
@@ -216,3 +216,11 @@ def test_a_true_preview_is_trusted(mode, options):
     file = saved(image, "HPCA", preview=True, **options)
     assert has_preview(file)
     assert validate(io.BytesIO(file))
+
+
+def test_a_transparent_colour_survives_a_thumbnail():
+    image = photo(1200, 800)
+    image.paste((0, 177, 64), (0, 0, 600, 800))
+    result = reopened(image, "HPCA", lossless=True, preview=True, transparency=(0, 177, 64), effort=1)
+    result.thumbnail((60, 60))
+    assert result.convert("RGBA").getchannel("A").crop((0, 0, 25, 40)).getextrema() == (0, 0)

@@ -156,3 +156,12 @@ def test_a_bulky_file_is_not_held_in_memory(monkeypatch):
     image = reopened(noise("RGB"), "HPCA", lossless=True)
     image.load()
     assert image.coded_file is None
+
+
+@pytest.mark.parametrize(("mode", "psnr", "step"), [("RGB", 36, "copy"), ("RGB", 44, "load"), ("F", 36, "load")])
+def test_cpn_loses_nothing_more_at_the_same_psnr(mode, psnr, step):
+    image = first = reopened(photo(120, 90).convert(mode), "CPN", psnr=psnr)
+    for _ in range(3):
+        image = reopened(image.copy() if step == "copy" else image, "CPN", psnr=psnr)
+    assert image.tobytes() == first.tobytes()
+    assert len(saved(first, "CPN", psnr=psnr - 10)) < 0.7 * len(saved(first, "CPN", psnr=psnr))

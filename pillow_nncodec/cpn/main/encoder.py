@@ -58,19 +58,13 @@ class Encoder:
         if self._has_at_most(self._quantiser.fewest_colours(quality)):
             return self._exact
         lossy = self._quantiser.at_quality(quality)
-        # Any palette image has few colours, so there it takes more than a look at them.
-        may_be_quantised = self._picture.was_quantised or not self._picture.colour.has_palette
-        if (
-            may_be_quantised
-            and self._has_at_most(self._quantiser.most_colours(quality))
-            and self._is_as_coarse_as(lossy)
-        ):
+        if self._has_at_most(self._quantiser.most_colours(quality)) and self._is_as_coarse_as(lossy):
             return self._exact
         return min(self._exact, lossy, key=size_of) if limit and self._has_at_most(limit) else lossy
 
     def encode_near(self, mean_squared_error: float) -> Coded:
         lossy = self._quantiser.near(mean_squared_error)
-        is_pointless = lossy.squared_error == 0 or (self._picture.was_quantised and self._is_as_coarse_as(lossy))
+        is_pointless = lossy.squared_error == 0 or self._is_as_coarse_as(lossy)
         return self._exact if is_pointless and self._colours is not None else lossy
 
     def encode_refined(self, mean_squared_error: float, share: float) -> Coded:
@@ -84,6 +78,8 @@ class Encoder:
         return limited if rung else min(limited, self.encode_near(largest_error), key=size_of)
 
     def _is_as_coarse_as(self, lossy: Coded) -> bool:
+        if self._picture.colour.has_palette and not self._picture.was_quantised:  # any such image has few colours
+            return False
         dimensions = 3 if self._picture.colour.has_palette else self._picture.bands
         is_close = self._has_at_most(int(_FEWER_COLOURS**dimensions * self._quantiser.entries))
         return is_close and size_of(self._exact) <= _FEWER_BYTES * size_of(lossy)
