@@ -18,6 +18,7 @@ _SLOTS = 1 << 18
 _KEPT_BYTES = 32 << 20
 _LEAST_PLANE = 8  # samples; fewer would be equal by chance
 _PROBES, _PROBED_CHUNKS, _LEAST_MATCHES = 256, 256, 4
+_TELLING_SHARE = 1 / 4  # of the probes; fewer match between two exposures of one scene
 _MIXER = np.uint64(0x9E3779B97F4A7C15)  # any large odd number
 
 _planes = np.zeros(_SLOTS, np.uint64)  # direct-mapped: a later hash takes an earlier one's slot
@@ -38,7 +39,6 @@ class Fingerprint:
         self._digest = digest.digest()
         bits = chunk.view(f"u{chunk.itemsize}")
         self._hashes, self._probes = _plane_hashes(bits) ^ salt, _probe_hashes(bits.ravel(), salt)
-        self._telling_share = 1 / 4 if chunk.itemsize == 1 else 1 / 32  # like pictures of 8 bits have equal samples
 
     def remember(self, file: bytes) -> None:
         """The chunk has just been decoded from this file."""
@@ -62,7 +62,7 @@ class Fingerprint:
         with _lock:
             known = np.reshape(_probes, (-1, _PROBES))
         own, other = (((known == probes) & (probes != 0)).sum(1) for probes in (self._probes, np.roll(self._probes, 1)))
-        least = max(self._telling_share * np.count_nonzero(self._probes), _LEAST_MATCHES)
+        least = max(_TELLING_SHARE * np.count_nonzero(self._probes), _LEAST_MATCHES)
         return bool((own - 2 * other >= least).any())
 
 

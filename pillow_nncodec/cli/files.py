@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import reduce
@@ -51,8 +51,8 @@ class Search:
         for folder, folders, names in os.walk(top, onerror=lambda error: self.fail(error.filename, cause_of(error))):
             for link in filter(os.path.islink, (os.path.join(folder, name) for name in folders)):
                 self.pass_over(link, "it is a link to a folder")
-            folders[:] = sorted((n for n in folders if os.path.realpath(f"{folder}/{n}") != self.excluded), key=natural)
-            for name in sorted(names, key=natural):
+            folders[:] = by_numbers(n for n in folders if os.path.realpath(f"{folder}/{n}") != self.excluded)
+            for name in by_numbers(names):
                 path = os.path.join(folder, name)
                 # macOS leaves a "._" file beside each file on other systems' disks. Opening a named pipe would block.
                 if name.startswith("._") or is_special(path):
@@ -74,20 +74,17 @@ class Search:
         self.events.append((path, "failed", cause))
 
 
-def natural(name: str) -> tuple[str, str]:
-    """A key that puts step2 before step10, and t0.25 before t0.5."""
-    return zero_padded(name), name
-
-
-def zero_padded(name: str) -> str:
-    """With whole numbers of one width. Two numbers with a point between them are a decimal; three are a date."""
+def by_numbers(names: Iterable[str], collation: Callable[[str], str] = str) -> list[str]:
+    """Sorted with step2 before step10, and t0.25 before t0.5. Beside a cam1.10, what follows a point is a count."""
+    names = sorted(names, key=collation)
+    has_counts = any(re.search(r"[0-9]\.[0-9]+0(?![0-9])", os.path.basename(name)) for name in names)
 
     def padded(found: re.Match[str]) -> str:
         parts = found[0].split(".")
-        wholes = 1 if len(parts) == 2 else len(parts)
+        wholes = 1 if len(parts) == 2 and not has_counts else len(parts)
         return ".".join([part.zfill(_NUMBER_WIDTH) for part in parts[:wholes]] + parts[wholes:])
 
-    return re.sub(r"[0-9]+(\.[0-9]+)*", padded, name)
+    return sorted(names, key=lambda name: collation(re.sub(r"[0-9]+(\.[0-9]+)*", padded, name)))
 
 
 def shown(path: str) -> str:

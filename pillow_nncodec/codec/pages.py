@@ -4,7 +4,7 @@ import copy
 import io
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -94,6 +94,13 @@ def nodata_sections(options: Options, dtype: np.dtype[Any]) -> list[Section]:
     if options.nodata is None or not math.isfinite(nodata := nodata_in(dtype, options.nodata)):
         return []
     return [build_nodata(nodata, dtype)]
+
+
+def with_own_nodata(options: Options, nodata: float | None) -> Options:
+    """For a page whose value is not the first's. It is exact, as what it keeps of the page before might be missing."""
+    if options.max_bytes is not None or options.colors is not None or options.profile == "paper":
+        raise ValueError("the pages differ in nodata, which these options cannot keep: give one value for all")
+    return replace(options.made_exact(), nodata=nodata)
 
 
 def single_frame(page: Page, format: str, stack: Stack, profile: str = "main") -> bytes:

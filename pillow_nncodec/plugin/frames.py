@@ -2,6 +2,7 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import suppress
+from typing import Any
 
 from PIL import Image, ImageSequence
 
@@ -30,7 +31,7 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
             continue
         position = image.tell()
         current = _detached(image) if position else None  # seeking would undo any edits to it
-        edited = image.copy()
+        edited, core = image.copy(), None if image.readonly else image.im
         extra = extra_frames(image)
         try:
             for frame in ImageSequence.Iterator(image):
@@ -43,13 +44,15 @@ def frames_of(images: Iterable[Image.Image]) -> Generator[Image.Image, None, Non
                     yield _like_its_successors(frame) if frame.format == "GIF" and frame.tell() == 0 else frame
         finally:
             image.seek(position)
-            _restore(image, edited)
+            _restore(image, edited, core)
 
 
-def _restore(image: Image.Image, edited: Image.Image) -> None:
-    """Otherwise the next save would hold what had been painted out."""
+def _restore(image: Image.Image, edited: Image.Image, core: Any) -> None:
+    """Otherwise the next save would hold what had been painted out. An `ImageDraw` may still draw on `core`."""
     image.load()
-    image.im, image._mode, image._size = edited.im, edited.mode, edited.size
+    if core is not None:
+        core.paste(edited.im, (0, 0, *edited.size))
+    image.im, image._mode, image._size = edited.im if core is None else core, edited.mode, edited.size
     image.palette, image.info, image.readonly = edited.palette, edited.info, 0
 
 

@@ -10,7 +10,7 @@ from typing import IO, Any
 from PIL import Image
 
 from pillow_nncodec.codec.encoding import encode_pages
-from pillow_nncodec.codec.pages import Page, nodata_sections, single_frame
+from pillow_nncodec.codec.pages import Page, nodata_sections, single_frame, with_own_nodata
 from pillow_nncodec.codec.preview_encoding import with_preview
 from pillow_nncodec.codec.resaving import reused
 from pillow_nncodec.codec.splicing import encode_or_keep
@@ -114,9 +114,7 @@ def _own_options(frame: Image.Image, options: Options, keywords: Mapping[str, An
     if "nodata" in keywords or (nodata := own_nodata(frame, keywords)) == options.nodata:
         keyed = options_for(frame, choose_transparency(frame, keywords), options)
         return None if keyed is options else keyed
-    if options.max_bytes is not None or options.colors is not None:
-        raise ValueError("the pages differ in nodata: pass one for all of them, or None")
-    return replace(options.made_exact(), nodata=nodata)
+    return with_own_nodata(options, nodata)
 
 
 def origin_of(image: Image.Image) -> IO[bytes] | None:

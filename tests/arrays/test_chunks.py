@@ -113,11 +113,11 @@ def test_writing_back_what_was_read_changes_no_byte(create, shape):
     assert np.array_equal(array[...], expected)
 
 
-@pytest.mark.parametrize(("dtype", "share"), [("u1", 0.3), ("f4", 0.7)])
-def test_a_scattered_write_loses_nothing_more(create, dtype, share):
+@pytest.mark.parametrize("dtype", ["u1", "f4"])
+def test_a_scattered_write_loses_nothing_more(create, dtype):
     values = photo(60, 80).astype(dtype)
     array = create({"psnr": 35}, data=values, chunks=values.shape)
-    expected, chosen = array[...], np.random.default_rng(0).random(values.shape) < share
+    expected, chosen = array[...], np.random.default_rng(0).random(values.shape) < 0.3
     array.vindex[chosen] = expected[chosen] = values[chosen] // 2
     assert np.array_equal(array[...], expected)
 

@@ -23,6 +23,8 @@ def test_a_scan_of_few_bits_looks_as_in_pillow(nncodec, bits, photometric):
     assert nncodec("convert a.tif a.cpn --check").status == nncodec("convert a.cpn b.tif --check").status == 0
     assert load("a.cpn").tobytes() == load("a.tif").tobytes()
     assert np.array_equal(tifffile.imread("b.tif"), levels)
+    assert nncodec("convert a.cpn b.npy --check").status == 0
+    assert np.load("b.npy").max() == levels.max()
 
 
 def test_a_map_of_few_bits_keeps_its_numbers(nncodec):
@@ -133,3 +135,32 @@ def test_colours_of_few_levels_are_bright_and_go_back(nncodec):
         assert decode("m.cpn")[0, 0].tolist() == pixel
     assert Path("b.ppm").read_bytes() == source
     assert np.array_equal(tifffile.imread("b.tif"), tifffile.imread("a.tif"))
+
+
+def test_big_endian_lerc(nncodec):
+    rasterio = pytest.importorskip("rasterio")
+    samples = np.random.default_rng(0).integers(0, 999, (1, 40, 40), np.int16)
+    layout = {"compress": "lerc", "endianness": "big", "transform": rasterio.Affine.scale(9)}
+    with rasterio.open("a.tif", "w", "GTiff", 40, 40, 1, dtype="int16", **layout) as file:
+        file.write(samples)
+    assert nncodec("convert a.tif a.hpca").status == 0
+    assert np.array_equal(decode("a.hpca"), samples[0])
+
+
+@pytest.mark.parametrize("is_cut", [False, True])
+def test_subsampled_ycbcr_is_read_only_if_it_is_whole(nncodec, is_cut):
+    tifffile.imwrite("a.tif", filled(128, 128, 128), photometric="ycbcr", subsampling=(1, 1), metadata=None)
+    with tifffile.TiffFile("a.tif", mode="r+b") as file:
+        file.pages[0].tags[530].overwrite((2, 2))
+        file.pages[0].tags[279].overwrite(96 - 30 * is_cut)
+    assert nncodec("convert a.tif a.cpn").status == is_cut
+    assert is_cut or np.array_equal(decode("a.cpn"), filled(128, 128, 128))
+
+
+@pytest.mark.parametrize("dtype", ["f4", "i2", "i4"])
+def test_alpha_of_a_wide_type_may_end_at_255(nncodec, dtype):
+    samples = filled(0, 100, 200, 255, dtype=dtype)
+    samples[0, 0, 3] = 51
+    tifffile.imwrite("a.tif", samples, photometric="rgb", extrasamples=[2])
+    assert nncodec("convert a.tif a.png --drop depth").status == 0
+    assert load("a.png").getchannel("A").getextrema() == (51, 255)

@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 import pytest
 import tifffile
-from PIL import Image
+from PIL import Image, ImageSequence
 
 import pillow_nncodec
 
@@ -304,9 +304,12 @@ def test_numbers_in_a_description_stay_only_as_calibration(nncodec):
     }
 
 
-def test_combined_files_must_agree_on_nodata(nncodec):
+def test_combined_files_keep_their_own_nodata(nncodec):
     tifffile.imwrite("a.tif", data(8, 8), extratags=[(42113, "s", 0, "0")])
     tifffile.imwrite("b.tif", data(8, 8))
-    assert "nodata" in nncodec("convert a.tif b.tif --combine -o c.hpca").err
-    assert nncodec("convert a.tif b.tif --combine -o c.hpca --nodata 0").status == 0
+    for sources, values in ("a.tif b.tif", [0, None]), ("b.tif a.tif", [None, 0]), ("a.tif b.tif --nodata 7", [7, 7]):
+        assert nncodec(f"convert {sources} --combine -o c.hpca -f --max-error 2 --check").status == 0
+        assert nncodec("convert c.hpca d.cpn -f --keep-metadata --check").status == 0
+        with Image.open("d.cpn") as pages:
+            assert [page.info.get("nodata") for page in ImageSequence.Iterator(pages)] == values
     assert nncodec("convert a.tif c.tif --nodata 1,2").status == 2

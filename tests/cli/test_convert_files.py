@@ -247,6 +247,7 @@ def test_combine_counts_as_people_do(nncodec, sources, levels):
         ("cover Page1 Page10 Page2", [0, 1, 3, 2]),
         ("a B c", [0, 1, 2]),
         ("t0.25 t0.5 t10.5 t2", [0, 1, 3, 2]),
+        ("cam1.1 cam1.10 cam1.2", [0, 2, 1]),
         ("1-intro 10-end 2-body", [0, 2, 1]),
         ("2020.1.5 2020.10.2 2020.2.9", [0, 2, 1]),
     ],

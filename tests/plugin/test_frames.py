@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from PIL import Image, ImageSequence
+from PIL import Image, ImageDraw, ImageSequence
 from pillow_images import both_formats, noise, opened, photo, reopened, rgba, saved
 
 from pillow_nncodec.codec.layers import Layers
@@ -225,3 +225,12 @@ def test_each_page_keeps_its_own_nodata(options):
     assert each(result, lambda page: page.getpixel((4, 4)))[:2] == [100.5, 50.5]
     with pytest.raises(ValueError, match="differ in nodata"):
         saved(pages[0], "HPCA", append_images=pages[1:], max_bytes=9000)
+
+
+@pytest.mark.parametrize("source_format", ["CPN", "GIF", "TIFF", "WEBP"])
+def test_drawing_goes_on_after_a_save(source_format):
+    image = opened(animation(source_format, duration=50))
+    draw = ImageDraw.Draw(image)
+    saved(image, "CPN", save_all=True)
+    draw.rectangle((0, 0, *image.size), 1)
+    assert len(reopened(image, "CPN", save_all=True).getcolors()) == 1

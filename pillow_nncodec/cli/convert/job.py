@@ -79,8 +79,7 @@ class _Conversion:
 
     def _frames(self, log: Log) -> Generator[Frame, None, None]:
         """As they are to be written. Each file is open until the next is asked for."""
-        settings, nodata = self._settings, None
-        has_one_nodata = settings.format in (*SIGNATURES, AUTO) and "nodata" not in settings.keywords
+        settings = self._settings
         for number, path in enumerate(self._paths):
             self._current = path
             with self._opened(path) as file:
@@ -89,10 +88,6 @@ class _Conversion:
                     log.note(f"{name} lies beside it, and is not carried: keep that file")
                 self._sizes[number] = file.seek(0, io.SEEK_END)
                 for frame in read(file, settings, log, settings.keywords["threads"]):
-                    if not number:
-                        nodata = frame.items.get("nodata")
-                    elif has_one_nodata and nodata not in (None, frame.items.get("nodata")) and not math.isnan(nodata):
-                        raise ValueError("its nodata value is not the first file's; --nodata gives all of them one")
                     is_cut = "frames" in settings.drop and (frame.more or frame.is_stack)
                     if is_cut:
                         frame = replace(next(frame.planes()), more=False, duration=None)

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from pillow_nncodec.cli.convert.settings import AUTO, Job, Settings
 from pillow_nncodec.cli.convert.targets import format_of
-from pillow_nncodec.cli.files import OUR_EXTENSIONS, PIPE, Search, check_vacant, extension, is_folder, zero_padded
+from pillow_nncodec.cli.files import OUR_EXTENSIONS, PIPE, Search, by_numbers, check_vacant, extension, is_folder
 
 _BATCH_BYTES = 100_000
 _BATCH_FILES = 16
@@ -40,7 +40,7 @@ def in_natural_order(paths: Sequence[str]) -> Sequence[str]:
     """Paths in the order of a wildcard, in the C locale or another, get step2 before step10. Other orders are meant."""
     keys = (str, str.casefold, lambda path: "".join(filter(str.isalnum, path)).casefold())
     collation = next((key for key in keys if list(paths) == sorted(paths, key=key)), None)
-    return sorted(paths, key=lambda path: collation(zero_padded(path))) if collation else paths
+    return by_numbers(paths, collation) if collation else paths
 
 
 def names_folder(destination: str, sources: Sequence[str], combine: bool) -> bool:

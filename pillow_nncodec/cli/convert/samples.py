@@ -51,20 +51,29 @@ def _opaque(frame: Frame, log: Log) -> Frame:
     if extras and (colour := _TIFF_COLOURS.get((photometric, frame.samples.shape[-1] - len(extras)))):
         samples, others = np.split(frame.samples, [-len(extras)], axis=2)
         if kind := next((kind for kind in extras if kind in (_PREMULTIPLIED, _STRAIGHT)), None):
-            paper, alpha = frame.white * (colour != Colour.CMYK), others[:, :, extras.index(kind)]
-            samples = _over(samples, alpha / np.float64(frame.white), paper, is_premultiplied=kind == _PREMULTIPLIED)
+            full = _full_alpha(alpha := others[:, :, extras.index(kind)], frame.white)
+            samples = _over(samples, alpha / np.float64(full), full * (colour != Colour.CMYK), kind == _PREMULTIPLIED)
             log.loss(_ON_WHITE)
         del frame.items["tiff/bands"]
         log.loss("extra bands were dropped")
     elif frame.is_transparent:
         samples = frame.expanded().samples
-        samples = _over(samples[:, :, :-1], samples[:, :, -1] / np.float32(frame.white), frame.white)
+        full = _full_alpha(samples[:, :, -1], frame.white)
+        samples = _over(samples[:, :, :-1], samples[:, :, -1] / np.float32(full), full)
         colour = COLOURS[samples.shape[2]]
         log.loss(_ON_WHITE)
     else:
         return frame
     outdate(frame.items, DESCRIPTIONS)
     return _with_samples(replace(frame, colour=colour), samples)
+
+
+def _full_alpha(alpha: NDArray[Any], white: int) -> int:
+    """GDAL's alpha in a float or signed type may end at 255, or at the top of 16 bits."""
+    if alpha.dtype in (np.uint8, np.uint16):
+        return white
+    most = np.nanmax(alpha) / 1.25  # resampling overshoots
+    return next((level for level in sorted({white, 255, 32767, 65535}) if level >= most), white)
 
 
 def _over(samples: NDArray[Any], opacity: NDArray[Any], paper: int, is_premultiplied: bool = False) -> NDArray[Any]:
@@ -122,7 +131,10 @@ def _narrowed(frame: Frame) -> NDArray[np.uint8]:
     samples = frame.samples[..., :-1] if has_alpha else frame.samples
     present = samples[np.isfinite(samples) & (samples != frame.items.get("nodata"))]
     narrow = _in_bytes(samples, *((float(present.min()), float(present.max())) if present.size else (0, 0)))
-    return np.concatenate([narrow, _in_bytes(frame.samples[..., -1:], 0, frame.white)], -1) if has_alpha else narrow
+    if not has_alpha:
+        return narrow
+    alpha = frame.samples[..., -1:]
+    return np.concatenate([narrow, _in_bytes(alpha, 0, _full_alpha(alpha, frame.white))], -1)
 
 
 def _in_bytes(samples: NDArray[Any], low: float, high: float) -> NDArray[np.uint8]:

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -12,11 +13,11 @@ from PIL import Image
 
 from pillow_nncodec.arrays.writing import array_pages, picture_of
 from pillow_nncodec.cli.convert.fitting import fitted_frames
-from pillow_nncodec.cli.convert.formats import tiff, writers
+from pillow_nncodec.cli.convert.formats import levels, tiff, writers
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, NO_INDICES, Log, Settings, refusal
 from pillow_nncodec.cli.convert.targets import target_of
-from pillow_nncodec.codec.pages import Page
+from pillow_nncodec.codec.pages import Page, with_own_nodata
 from pillow_nncodec.codec.splicing import encode_or_keep
 from pillow_nncodec.container.metadata import build_metadata
 from pillow_nncodec.container.reader import Reader
@@ -98,6 +99,8 @@ def as_array(frame: Frame, log: Log) -> NDArray[Any]:
         log.loss("the array holds palette indices, without their colours")
     elif frame.key or getattr(frame.pixels, "has_transparency_data", False):
         frame = frame.expanded()
+    if old := levels.narrow(frame.samples, frame.items):
+        return old[0]
     return frame.samples.view(np.uint8) != 0 if frame.samples.dtype == bool else frame.samples  # Pillow's True is 255
 
 
@@ -110,7 +113,7 @@ def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings, log: 
     if first.colour.has_palette and not holds_indices:
         log.loss(NO_INDICES)
     if not first.more and (isinstance(first.pixels, Image.Image) or keywords.get("preview")):
-        return encode_image(_image(first, options), format, {**keywords, "duration": first.duration}, all_frames=False)
+        return encode_image(_image(first), format, {**keywords, "duration": first.duration}, all_frames=False)
     if keywords.get("preview"):
         raise ValueError("preview applies only to files of one frame")
     may_keep = may_keep_frames(keywords) and not first.is_stack
@@ -123,14 +126,22 @@ def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings, log: 
 
 
 def _pages(frame: Frame, first: Frame, format: str, options: Options) -> Iterator[Page]:
+    nodata = frame.items.get("nodata")
+    if nodata == options.nodata or (nodata is not None and math.isnan(nodata)):
+        return _coded_as(frame, first, format, options)
+    own = with_own_nodata(options, nodata)
+    return (replace(page, own_options=own) for page in _coded_as(frame, first, format, own))
+
+
+def _coded_as(frame: Frame, first: Frame, format: str, options: Options) -> Iterator[Page]:
     if frame.is_stack and not first.is_stack:
         raise ValueError(f"an array of shape {frame.samples.shape} cannot follow a plain picture")
     if isinstance(frame.pixels, Image.Image) and not first.is_stack:
-        yield prepare(_image(frame, options), 0, format, options, {"duration": frame.duration})[1]
+        yield prepare(_image(frame), 0, format, options, {"duration": frame.duration})[1]
         return
     if not (options.leaves_fidelity_open or options.max_error == 0) or isinstance(frame.pixels, Image.Image):
         frame = frame.expanded()
-    _take_nodata(frame, options)
+    frame.items.pop("nodata", None)  # the options carry it
     colour = frame.seen_as if not frame.is_stack and frame.seen_as in (frame.colour, Colour.CMYK) else None
     if colour and colour.bands != 1 and frame.samples.dtype not in BASIC_TYPES:  # C13: these have only plain bands
         frame.items |= {"storage/bands": tiff.layout_text(colour)} if colour != Colour.BANDS else {}
@@ -143,17 +154,11 @@ def _pages(frame: Frame, first: Frame, format: str, options: Options) -> Iterato
     )
 
 
-def _image(frame: Frame, options: Options) -> Image.Image:
+def _image(frame: Frame) -> Image.Image:
     if (image := frame.image) is None:
         raise ValueError(f"only a picture of 8 bits can have a preview, not {frame.describe()}")
     if is_data(frame.items) or image is not frame.pixels:
         image.info["lossless"] = True
-    _take_nodata(frame, options)
+    frame.items.pop("nodata", None)
     image.info[CHOSEN] = take_metadata(frame.items)
     return image
-
-
-def _take_nodata(frame: Frame, options: Options) -> None:
-    """A file has one such value."""
-    if (own := frame.items.get("nodata")) is not None and (own == options.nodata or math.isnan(own)):
-        del frame.items["nodata"]

@@ -76,7 +76,12 @@ def _from_tifffile(page: Any, threads: int | None) -> Any:
 
 
 def _in_rgb(page: Any, source: Source) -> NDArray[np.uint8]:
-    """libtiff flips the picture as its orientation says, but that tag is kept."""
+    """libtiff passes over damage. It also flips the picture as its orientation says, but that tag is kept."""
+    inflate = extra("tifffile", "TIFF").TIFF.DECOMPRESSORS[page.compression]
+    segments = zip(page.dataoffsets, page.databytecounts, strict=True)
+    needed = page.size / 3 * (1 + 2 / math.prod(page.subsampling or (2, 2)))
+    if sum(len(inflate(source.data[at : at + count])) for at, count in segments) < needed:
+        raise ValueError("image file is truncated")
     source.log.loss("colours were converted from YCbCr")
     rgb = extra("imagecodecs", "this TIFF").tiff_decode(source.data, index=page.index, asrgb=True)[:, :, :3]
     flips = {2: (1,), 3: (0, 1), 4: (0,), 6: (1,), 7: (0, 1), 8: (0,)}
@@ -90,6 +95,7 @@ def _from_lerc(page: Any, data: bytes) -> NDArray[Any]:
         if not count:
             continue
         values, valid = extra("imagecodecs", "LERC").lerc_decode(data[start : start + count], masks=True)
+        values = values.view(page.dtype.newbyteorder(page.parent.byteorder))
         _, (plane, depth, top, left, _), (_, height, width, bands) = page.decode(None, number)
         if valid is not None and valid.size == values.size:
             values, valid = (np.moveaxis(each.reshape(-1, height, width), 0, -1) for each in (values, valid))
