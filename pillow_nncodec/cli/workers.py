@@ -64,6 +64,8 @@ def _run_pool(
         except BaseException:
             for worker in active_children():
                 worker.kill()
+            # The pool would wait for ever for the rest of a result, as it holds a writing end of that pipe itself.
+            pool._result_queue._writer.close()  # type: ignore[attr-defined]
             raise
     return [job for batch in running.values() for job in batch]
 

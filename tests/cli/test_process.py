@@ -106,3 +106,14 @@ def test_workers_die_with_their_parent():
         assert parent.stdout.read(2) == b"\n\n"
         parent.kill()
         parent.communicate(timeout=60)  # the pipe ends when the last process that holds it does
+
+
+def test_an_interruption_ends_workers_that_are_sending_results():
+    script = """
+from pillow_nncodec.cli.workers import run_batches
+for _ in range(8):
+    outcomes = run_batches(bytes, [[20_000_000]] * 9, 2)
+    next(outcomes)
+    outcomes.close()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True, timeout=60)
