@@ -51,7 +51,10 @@ class Search:
         for folder, folders, names in os.walk(top, onerror=lambda error: self.fail(error.filename, cause_of(error))):
             for link in filter(os.path.islink, (os.path.join(folder, name) for name in folders)):
                 self.pass_over(link, "it is a link to a folder")
-            folders[:] = by_numbers(n for n in folders if os.path.realpath(f"{folder}/{n}") != self.excluded)
+            for name in [n for n in folders if os.path.realpath(os.path.join(folder, n)) == self.excluded]:
+                self.pass_over(os.path.join(folder, name), "it is the destination")
+                folders.remove(name)
+            folders[:] = by_numbers(folders)
             for name in by_numbers(names):
                 path = os.path.join(folder, name)
                 # macOS leaves a "._" file beside each file on other systems' disks. Opening a named pipe would block.

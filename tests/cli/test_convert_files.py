@@ -338,3 +338,16 @@ def test_without_the_extra_one_line_names_it(nncodec, photo, monkeypatch):
     monkeypatch.setitem(sys.modules, "tifffile", None)
     outcome = nncodec("convert a.tif a.cpn")
     assert (outcome.err.count("\n"), "pillow-nncodec[formats]" in outcome.err) == (1, True)
+
+
+def test_a_destination_among_the_sources_is_named(nncodec, photo):
+    put(photo, "in/a.png", "in/2024/b.png")
+    assert "2024: passed over: it is the destination" in nncodec("convert in in/2024 --to cpn").err
+
+
+def test_a_report_has_every_source_and_a_place_to_go(nncodec, photo):
+    put(photo, "a.png", "b.png")
+    assert nncodec("convert a.png b.png missing.png -o c.cpn --combine --report r.json").status == 1
+    assert [entry["status"] for entry in json.loads(Path("r.json").read_text())] == [*["passed over"] * 2, "failed"]
+    assert nncodec("convert a.png a.cpn --report b.png/r.json").status == 2
+    assert tree() == ["a.png", "b.png", "r.json"]

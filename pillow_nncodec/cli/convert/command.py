@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import IO, Any
 
 import click
@@ -149,9 +150,10 @@ def convert(
         jobs = list(jobs_for_folder(sources, destination, settings, search))
     if report:
         _check_report(report, jobs, overwrite)
+    combined = jobs[0].sources if combine and jobs else ()
     in_place = bool(destination) or len(sources) == 1  # a wildcard also matches files that need no converting
     jobs = list(safe_jobs(jobs, search, overwrite=overwrite, skip_existing=skip_existing, in_place=in_place))
-    run(jobs, settings, search, Request(overwrite, skip_if_larger, report, processes or usable_cpus(), quiet))
+    run(jobs, settings, search, Request(overwrite, skip_if_larger, report, processes or usable_cpus(), quiet, combined))
     return 1 if search.failures else 0
 
 
@@ -160,6 +162,9 @@ def _check_report(report: str, jobs: Sequence[Job], overwrite: bool) -> None:
     is_taken = any(real == os.path.realpath(path) for job in jobs for path in (*job.sources, *job.outputs))
     if is_taken or report == PIPE or os.path.isdir(real) or extension(real) in readable_extensions():
         raise click.UsageError(f"{report}: the report needs a file name of its own, such as report.json")
+    folder = next(parent for parent in Path(real).parents if parent.exists())
+    if not folder.is_dir() or not os.access(folder, os.W_OK):
+        raise click.UsageError(f"{report}: the report cannot be written there")
     if os.path.exists(real) and extension(real) != ".json" and not overwrite:
         raise click.UsageError(f"{report} exists; --overwrite replaces it")
 

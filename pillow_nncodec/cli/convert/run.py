@@ -24,6 +24,7 @@ class Request(NamedTuple):
     report: str | None
     processes: int
     quiet: bool
+    combined: Sequence[str]  # the sources of one output, which fail together
 
 
 def run(jobs: Sequence[Job], settings: Settings, search: Search, request: Request) -> None:
@@ -46,6 +47,12 @@ def run(jobs: Sequence[Job], settings: Settings, search: Search, request: Reques
             entries = [{**entry, "source": source} for entry in written for source in entry["source"]]
             entries += [
                 {"source": path, "status": status, "output": None, "reason": why} for path, status, why in search.events
+            ]
+            told = {entry["source"] for entry in entries}
+            entries += [
+                {"source": path, "status": "passed over", "output": None, "reason": "the combined file was not written"}
+                for path in request.combined
+                if path not in told
             ]
             text = json.dumps(sorted(entries, key=lambda entry: entry["source"]), indent=1)
             write_file(request.report, text.encode() + b"\n", True, [])
