@@ -20,6 +20,7 @@ from pillow_nncodec.errors import FormatError, TruncatedError
 from pillow_nncodec.plugin.info import GAIN_MAP, INFO_KEYS, frame_info, palette_transparency
 from pillow_nncodec.plugin.saved_modes import hide_saved_mode, saved_mode_of, with_indices
 from pillow_nncodec.plugin.storage import ImageCanvas, memory_size, mode_of
+from pillow_nncodec.signatures import SIGNATURES
 
 _SMALL_FILE_BYTES = 32 << 20
 _CONVERTING_COPIES = 3  # the samples as decoded, in their own mode and as RGB
@@ -38,6 +39,9 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     gain_map_file: bytes | None = None
     """The file of a loaded still image with a gain map, which is passed on only with that very picture."""
+
+    own_profile: bytes | None = None
+    """What `info["icc_profile"]` was when this frame was selected."""
 
     was_exact = False
     """What `info["lossless"]` said when this frame was selected."""
@@ -110,7 +114,7 @@ class NncodecImageFile(ImageFile.ImageFile):
         self._properties, self._saved_mode = properties, saved_mode
         if self.info:
             info = {key: value for key, value in self.info.items() if key not in INFO_KEYS and key != "nodata"} | info
-        self.info, self.was_exact = info, header.exact
+        self.info, self.was_exact, self.own_profile = info, header.exact, info.get("icc_profile")
         if entries is not None:
             self._set_palette(entries)
         self.tile = [new_tuple(ImageFile._Tile, ("nncodec", header.box, bounds[1], None))]  # a sign of "not loaded"
@@ -119,10 +123,24 @@ class NncodecImageFile(ImageFile.ImageFile):
         """Alpha is given twice: pickle keeps only `info["transparency"]`, and imageio reads only the palette."""
         transparency = palette_transparency(entries) if self.mode == "P" else None
         mode = "RGB" if transparency is None else "RGBA"
-        self.palette = ImagePalette.raw(mode, entries[:, : len(mode)].tobytes())
-        self.palette.mode = mode
+        self.palette = ImagePalette.ImagePalette(mode, entries[:, : len(mode)].tobytes())
+        self.palette.dirty = 1
         if transparency is not None:
             self.info["transparency"] = transparency
+
+    @property
+    def _has_alpha_twice(self) -> bool:
+        if self.mode != "P" or "transparency" not in self.info or not self.palette or self.palette.mode != "RGBA":
+            return False
+        entries = np.array(self.getpalette("RGBA"), np.uint8).reshape(-1, 4)
+        return bool(palette_transparency(entries) == self.info["transparency"])
+
+    def _new(self, im: Any) -> Image.Image:
+        """A copy or a crop has alpha only in `info`, as a PNG's has. Pillow's GIF writer misreads an RGBA palette."""
+        new = super()._new(im)
+        if im.mode == "P" and im is not self._im and self._has_alpha_twice:
+            new.putpalette(new.getpalette() or ())
+        return new
 
     def _configured(self) -> Cursor:
         """The cursor, with the settings that may have changed since the file was opened."""
@@ -273,17 +291,20 @@ class NncodecImageFile(ImageFile.ImageFile):
 
     def save(self, fp: Any, format: str | None = None, **params: Any) -> None:
         """Pillow empties its target before anything can refuse or fail, so this image's own file is replaced."""
-        if isinstance(plays := self.info.get("loop"), int) and _names_gif(fp, format):
+        target = _named_format(fp, format)
+        if isinstance(plays := self.info.get("loop"), int) and target == "GIF":
             from pillow_nncodec.foreign.gif import repeats
 
             params.setdefault("loop", repeats(plays))
+        is_still = not (self.is_animated and (params.get("save_all") or params.get("append_images")))
+        save = self.copy().save if target not in SIGNATURES and is_still and self._has_alpha_twice else super().save
         if not self._is_origin(fp):
-            return super().save(fp, format, **params)
+            return save(fp, format, **params)
         from pillow_nncodec.files import replacing
 
         path = os.fsdecode(fp)
         open(path, "r+b").close()  # a read-only file stays so
-        super().save(encoded := _NamedBytes(path), format, **params)
+        save(encoded := _NamedBytes(path), format, **params)
         if self._cursor and self.is_animated and self._exclusive_fp:  # Windows replaces no open file
             with self._cursor.reader.file as file:
                 file.seek(0)
@@ -301,9 +322,10 @@ class NncodecImageFile(ImageFile.ImageFile):
         return bool(self.filename) and os.path.isfile(self.filename) and os.path.samefile(self.filename, target)
 
 
-def _names_gif(target: Any, format: str | None) -> bool:
+def _named_format(target: Any, format: str | None) -> str:
+    """Or else the extension, in capitals."""
     name = target if isinstance(target, str | bytes | os.PathLike) else str(getattr(target, "name", ""))
-    return (format or os.path.splitext(os.fsdecode(name))[1][1:]).upper() == "GIF"
+    return (format or os.path.splitext(os.fsdecode(name))[1][1:]).upper()
 
 
 class _NamedBytes(io.BytesIO):

@@ -31,6 +31,8 @@ def choose_metadata(image: Image.Image, colour: Colour, keywords: Mapping[str, A
     if isinstance(chosen := image.info.get(CHOSEN), Metadata):
         return chosen
     own = dict[Any, Any](image.info) | looks_of(image)
+    if keywords.get("icc_profile") and keywords["icc_profile"] != own.get("icc_profile"):
+        own["cicp"] = None  # it would override the profile
     aspect = _resolution("aspect", own, keywords)
     return Metadata(
         icc_profile=_icc_profile(image, colour, keywords),

@@ -24,6 +24,9 @@ def looks_of(image: Image.Image) -> dict[str, Any]:
     elif image.format == "AVIF":
         items = boxes.split(_bytes_of(image, _HEAD_BYTES))[0]
         found |= {name: items[name] for name in ("cicp", "aspect", "loop") if name in items}
+        found |= {"cicp": None} if image.info.get("icc_profile") else {}  # in AVIF, that overrides it
+    elif "own_profile" in vars(image) and image.info.get("icc_profile") not in (None, vars(image)["own_profile"]):
+        found["cicp"] = None  # it would override the new profile
     elif image.format == "GIF" and isinstance(image.info.get("loop"), int):
         found["loop"] = plays(image.info["loop"])
     elif image.format == "TIFF" and image.info.get("dpi") == (1, 1):  # how Pillow says that there is none
@@ -63,13 +66,20 @@ def extra_frames(image: Image.Image) -> set[int]:
 
 def _of_png(image: Image.Image) -> dict[str, Any]:
     head, found = _bytes_of(image, _HEAD_BYTES).partition(b"IDAT")[0], dict[str, Any]()
-    if not head.startswith(png.SIGNATURE) or head[16:24] != struct.pack(">II", *image.size):
+    if not head.startswith(png.SIGNATURE) or max(struct.unpack(">II", head[16:24].ljust(8))) < max(image.size):
         return found
-    if len(cicp := head.partition(b"\0\0\0\4cICP")[2][:4]) == 4:
+    if len(cicp := head.partition(b"\0\0\0\4cICP")[2][:4]) == 4 and not _has_new_profile(image):
         found["cicp"] = tuple(cicp)
     if image.mode == "L" and head[24:25] in (b"\2", b"\4"):
         found["transparency"] = png.widened_key(image.info.get("transparency"), head[24])
     return found
+
+
+def _has_new_profile(image: Image.Image) -> bool:
+    """As after a conversion in place. The file's cICP would override it."""
+    with suppress(OSError), Image.open(io.BytesIO(_bytes_of(image, -1))) as original:
+        return image.info.get("icc_profile") not in (None, original.info.get("icc_profile"))
+    return False
 
 
 def _indexed_jpeg(image: Image.Image) -> bytes:

@@ -184,3 +184,16 @@ def test_an_avif_keeps_its_code_points_and_plays(tmp_path):
     with Image.open(tmp_path / "a.avif") as source:
         result = reopened(source, "HPCA", save_all=True)
     assert (result.info["loop"], result.info["cicp"]) == (3, (12, 16, 0, 1))
+
+
+@pytest.mark.parametrize("via", [None, "CPN"])
+def test_code_points_stay_with_a_thumbnail_and_go_with_the_profile(via):
+    def source():
+        image = png_with((b"cICP", bytes([12, 13, 0, 1])))
+        return reopened(image, via) if via else image
+
+    (small := source()).thumbnail((9, 9))
+    assert reopened(small, "CPN").info["cicp"] == (12, 13, 0, 1)
+    assert "cicp" not in reopened(source(), "CPN", icc_profile=SRGB).info
+    (converted := source()).info["icc_profile"] = SRGB
+    assert "cicp" not in reopened(converted, "CPN").info

@@ -105,3 +105,17 @@ def test_hpca_keeps_alpha_exact():
     image = photo()
     image.putalpha(noise("L", image.size))
     assert np.array_equal(reopened(image, "HPCA", quality=10).getchannel("A"), image.getchannel("A"))
+
+
+@pytest.mark.parametrize(("target", "transparency"), [("GIF", 3), ("TIFF", 3), ("BMP", 3), ("PNG", b"\0\x80")])
+@pytest.mark.parametrize("box", [None, (2, 2, 12, 12)])
+def test_a_transparent_palette_goes_to_other_formats_as_from_png(target, transparency, box):
+    images = [reopened(photo().quantize(16), via, transparency=transparency) for via in ("CPN", "PNG")]
+    ours, theirs = (reopened(image.crop(box) if box else image, target).convert("RGBA") for image in images)
+    assert ours.tobytes() == theirs.tobytes()
+
+
+def test_a_palette_takes_a_new_colour_before_it_is_loaded():
+    image = photo().quantize(16)
+    turned = reopened(image, "CPN").rotate(30, fillcolor="red")
+    assert turned.convert("RGB").tobytes() == image.rotate(30, fillcolor="red").convert("RGB").tobytes()
