@@ -108,6 +108,7 @@ def test_workers_die_with_their_parent():
         parent.communicate(timeout=60)  # the pipe ends when the last process that holds it does
 
 
+@posix
 def test_an_interruption_ends_workers_that_are_sending_results():
     script = """
 from pillow_nncodec.cli.workers import run_batches
