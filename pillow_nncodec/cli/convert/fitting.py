@@ -42,7 +42,7 @@ def fitted_frames(frames: Sequence[Frame], format: str, log: Log) -> list[Frame]
         modes = ["RGBA" if is_transparent else "L" if is_grey else "RGB"] * len(planes)
     if len({tuple(map(plane.items.get, COLOUR_SPACE_FIELDS)) for plane in planes}) > 1:  # a file has only one
         for plane in planes:
-            icc.absorb(plane.items, plane.seen_as.bands in (1, 2) and not plane.colour.has_palette)
+            icc.absorb(plane.items, plane.is_grey)
     holds_profile = "icc_profile" in target.keywords and len({plane.items.get("icc_profile") for plane in planes}) == 1
     return [fitted(plane, mode, format, holds_profile, log) for plane, mode in zip(planes, modes, strict=True)]
 

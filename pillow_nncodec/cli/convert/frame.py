@@ -90,6 +90,10 @@ class Frame:
         return image
 
     @property
+    def is_grey(self) -> bool:
+        return self.seen_as.bands in (1, 2) and not self.colour.has_palette
+
+    @property
     def is_transparent(self) -> bool:
         """Whether any pixel is."""
         if not (self.key or self.seen_as.has_alpha or getattr(self.pixels, "has_transparency_data", False)):

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pillow_nncodec.cli.convert.formats.tiff_layouts import ALPHA, LAYOUTS, PREMULTIPLIED, as_item
 from pillow_nncodec.cli.convert.frame import COLOURS, Frame
 from pillow_nncodec.cli.convert.settings import Log
 from pillow_nncodec.foreign.items import UNREADABLE, Items
@@ -17,8 +18,8 @@ from pillow_nncodec.plugin.defaults import is_precious
 from pillow_nncodec.plugin.saved_modes import BAND_MARKS, marked_mode
 
 DESCRIPTIONS = ("ome", "imagej", "shape", "axes", "storage/shape", "storage/bands")  # of a whole array
-_TIFF_COLOURS = {(b"2", 3): Colour.RGB, (b"1", 1): Colour.GREY, (b"5", 4): Colour.CMYK}  # by interpretation and bands
-_PREMULTIPLIED, _STRAIGHT = b"1", b"2"  # TIFF's kinds of alpha
+_TIFF_COLOURS = {(as_item(LAYOUTS[colour]), colour.bands): colour for colour in (Colour.GREY, Colour.RGB, Colour.CMYK)}
+_PREMULTIPLIED, _STRAIGHT = as_item([PREMULTIPLIED]), as_item([ALPHA])
 _ON_WHITE = "transparent parts were put on white"
 
 
@@ -29,7 +30,8 @@ def outdate(items: Items, names: Collection[str]) -> None:
 
 def reduced(frame: Frame, drop: Collection[str], log: Log) -> Frame:
     if "depth" in drop and isinstance(frame.pixels, np.ndarray) and frame.pixels.dtype not in (np.uint8, np.bool_):
-        frame = _with_samples(frame.expanded(), _narrowed(frame.expanded()))
+        frame = frame.expanded()
+        frame = _with_samples(frame, _narrowed(frame))
         frame.items.pop("peak", None)
         outdate(frame.items, ("ome", "nodata", "png/sBIT", "tiff/280", "tiff/281", f"tiff/{GDAL_METADATA}"))
         log.loss("samples were reduced to 8 bits")
@@ -99,12 +101,10 @@ def in_rgb(frame: Frame, log: Log) -> Frame:
 
 def stretched(frame: Frame, log: Log) -> Frame:
     """For a target that cannot say which value is white. Deep grey is taken for measurements, and keeps its numbers."""
-    samples = frame.samples if "peak" in frame.items else None
-    if (
-        samples is None
-        or samples.dtype.kind != "u"
-        or (samples.dtype != np.uint8 and not (frame.seen_as.bands or 1) > 1)
-    ):
+    if "peak" not in frame.items:
+        return frame
+    samples = frame.samples
+    if samples.dtype.kind != "u" or (samples.dtype != np.uint8 and (frame.seen_as.bands or 1) == 1):
         return frame
     peak, white = frame.white, np.iinfo(samples.dtype).max
     del frame.items["peak"]

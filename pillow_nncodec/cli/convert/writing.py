@@ -14,6 +14,7 @@ from PIL import Image
 from pillow_nncodec.arrays.writing import array_pages, picture_of
 from pillow_nncodec.cli.convert.fitting import fitted_frames
 from pillow_nncodec.cli.convert.formats import levels, tiff, writers
+from pillow_nncodec.cli.convert.formats.tiff_layouts import LAYOUTS, as_item
 from pillow_nncodec.cli.convert.frame import Frame
 from pillow_nncodec.cli.convert.settings import ARRAY_FORMAT, NO_INDICES, Log, Settings, refusal
 from pillow_nncodec.cli.convert.targets import target_of
@@ -77,7 +78,7 @@ def write(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -
             frame.items["xmp"] = xmp.not_announcing(frame.items["xmp"])
     if format == "TIFF":
         for frame in frames:
-            icc.absorb(frame.items, frame.seen_as.bands in (1, 2) and not frame.colour.has_palette)
+            icc.absorb(frame.items, frame.is_grey)
         if first.colour.has_palette and getattr(first.pixels, "has_transparency_data", False):
             log.note(NO_INDICES)
         return tiff.write(frames)
@@ -99,9 +100,10 @@ def as_array(frame: Frame, log: Log) -> NDArray[Any]:
         log.loss("the array holds palette indices, without their colours")
     elif frame.key or getattr(frame.pixels, "has_transparency_data", False):
         frame = frame.expanded()
-    if old := levels.narrow(frame.samples, frame.items):
+    samples = frame.samples
+    if old := levels.narrow(samples, frame.items):
         return old[0]
-    return frame.samples.view(np.uint8) != 0 if frame.samples.dtype == bool else frame.samples  # Pillow's True is 255
+    return samples.view(np.uint8) != 0 if samples.dtype == bool else samples  # Pillow's True is 255
 
 
 def _write_ours(first: Frame, others: Iterator[Frame], settings: Settings, log: Log) -> bytes:
@@ -144,7 +146,8 @@ def _coded_as(frame: Frame, first: Frame, format: str, options: Options) -> Iter
     frame.items.pop("nodata", None)  # the options carry it
     colour = frame.seen_as if not frame.is_stack and frame.seen_as in (frame.colour, Colour.CMYK) else None
     if colour and colour.bands != 1 and frame.samples.dtype not in BASIC_TYPES:  # C13: these have only plain bands
-        frame.items |= {"storage/bands": tiff.layout_text(colour)} if colour != Colour.BANDS else {}
+        if colour != Colour.BANDS:
+            frame.items["storage/bands"] = as_item(LAYOUTS[colour])
         colour = None
     sections = build_metadata(take_metadata(frame.items)._replace(colour_key=frame.key))
     duration = choose_duration(frame.duration, 0)

@@ -11,8 +11,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from PIL.ExifTags import Base
 
 from pillow_nncodec.cli.convert.formats import levels
+from pillow_nncodec.cli.convert.formats.tiff_layouts import (
+    ALPHA,
+    GREY,
+    LAYOUTS,
+    MASK,
+    PALETTE,
+    PREMULTIPLIED,
+    RGB,
+    WHITE_AT_ZERO,
+    as_item,
+)
 from pillow_nncodec.cli.convert.formats.tiff_pixels import JPEG, decoded, is_converted
 from pillow_nncodec.cli.convert.formats.tiff_stacks import stack_of
 from pillow_nncodec.cli.convert.frame import Frame
@@ -23,21 +35,8 @@ from pillow_nncodec.foreign.ifd import SHORT, Directory, Field, Structure
 from pillow_nncodec.foreign.items import UNREADABLE, Items
 from pillow_nncodec.picture import Colour
 
-_PHOTOMETRIC = 262  # the tag
-_WHITE_AT_ZERO, _GREY, _RGB, _PALETTE, _MASK, _INKS = range(6)  # photometric interpretations
-_PREMULTIPLIED, _ALPHA = 1, 2  # kinds of extra sample
 _IS_REDUCED, _IS_MASK = 1, 4  # flags of a subfile
-_LAYOUTS = {
-    Colour.BILEVEL: (_GREY,),
-    Colour.GREY: (_GREY,),
-    Colour.GREY_ALPHA: (_GREY, _ALPHA),
-    Colour.RGB: (_RGB,),
-    Colour.RGB_ALPHA: (_RGB, _ALPHA),
-    Colour.CMYK: (_INKS,),
-    Colour.PALETTE: (_PALETTE,),
-    Colour.PALETTE_ALPHA: (_PALETTE, _ALPHA),
-}
-_COLOURS = {layout: colour for colour, layout in _LAYOUTS.items()}
+_COLOURS = {layout: colour for colour, layout in LAYOUTS.items()}
 _BIG_BYTES = 0xF000_0000
 
 
@@ -58,7 +57,7 @@ def read(source: Source) -> Iterator[Frame]:
             tags: Directory = {}
             for owner in dict.fromkeys((top, page) if top.subfiletype & _IS_REDUCED else (page,)):
                 tags |= structure.read(owner.offset, tiff_tags.OF_CODING)
-            return tiff_tags.split(tags, page.dtype if page.photometric != _PALETTE else None)
+            return tiff_tags.split(tags, page.dtype if page.photometric != PALETTE else None)
 
         pages, items = [page for page, _ in pictures], inventory(*pictures[0])
         items |= _of_other_pages(pages, others, "ome" in items, source)
@@ -105,27 +104,27 @@ def _of_other_pages(pages: Sequence[Any], others: Sequence[Any], is_ome: bool, s
             source.log.note("its overviews are not stored, and are made afresh for a TIFF")
         elif not page.subfiletype & _IS_MASK:
             source.log.note("reduced copies of the picture were left out")
-    return items | ({"storage/overviews": _text(sizes)} if sizes else {})
+    return items | ({"storage/overviews": as_item(sizes)} if sizes else {})
 
 
 def _layout(page: Any) -> tuple[int, ...]:
-    photometric = page.photometric if _PHOTOMETRIC in page.tags else _GREY
-    return int(_RGB if is_converted(page) else photometric), *map(int, page.extrasamples)
+    photometric = page.photometric if Base.PhotometricInterpretation in page.tags else GREY
+    return int(RGB if is_converted(page) else photometric), *map(int, page.extrasamples)
 
 
 def _note_storage(page: Any, items: Items) -> None:
     if page.planarconfig == 2 and page.samplesperpixel > 1:
         items["storage/planar"] = b""
-    if page.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64) and page.photometric != _PALETTE:
+    if page.dtype.kind == "u" and page.bitspersample not in (8, 16, 32, 64) and page.photometric != PALETTE:
         items["storage/packed"] = b""
         items["peak"] = b"%d" % ((1 << int(np.max(page.bitspersample))) - 1)
-    if page.photometric == _PALETTE and page.colormap is not None and (spare := 256 - page.colormap.shape[-1]) > 0:
+    if page.photometric == PALETTE and page.colormap is not None and (spare := 256 - page.colormap.shape[-1]) > 0:
         table = np.pad(page.colormap.reshape(3, -1), ((0, 0), (0, spare)))  # the indices are written with 8 bits
         items["tiff/320"] = Field.of(SHORT, *table.ravel().tolist()).packed()
 
 
 def _note_stack_layout(layout: tuple[int, ...], items: Items) -> None:
-    items["storage/bands" if layout in _COLOURS and layout[0] != _PALETTE else "tiff/bands"] = _text(layout)
+    items["storage/bands" if layout in _COLOURS and layout[0] != PALETTE else "tiff/bands"] = as_item(layout)
 
 
 def _stack(pages: Sequence[Any], shape: tuple[int, ...], axes: str, items: Items, source: Source) -> Frame:
@@ -150,25 +149,25 @@ def _page(page: Any, items: Items, source: Source) -> Frame:
     if len(volume) > 1:
         _note_stack_layout(layout, items)
         return Frame(volume if bands > 1 else volume[..., 0], Colour.BANDS, items, image_axes=(1, 2))
-    if samples.dtype == bool and (bands > 1 or layout[0] == _PALETTE):
+    if samples.dtype == bool and (bands > 1 or layout[0] == PALETTE):
         samples = samples.astype(np.uint8)
-        items |= {} if layout[0] == _PALETTE else {"peak": b"1", "storage/packed": b""}
+        items |= {} if layout[0] == PALETTE else {"peak": b"1", "storage/packed": b""}
     if not tiff_tags.is_data(items.keys() - {"peak"}):
         samples = levels.widen(samples, items)
     white = Frame(samples, Colour.BANDS, items).white
-    if layout == (_WHITE_AT_ZERO,) and samples.dtype in (np.uint8, np.bool_):
-        samples, layout = samples ^ samples.dtype.type(white), (_GREY,)
+    if layout == (WHITE_AT_ZERO,) and samples.dtype in (np.uint8, np.bool_):
+        samples, layout = samples ^ samples.dtype.type(white), (GREY,)
         items["storage/inverted"] = b""
-    elif layout[1:] == (_PREMULTIPLIED,) and samples.dtype in ("u1", "u2") and np.all(samples <= samples[:, :, -1:]):
-        samples, layout = _rescaled(samples, white, samples[:, :, -1:]), (layout[0], _ALPHA)
+    elif layout[1:] == (PREMULTIPLIED,) and samples.dtype in ("u1", "u2") and np.all(samples <= samples[:, :, -1:]):
+        samples, layout = _rescaled(samples, white, samples[:, :, -1:]), (layout[0], ALPHA)
         items["storage/premultiplied"] = b""
     colour = _COLOURS.get(layout, Colour.BANDS)
     # HPCA would decode to a palette's colours, and a map's classes matter more.
     keeps_indices = samples.dtype != np.uint8 or (source.settings.format == "HPCA" and tiff_tags.is_data(items))
     if colour.bands != bands or (colour.has_palette and (keeps_indices or page.colormap is None)):
         colour = Colour.BANDS if bands > 1 else Colour.GREY
-        items["storage/bands" if layout[0] == _GREY and not any(layout[1:]) else "tiff/bands"] = _text(layout)
-    if layout == (_WHITE_AT_ZERO,):
+        items["storage/bands" if layout[0] == GREY and not any(layout[1:]) else "tiff/bands"] = as_item(layout)
+    if layout == (WHITE_AT_ZERO,):
         source.log.note("zero means white in this TIFF; its numbers were kept, so only a TIFF shows it right")
     if samples.dtype == bool and bands == 1:
         colour = Colour.BILEVEL
@@ -188,14 +187,6 @@ def _rescaled(samples: NDArray[Any], above: Any, below: Any) -> NDArray[Any]:
     return result
 
 
-def layout_text(colour: Colour) -> bytes:
-    return _text(_LAYOUTS[colour])
-
-
-def _text(numbers: Sequence[int]) -> bytes:
-    return b" ".join(b"%d" % number for number in numbers)
-
-
 def write(frames: Sequence[Frame]) -> bytes:
     tifffile, file, changes = extra("tifffile", "TIFF"), io.BytesIO(), []
     is_big = sum(frame.samples.nbytes for frame in frames if isinstance(frame.pixels, np.ndarray)) > _BIG_BYTES
@@ -210,12 +201,12 @@ def write(frames: Sequence[Frame]) -> bytes:
             pages = [_arguments(plane) for plane in frame.planes(in_place=True)]
             frame.items.pop("tiff/bands", None)
             mask, overviews = frame.items.pop("mask", None), frame.items.pop("storage/overviews", b"").split()
-            tags = tiff_tags.take_tags(frame.items, pages[0].get("photometric") == _PALETTE)
+            tags = tiff_tags.take_tags(frame.items, pages[0].get("photometric") == PALETTE)
             shared = {tag: field for tag, field in tags.items() if tag in tiff_tags.OF_EVERY_PAGE}
             if "colormap" in pages[0] and pages[0]["data"].ndim == 3:  # tifffile writes no band beside indices
                 for page in pages:
-                    page.update(photometric=_GREY, colormap=None)
-                stated = {_PHOTOMETRIC: Field.of(SHORT, _PALETTE)}
+                    page.update(photometric=GREY, colormap=None)
+                stated = {Base.PhotometricInterpretation: Field.of(SHORT, PALETTE)}
                 tags, shared = tags | stated, shared | stated
             changes += [tags] + [shared] * (len(pages) - 1)
             (width, height), whole = frame.size, pages[0]
@@ -228,7 +219,7 @@ def write(frames: Sequence[Frame]) -> bytes:
                     changes.append(shared)
             if mask:
                 bits = np.unpackbits(np.frombuffer(mask, np.uint8))[: width * height].reshape(height, width)
-                pages.append({"data": bits.astype(bool), "photometric": _MASK, "subfiletype": _IS_MASK})
+                pages.append({"data": bits.astype(bool), "photometric": MASK, "subfiletype": _IS_MASK})
                 changes.append(dict.fromkeys(tiff_tags.RESOLUTION))
             for page in pages:
                 samples = page["data"]
@@ -259,12 +250,12 @@ def _arguments(frame: Frame) -> dict[str, Any]:
         frame = frame.expanded()
     samples = frame.samples[:, :, 0] if frame.samples.shape[2:] == (1,) else frame.samples
     stated = items.get("tiff/bands") or items.get("storage/bands") or b""
-    photometric, *extras = map(int, stated.split()) if stated else _LAYOUTS.get(frame.seen_as, (_GREY,))
-    if "storage/inverted" in items and (photometric, samples.ndim) == (_GREY, 2):
-        samples, photometric = samples ^ samples.dtype.type(1 if samples.dtype == bool else frame.white), _WHITE_AT_ZERO
-    if "storage/premultiplied" in items and extras == [_ALPHA]:
-        samples, extras = _rescaled(samples, samples[:, :, -1:], frame.white), [_PREMULTIPLIED]
-    if photometric == _PALETTE:
+    photometric, *extras = map(int, stated.split()) if stated else LAYOUTS.get(frame.seen_as, (GREY,))
+    if "storage/inverted" in items and (photometric, samples.ndim) == (GREY, 2):
+        samples, photometric = samples ^ samples.dtype.type(1 if samples.dtype == bool else frame.white), WHITE_AT_ZERO
+    if "storage/premultiplied" in items and extras == [ALPHA]:
+        samples, extras = _rescaled(samples, samples[:, :, -1:], frame.white), [PREMULTIPLIED]
+    if photometric == PALETTE:
         arguments["colormap"] = table = np.zeros((3, 1 << 8 * samples.itemsize), np.uint16)
         if isinstance(frame.pixels, Image.Image) and (palette := frame.pixels.getpalette()):
             table[:, : len(palette) // 3] = 257 * np.reshape(palette, (-1, 3)).T

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ExifTags import Base
 
+from pillow_nncodec.cli.convert.formats.tiff_layouts import GREY, YCBCR
 from pillow_nncodec.cli.convert.settings import extra
 from pillow_nncodec.cli.convert.source import Source
 from pillow_nncodec.foreign.privacy import GDAL_NODATA
@@ -16,7 +17,6 @@ from pillow_nncodec.limits import MAX_PIXELS
 
 JPEG, _LERC = (6, 7, 33007, 34892), 34887  # compressions
 _PLAIN_COMPRESSIONS = (1, 2, 3, 4, 5, 8, 32773, 32946, 34925, 50000)  # the others state a size of their own
-_GREY, _YCBCR = 1, 6  # photometric interpretations
 _JFIF = {Base.YCbCrCoefficients: (0.299, 0.587, 0.114), Base.ReferenceBlackWhite: (0, 255, 128, 255, 128, 255)}
 
 
@@ -43,8 +43,10 @@ def decoded(page: Any, source: Source, count: int = 1) -> NDArray[Any]:
 
 def is_converted(page: Any) -> bool:
     """Whether YCbCr is decoded to RGB. Only the kind that Pillow's mode has can stay as it is."""
-    if page.photometric != _YCBCR or page.compression in JPEG:
-        return bool(page.photometric == _YCBCR and page.planarconfig != 2)
+    if page.photometric != YCBCR:
+        return False
+    if page.compression in JPEG:
+        return bool(page.planarconfig != 2)
     if page.dtype != np.uint8 or page.samplesperpixel != 3 or len(page.treeindex) > 1:
         return False
     fractions = ((np.ravel(page.tags.valueof(tag, ())), usual) for tag, usual in _JFIF.items())
@@ -69,7 +71,7 @@ def _admit(page: Any, source: Source, count: int) -> None:
 def _from_tifffile(page: Any, threads: int | None) -> Any:
     photometric = page.photometric
     if page.compression in JPEG and page.planarconfig == 2:  # it would ask each grey plane for colours
-        page.photometric = _GREY
+        page.photometric = GREY
     samples = page.asarray(squeeze=False, maxworkers=threads)
     page.photometric = photometric
     return samples
