@@ -62,7 +62,7 @@ def as_saved(frame: Image.Image) -> Image.Image:
 
 
 def _detached(frame: Image.Image) -> Image.Image:
-    copy = copy_of(frame)
+    copy = _copy_of(frame)
     if (saved := as_saved(frame)) is not frame:
         copy.info[_AS_SAVED] = saved
     return copy
@@ -70,13 +70,13 @@ def _detached(frame: Image.Image) -> Image.Image:
 
 def _like_its_successors(gif: Image.Image) -> Image.Image:
     """Pillow gives a GIF's first frame a palette and the rest none, and only like frames can share context."""
-    first = copy_of(gif)
+    first = _copy_of(gif)
     with suppress(EOFError):
         gif.seek(1)
     return first.convert(gif.mode) if first.mode == "P" and gif.mode in ("RGB", "RGBA") else first
 
 
-def copy_of(image: Image.Image) -> Image.Image:
+def _copy_of(image: Image.Image) -> Image.Image:
     copy = image.copy()
     copy.info.update(looks_of(image).items())
     if has_exact_source(image):

@@ -77,8 +77,9 @@ def _of_png(image: Image.Image) -> dict[str, Any]:
 
 def _has_new_profile(image: Image.Image) -> bool:
     """As after a conversion in place. The file's cICP would override it."""
-    with suppress(OSError), Image.open(io.BytesIO(_bytes_of(image, -1))) as original:
-        return image.info.get("icc_profile") not in (None, original.info.get("icc_profile"))
+    if (profile := image.info.get("icc_profile")) is not None:
+        with suppress(OSError), Image.open(io.BytesIO(_bytes_of(image, -1))) as original:
+            return bool(profile != original.info.get("icc_profile"))
     return False
 
 

@@ -27,8 +27,9 @@ from pillow_nncodec.plugin.origin import looks_of
 from pillow_nncodec.plugin.previews import check_preview, wants_preview
 from pillow_nncodec.plugin.saved_modes import joined
 
+_NEUTRAL = frozenset(("threads", "nodata"))  # options that ask for no particular coding
 # Options that an image's own sections can meet, if it has not changed.
-_MET_BY_ORIGIN = frozenset(("threads", "max_error", "max_bytes", "nodata", "kmax"))
+_MET_BY_ORIGIN = _NEUTRAL | {"max_error", "max_bytes", "kmax"}
 _WORTH_MORE_LOSS = 1.25  # a lossy CPN picture stays as it is, unless that takes so many times the bytes
 
 
@@ -60,7 +61,7 @@ def _options_of(image: Image.Image, format: str, keywords: Mapping[str, Any]) ->
 
 
 def _asks_only_for_loss(keywords: Mapping[str, Any]) -> bool:
-    return _given(keywords) - {"threads", "nodata"} in ({"psnr"}, {"quality"})
+    return _given(keywords) - _NEUTRAL in ({"psnr"}, {"quality"})
 
 
 def _encode_still(
@@ -126,7 +127,7 @@ def origin_of(image: Image.Image) -> IO[bytes] | None:
 
 def may_keep_frames(keywords: Mapping[str, Any]) -> bool:
     """Whether no option asks for another coding than the frames have."""
-    return _given(keywords) <= {"threads", "nodata"}
+    return _given(keywords) <= _NEUTRAL
 
 
 def _given(keywords: Mapping[str, Any]) -> set[str]:
