@@ -1,12 +1,12 @@
 """Three bands that a property marks as YCbCr, CIELAB or HSV, as RGB (spec/metadata.md, "Colour models")."""
 
-from typing import Annotated, Final
+from typing import Final
 
 from cython import cfunc, inline, nogil
 
 from pillow_nncodec.core.interface import BANDS, UINT8, FrameInfo
 from pillow_nncodec.library.properties import Property, compare_name
-from pillow_nncodec.native.c import Ptr, Ref, Struct, address, cast, declare, f64, i32, table, u8, void
+from pillow_nncodec.native.c import Ptr, Ref, address, array, cast, declare, f64, i32, table, u8, void
 
 # As `nncodec_colour_model`:
 NO_MODEL: Final = 0
@@ -30,10 +30,6 @@ SRGB_LEVELS: Final[Ptr[u8]] = table(
     round(255 * (12.92 * light if light < 0.0031308 else 1.055 * light ** (1 / 2.4) - 0.055))
     for light in (step / LIGHT_STEPS for step in range(LIGHT_STEPS + 1))
 )
-
-
-class Sums(Struct):
-    rgb: Annotated[Ptr[i32], 3]
 
 
 @cfunc
@@ -65,14 +61,14 @@ def lab_light(value: f64) -> f64:
 
 @cfunc
 @nogil
-def add_lab_node(sums: Ref[Sums], weight: i32, lightness: i32, a: i32, b: i32) -> void:
+def add_lab_node(sums: Ptr[i32], weight: i32, lightness: i32, a: i32, b: i32) -> void:
     step: f64 = 255.0 / LAB_STEPS
     middle: f64 = (lightness * (100.0 / LAB_STEPS) + 16) * (1.0 / 116.0)
     x, y = lab_light(middle + (a * step - 128) * (1.0 / 500.0)), lab_light(middle)
     z = lab_light(middle - (b * step - 128) * (1.0 / 200.0))
     for band in range(3):
         light: f64 = XYZ_TO_RGB[3 * band] * x + XYZ_TO_RGB[3 * band + 1] * y + XYZ_TO_RGB[3 * band + 2] * z
-        sums.rgb[band] += weight * SRGB_LEVELS[nearest(light * LIGHT_STEPS, LIGHT_STEPS)]
+        sums[band] += weight * SRGB_LEVELS[nearest(light * LIGHT_STEPS, LIGHT_STEPS)]
 
 
 @cfunc
@@ -82,15 +78,15 @@ def convert_lab(pixel: Ptr[u8], out: Ptr[u8]) -> void:
     lightness: i32 = pixel[0] * LAB_STEPS
     a: i32 = (pixel[1] ^ 128) * LAB_STEPS
     b: i32 = (pixel[2] ^ 128) * LAB_STEPS
-    sums = declare(Sums)
-    sums.rgb[0] = sums.rgb[1] = sums.rgb[2] = 127
+    sums = declare(array(i32, 3))
+    sums[0] = sums[1] = sums[2] = 127
     left: i32 = 255
     while left:
         weight: i32 = min(left, 255 - max(lightness % 255, a % 255, b % 255))
-        add_lab_node(address(sums), weight, lightness // 255, a // 255, b // 255)
+        add_lab_node(sums, weight, lightness // 255, a // 255, b // 255)
         lightness, a, b, left = lightness + weight, a + weight, b + weight, left - weight
     for band in range(3):
-        out[band] = sums.rgb[band] // 255
+        out[band] = sums[band] // 255
 
 
 @cfunc

@@ -58,9 +58,15 @@ def chunked_area(tile: Ref[StoredTile]) -> i32:
 @cfunc
 @inline
 @nogil
+def paired_rows(plane: Ref[StoredPlane]) -> i64:
+    return (plane.rank + 1) & -2
+
+
+@cfunc
+@inline
+@nogil
 def scaled_length(tile: Ref[StoredTile], plane: Ref[StoredPlane]) -> i64:
-    rows: i64 = (plane.rank + 1) & -2
-    return rows * chunked_area(tile)
+    return paired_rows(plane) * chunked_area(tile)
 
 
 @cfunc
@@ -78,7 +84,7 @@ def scale_coefficients(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: P
             source, target = coefficients + row * area + first, scaled + (row & -2) * CHUNK + (row & 1)
             for at in range(count):
                 target[2 * at] = rounded(source[at] * scale, SCALE_BITS)
-        scaled += ((plane.rank + 1) & -2) * CHUNK
+        scaled += paired_rows(plane) * CHUNK
 
 
 @cfunc
@@ -129,7 +135,7 @@ def sum_block_row(tile: Ref[StoredTile], plane: Ref[StoredPlane], scaled: Ptr[i1
     places: isize = min(grid.height, tile.height - top) * side
     for first in range(0, places, CHUNK):
         count: isize = min(CHUNK, places - first)
-        y, x, chunk = first // side, first % side, scaled + first * ((rank + 1) & -2)
+        y, x, chunk = first // side, first % side, scaled + first * paired_rows(plane)
         for block in range(grid.across):
             sum_chunk(eigenvectors + block * rank, chunk, rank, means[block] * plane.step, samples)
             row, visible = out + y * width + block * side, min(side, width - block * side)
