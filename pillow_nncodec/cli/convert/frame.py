@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from pillow_nncodec.cli.convert.formats.tiff_layouts import INKS, UNSPECIFIED, as_item
 from pillow_nncodec.foreign import exif, xmp
 from pillow_nncodec.foreign.items import Items
 from pillow_nncodec.picture import Colour
@@ -69,9 +70,9 @@ class Frame:
             return self.colour
         colour = COLOURS.get(np.atleast_3d(self.samples).shape[2], Colour.BANDS)
         stated = self.items.get("storage/bands", b"")  # a TIFF's interpretation and kinds of extra sample
-        if colour == Colour.RGB_ALPHA and stated == b"5":
+        if colour == Colour.RGB_ALPHA and stated == as_item([INKS]):
             return Colour.CMYK
-        return Colour.BANDS if colour.has_alpha and stated.endswith(b" 0") else colour
+        return Colour.BANDS if colour.has_alpha and stated.endswith(b" " + as_item([UNSPECIFIED])) else colour
 
     @property
     def image(self) -> Image.Image | None:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pillow_nncodec.picture import Colour
 
 WHITE_AT_ZERO, GREY, RGB, PALETTE, MASK, INKS, YCBCR = range(7)
-PREMULTIPLIED, ALPHA = 1, 2
+UNSPECIFIED, PREMULTIPLIED, ALPHA = range(3)
 LAYOUTS = {
     Colour.BILEVEL: (GREY,),
     Colour.GREY: (GREY,),
